@@ -1,0 +1,60 @@
+// The shape of config.jsonc.
+import * as z from "zod";
+
+const count = z.int().positive();
+const seconds = z.number().positive();
+
+const transportSchema = z.strictObject({
+  baseUrl: z.url({ protocol: /^https?$/ }).describe("The endpoint, as the agent's own base URL setting takes it."),
+  apiKeyEnv: z.string().min(1).optional().describe("The name of the environment variable that holds the key."),
+  api: z
+    .enum(["completions", "responses", "anthropic"])
+    .optional()
+    .describe("For Copilot, the API that the endpoint speaks. The default is completions."),
+  models: z
+    .array(z.union([z.string().min(1), z.strictObject({ id: z.string().min(1), name: z.string().min(1) })]))
+    .min(1),
+});
+
+const agentSchema = z.strictObject({
+  enabled: z.boolean().optional().describe("Set to false to leave the agent out."),
+  displayName: z.string().min(1).optional(),
+  preset: z.string().optional().describe("For an ACP agent, the preset to start from. The default is its name."),
+  command: z.string().min(1).optional().describe("The program to run, in place of the installed runtime."),
+  args: z.array(z.string()).optional().describe("For an ACP agent, all its arguments. Otherwise they come first."),
+  env: z.record(z.string(), z.string()).optional().describe("Added to the agent's environment."),
+  transports: z.record(z.string().regex(/^[\w.-]+$/), transportSchema).optional(),
+});
+
+export const settingsSchema = z.strictObject({
+  $schema: z.string().optional(),
+  defaultAgent: z.string().optional().describe("The agent for a session that names none."),
+  agents: z.record(z.string().regex(/^[a-z][a-z0-9._-]*$/i), agentSchema).optional(),
+  limits: z
+    .strictObject({
+      depth: z.int().nonnegative(),
+      created: z.int().nonnegative(),
+      running: count,
+      messages: z.int().nonnegative(),
+      visits: count,
+      tokens: count,
+      costUsd: z.number().positive(),
+      seconds,
+    })
+    .partial()
+    .optional()
+    .describe("What the work that descends from one message of yours may use."),
+  timeouts: z
+    .strictObject({
+      startSeconds: seconds.describe("For a runtime to start or resume a conversation."),
+      cancelSeconds: seconds.describe("For a runtime to obey a cancel before it is killed."),
+      silenceSeconds: seconds.describe("Without output before the host asks a runtime whether it is still busy."),
+      idleSeconds: seconds.describe("Before an idle conversation's process is stopped."),
+    })
+    .partial()
+    .optional(),
+});
+
+export type Settings = z.infer<typeof settingsSchema>;
+export type AgentSettings = z.infer<typeof agentSchema>;
+export type TransportSettings = z.infer<typeof transportSchema>;

@@ -1,0 +1,160 @@
+// What Hostler adds to AHP: session config values, `_meta` keys, and the shapes of its `x-hostler/` methods.
+
+/** Narrowest first. */
+export const PERMISSION_LEVELS = ["read-only", "ask", "edits", "full"] as const;
+export type PermissionLevel = (typeof PERMISSION_LEVELS)[number];
+
+export const exceedsLevel = (level: PermissionLevel, ceiling: PermissionLevel): boolean =>
+  PERMISSION_LEVELS.indexOf(level) > PERMISSION_LEVELS.indexOf(ceiling);
+
+/** The ids of a confirmation's options. `allowTask` is offered for creating and messaging only. */
+export const Choice = {
+  allowOnce: "allow-once",
+  allowSession: "allow-session",
+  allowTask: "allow-task",
+  deny: "deny",
+} as const;
+
+/** The key in `message.model.config` that picks the reasoning effort. */
+export const EFFORT_KEY = "thinkingLevel";
+
+export const Meta = {
+  /** On a message: its `Sender`. Set by the host alone. */
+  sender: "hostler.sender",
+  /** On a message: its `CauseInfo`. Set by the host alone. */
+  cause: "hostler.cause",
+  /** On a person's message: the `TaskTerms` of the task that it starts. */
+  terms: "hostler.terms",
+  /** On a session or chat that an agent created: its `ParentInfo`. */
+  parent: "hostler.parent",
+  /** On a session: the `Spending` of all its turns. */
+  spending: "hostler.spending",
+  /** On a session: the `LimitReached` of a task that began there, until the person extends or stops it. */
+  limit: "hostler.limit",
+  /** On a turn's usage: its cost in US dollars. Absent when unknown. */
+  costUsd: "hostler.costUsd",
+} as const;
+
+export type Sender =
+  | { kind: "person"; client?: string }
+  | { kind: "chat"; chat: string; link: string; agent: string; title: string }
+  | { kind: "host" }
+  /** The agent began the turn by itself. */
+  | { kind: "runtime" };
+
+export interface CauseInfo {
+  task: string;
+  /** The ids of the chats that the chain of messages has visited, ending with this one. */
+  path: string[];
+}
+
+export interface ParentInfo {
+  session: string;
+  chat: string;
+  turnId: string;
+  task: string;
+  /** 1 for a child of a chat that a person opened. */
+  depth: number;
+}
+
+export interface Spending {
+  tokens: number;
+  /** The cost of the turns that reported one. */
+  costUsd: number;
+  /** Some turns reported no cost, so the true cost is unknown and at least `costUsd`. */
+  costUnknown: boolean;
+}
+
+/** What one task may use. */
+export interface Limits {
+  depth: number;
+  /** Sessions and chats created. */
+  created: number;
+  /** Turns running at once. */
+  running: number;
+  /** Messages sent by agents. */
+  messages: number;
+  /** Visits to one chat along one chain of messages. */
+  visits: number;
+  tokens?: number;
+  costUsd?: number;
+  seconds?: number;
+}
+
+export const DEFAULT_LIMITS: Limits = { depth: 3, created: 25, running: 8, messages: 200, visits: 12 };
+
+/** What a person allows one task. */
+export interface TaskTerms {
+  limits?: Partial<Limits>;
+  /** Its agents may create and message chats without asking, within their tree or project. */
+  allowDelegation?: boolean;
+  /** They may do so up to this level, even above their own. Implies `allowDelegation`. */
+  grantLevel?: PermissionLevel;
+}
+
+export interface LimitReached {
+  task: string;
+  limit: keyof Limits;
+  /** The limit, the usage, the path and the way to go on. */
+  message: string;
+}
+
+export type ChatPhase =
+  | "running"
+  /** Blocked in a wait for other chats. */
+  | "waiting"
+  | "needsPerson"
+  | "queued"
+  | "completed"
+  | "failed"
+  | "interrupted"
+  | "cancelled";
+
+export interface TaskChat {
+  chat: string;
+  session: string;
+  /** The chat that brought it into the task. */
+  parent?: string;
+  agent: string;
+  model?: string;
+  title: string;
+  phase: ChatPhase;
+  /** Its share of this task. */
+  spending: Spending;
+}
+
+/** All the work that descends from one message of a person. */
+export interface TaskInfo {
+  id: string;
+  startedAt: string;
+  /** `paused` at a cap on tokens, cost or time; `stopped` by a person. */
+  state: "active" | "paused" | "stopped";
+  /** Nothing of it runs, and nothing will until a person acts. */
+  quiet: boolean;
+  limits: Limits;
+  used: { created: number; messages: number };
+  spending: Spending;
+  limitReached?: LimitReached;
+  /** In the order in which they joined, so the chat that the person wrote to is first. */
+  chats: TaskChat[];
+}
+
+export interface AgentStatus {
+  provider: string;
+  displayName: string;
+  state: "ready" | "signedOut" | "notInstalled" | "failed" | "unchecked";
+  /** For a state other than `ready`: one line that says what to do. */
+  problem?: string;
+}
+
+export interface HostStatus {
+  version: string;
+  pid: number;
+  url: string;
+  dataFolder: string;
+  startedAt: string;
+  sessions: number;
+  runningTurns: number;
+  /** The names, never the values, of the runtimes' variables that the host was started with. */
+  environment: string[];
+}

@@ -1,0 +1,68 @@
+// Ids, and the many ways in which people, agents and clients spell them.
+
+declare const brand: unique symbol;
+type Id<Kind extends string> = string & { readonly [brand]: Kind };
+
+export type AgentId = Id<"agent">;
+export type SessionId = Id<"session">;
+export type ChatId = Id<"chat">;
+export type TaskId = Id<"task">;
+
+export const ROOT_CHANNEL = "ahp-root://";
+
+export const sessionUri = (id: string): string => `ahp-session:/${id}`;
+export const chatUri = (id: string): string => `ahp-chat:/${id}`;
+
+/** The link that opens a session, or one of its peer chats, in VS Code. */
+export function openLink(session: SessionId, peerChat?: ChatId): string {
+  const query = peerChat ? `?chat=${encodeURIComponent(peerChat)}` : "";
+  return `agent-host-session://ahp-session/${encodeURIComponent(session)}${query}`;
+}
+
+/** What a spelling names. Only the store can tell whether it exists. */
+export type Target =
+  | { kind: "session"; session: SessionId }
+  | { kind: "chat"; chat: ChatId; session?: SessionId }
+  /** A bare id, which may be either. */
+  | { kind: "id"; id: string };
+
+const LINK = /^agent-host-session:\/\/[^/?#]+\/([^/?#]+)\/?(?:\?([^#]*))?(?:#.*)?$/i;
+const LEGACY_CHAT = /^ahp-chat:\/\/([^/]+)\/([\w-]+)=*\/?$/i;
+const SCHEME_AND_ID = /^([a-z][a-z0-9+._-]*):\/{1,3}([^/?#]+)\/?$/i;
+const BARE_ID = /^[^\s:/?#]+$/;
+
+/** Reads any spelling of a session or chat. Two spellings of one thing give equal ids. */
+export function parseTarget(spelling: string): Target | undefined {
+  try {
+    return parseSpelling(spelling.trim());
+  } catch {
+    return undefined; // broken percent or base64 encoding names nothing
+  }
+}
+
+function parseSpelling(text: string): Target | undefined {
+  const [, linked, query] = LINK.exec(text) ?? [];
+  if (linked) {
+    const chat = /(?:^|&)chat=([^&]*)/.exec(query ?? "")?.[1];
+    return withinSession(idOf(linked) as SessionId, chat);
+  }
+  const [, chatName, encodedSession] = LEGACY_CHAT.exec(text) ?? [];
+  if (chatName && encodedSession) {
+    const inner = SCHEME_AND_ID.exec(atob(encodedSession.replaceAll("-", "+").replaceAll("_", "/")))?.[2];
+    return inner ? withinSession(idOf(inner) as SessionId, chatName) : undefined;
+  }
+  const [, scheme, id] = SCHEME_AND_ID.exec(text) ?? [];
+  if (scheme && id) {
+    return scheme.toLowerCase() === "ahp-chat"
+      ? { kind: "chat", chat: idOf(id) as ChatId }
+      : { kind: "session", session: idOf(id) as SessionId };
+  }
+  return BARE_ID.test(text) ? { kind: "id", id: idOf(text) } : undefined;
+}
+
+function withinSession(session: SessionId, chat: string | undefined): Target | undefined {
+  if (chat === undefined || chat.toLowerCase() === "default") return { kind: "session", session };
+  return chat ? { kind: "chat", chat: idOf(chat) as ChatId, session } : undefined;
+}
+
+const idOf = (segment: string): string => decodeURIComponent(segment).toLowerCase();

@@ -1,0 +1,113 @@
+// The requests and notifications that Hostler serves.
+import type { Envelope } from "./actions.ts";
+import type { AgentStatus, HostStatus, Limits, PermissionLevel, TaskInfo } from "./extensions.ts";
+import type {
+  ActiveClient,
+  ChatOrigin,
+  ChatState,
+  Config,
+  JsonObject,
+  Message,
+  RootState,
+  SessionState,
+  SessionSummary,
+} from "./state.ts";
+
+export interface Snapshot<State = RootState | SessionState | ChatState> {
+  resource: string;
+  state: State;
+  fromSeq: number;
+}
+
+export type ChatSource = Extract<ChatOrigin, { kind: "fork" | "sideChat" }>;
+type Empty = Record<never, never>;
+
+/** Each method's params, less `channel`, and its result. */
+export interface Requests {
+  initialize: {
+    params: {
+      protocolVersions: string[];
+      clientId: string;
+      clientInfo?: { name: string; version?: string; title?: string };
+      initialSubscriptions?: string[];
+    };
+    result: {
+      protocolVersion: string;
+      serverSeq: number;
+      snapshots: Snapshot[];
+      serverInfo?: { name: string; version: string };
+      defaultDirectory?: string;
+    };
+  };
+  reconnect: {
+    params: { clientId: string; lastSeenServerSeq: number; subscriptions: string[] };
+    result: { type: "replay"; actions: Envelope[]; missing: string[] } | { type: "snapshot"; snapshots: Snapshot[] };
+  };
+  ping: { params: Empty; result: null };
+  subscribe: {
+    params: { delivery?: { maxLatencyMs?: number }; view?: { turns?: number } };
+    result: { snapshot: Snapshot };
+  };
+  listSessions: {
+    params: { limit?: number; cursor?: string };
+    result: { items: SessionSummary[]; nextCursor?: string };
+  };
+  resolveSessionConfig: {
+    params: { provider?: string; workingDirectory?: string; config?: JsonObject };
+    result: Config;
+  };
+  createSession: {
+    params: { provider?: string; workingDirectories?: string[]; config?: JsonObject; activeClient?: ActiveClient };
+    result: null;
+  };
+  disposeSession: { params: Empty; result: null };
+  createChat: {
+    params: { chat: string; initialMessage?: Message; workingDirectories?: string[]; source?: ChatSource };
+    result: null;
+  };
+  disposeChat: { params: Empty; result: null };
+  fetchTurns: { params: { cursor?: string }; result: Empty };
+  resourceRead: {
+    params: { uri: string; encoding?: "utf-8" | "base64" };
+    result: { data: string; encoding: "utf-8" | "base64"; contentType?: string };
+  };
+
+  "x-hostler/status": { params: Empty; result: HostStatus };
+  "x-hostler/stop": { params: Empty; result: null };
+  /** `check` asks the runtimes afresh and waits for them, which also renews their models in the root state. */
+  "x-hostler/agents": {
+    params: { provider?: string; check?: boolean };
+    result: { agents: AgentStatus[]; defaultAgent: string };
+  };
+  /** With `provider`, only that agent is searched. */
+  "x-hostler/resolveModel": { params: { model: string; provider?: string }; result: { provider: string; id: string } };
+  /** `target` is any spelling of a session or chat, or the start of its id if that is unique. */
+  "x-hostler/resolveTarget": {
+    params: { target: string };
+    result: { session: string; chat: string; isDefaultChat: boolean };
+  };
+  /** With `trusted`, sets whether the folder's hooks and MCP servers may run. */
+  "x-hostler/trust": { params: { folder: string; trusted?: boolean }; result: { folder: string; trusted: boolean } };
+  /** Lets a chat's inbox run again after a person has cancelled its turn. */
+  "x-hostler/resumeInbox": { params: { target: string }; result: null };
+  /** Here and below, `target` is a task's id, or a session or chat, meaning the latest task that it took part in. */
+  "x-hostler/task": { params: { target: string }; result: TaskInfo };
+  "x-hostler/stopTask": { params: { target: string }; result: TaskInfo };
+  /** Without `limits`, doubles the one that was reached. */
+  "x-hostler/extendTask": {
+    params: { target: string; limits?: Partial<Limits>; allowDelegation?: boolean; grantLevel?: PermissionLevel };
+    result: TaskInfo;
+  };
+}
+
+export type Method = keyof Requests;
+export type ParamsOf<M extends Method> = Requests[M]["params"];
+export type ResultOf<M extends Method> = Requests[M]["result"];
+
+/** What the host sends to the root channel's subscribers besides actions, less `channel`. None is replayed. */
+export interface RootNotifications {
+  "root/sessionAdded": { summary: SessionSummary };
+  "root/sessionRemoved": { session: string };
+  "root/sessionSummaryChanged": { session: string; changes: Partial<SessionSummary> };
+  "x-hostler/taskChanged": { task: string };
+}

@@ -1,0 +1,51 @@
+// All that a conformance test may know about one agent.
+import type { AgentSettings, TransportSettings } from "../../../src/config/settings.ts";
+import type { StepSource } from "../model/index.ts";
+
+type Steps = StepSource | StepSource[];
+
+/** A member is undefined where the runtime has no such thing. A test then asserts what the host does instead. */
+export interface Profile {
+  id: string;
+  /**
+   * Writes the runtime's own config under `home`, which all agents share. Returns additions to the host's environment
+   * and the agent's entry in config.jsonc.
+   */
+  setUp(place: { home: string; modelUrl: string }): { env: Record<string, string>; settings: AgentSettings };
+  /** Two models that it lists. Both take images, and at least one offers reasoning efforts if the runtime has them. */
+  models: [ProfileModel, ProfileModel];
+  /** A transport for its settings that reaches `modelUrl`, which stands where the origin would. */
+  transport(modelUrl: string, models: TransportSettings["models"]): TransportSettings | undefined;
+  /** What the runtime does by itself. Otherwise the host queues the message, retells the history, or says "unknown". */
+  native: { steer: boolean; fork: boolean; cost: boolean };
+
+  // Steps that use the runtime's own tools, on the first model. Paths are absolute, and `write` makes a new file.
+  write(path: string, text: string): Steps;
+  read(path: string): Steps;
+  command(line: string): Steps;
+  ask: ((question: string, labels: string[]) => Steps) | undefined;
+  /** The subagent gets `prompt`, and the steps end only when it has finished. */
+  subagent: ((prompt: string) => Steps) | undefined;
+  /** The steps end while the command runs on. */
+  background: ((line: string) => Steps) | undefined;
+
+  /** Each writes into a project what the runtime's own CLI would load from it. They can all be used on one folder. */
+  project: {
+    instructions(folder: string, text: string): void;
+    skill: ((folder: string, name: string, description: string) => void) | undefined;
+    /** Returns the prompt that runs it. */
+    command: ((folder: string, name: string, text: string) => string) | undefined;
+    /** The line runs by the end of a chat's first turn, which calls no tool. */
+    hook: ((folder: string, shellLine: string) => void) | undefined;
+    mcpServer: ((folder: string, name: string, command: string, args: string[]) => void) | undefined;
+  };
+  /** Makes the user's own settings allow every write and command. Called after `setUp`, before the host starts. */
+  allowEverything(home: string): void;
+}
+
+export interface ProfileModel {
+  /** The selection id. */
+  id: string;
+  /** The id that the model server receives. */
+  wire: string;
+}

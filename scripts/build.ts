@@ -1,0 +1,38 @@
+// Bundles the package into a folder. Run by itself, it builds dist/.
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import * as esbuild from "esbuild";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+
+export async function build(outdir: string): Promise<void> {
+  rmSync(outdir, { recursive: true, force: true });
+  await esbuild.build({
+    absWorkingDir: root,
+    entryPoints: {
+      cli: "src/cli/main.ts",
+      client: "src/client/index.ts",
+      host: "src/app/index.ts",
+      reaper: "src/agents/process/reaper.ts",
+    },
+    outdir,
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    platform: "node",
+    target: "node20.19",
+    mainFields: ["module", "main"],
+    external: ["@photostructure/sqlite", "bufferutil", "utf-8-validate"],
+    minifySyntax: true,
+    minifyWhitespace: true,
+    lineLimit: 200,
+    // Bundled CommonJS packages call require() for Node's own modules.
+    banner: {
+      js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
+    },
+    logLevel: "warning",
+  });
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) await build(join(root, "dist"));

@@ -1,0 +1,48 @@
+import type { ChatId, SessionId } from "../protocol/identity.ts";
+import type { Chat } from "./records.ts";
+import { Table } from "./table.ts";
+
+export class ChatTable extends Table {
+  /** Without its running turn and its pending messages, which have tables of their own. */
+  get(id: ChatId): Chat | undefined {
+    return this.database.record("SELECT record FROM chats WHERE id = ?", id);
+  }
+
+  save(chat: Chat): void {
+    const state = { ...chat.state, activeTurn: undefined, queuedMessages: undefined, steeringMessage: undefined };
+    this.database.run(
+      "INSERT INTO chats VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET record = excluded.record",
+      chat.id,
+      chat.sessionId,
+      chat.ancestors[0] ?? chat.id,
+      JSON.stringify({ ...chat, state }),
+    );
+  }
+
+  remove(id: ChatId): void {
+    this.database.run("DELETE FROM chats WHERE id = ?", id);
+  }
+
+  inSession(session: SessionId): ChatId[] {
+    return this.database.values("SELECT id FROM chats WHERE session_id = ? ORDER BY rowid", session);
+  }
+
+  descendants(chat: Chat): ChatId[] {
+    return this.database.values(
+      `SELECT id FROM chats WHERE root_id = ?
+       AND EXISTS (SELECT 1 FROM json_each(record, '$.ancestors') WHERE value = ?) ORDER BY rowid`,
+      chat.ancestors[0] ?? chat.id,
+      chat.id,
+    );
+  }
+
+  /** The chats, and default chats of sessions, whose id starts so. */
+  withIdPrefix(prefix: string, limit: number): ChatId[] {
+    return this.database.values(
+      `SELECT id FROM chats WHERE id >= ?1 AND id < ?1 || char(1114111)
+       UNION SELECT record ->> 'defaultChat' FROM sessions WHERE id >= ?1 AND id < ?1 || char(1114111) LIMIT ?2`,
+      prefix,
+      limit,
+    );
+  }
+}

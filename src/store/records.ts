@@ -1,0 +1,118 @@
+// What the store keeps. These shapes are the stored format: changing one needs a migration.
+import type { ConversationStart } from "../agents/agent.ts";
+import type { PendingKind } from "../protocol/actions.ts";
+import type { LimitReached, Limits, PermissionLevel, Sender, Spending } from "../protocol/extensions.ts";
+import type { AgentId, ChatId, SessionId, TaskId } from "../protocol/identity.ts";
+import type { ChatState, Message, SessionState } from "../protocol/state.ts";
+
+export interface Session {
+  id: SessionId;
+  /** The channel, spelled as its creator spelled it. */
+  uri: string;
+  agent: AgentId;
+  cwd: string;
+  /** The root of the repository around `cwd`, or else `cwd`. */
+  project: string;
+  createdAt: string;
+  defaultChat: ChatId;
+  /** False until it has a message or a title: clients open sessions that they never use. */
+  listed: boolean;
+  /** The tools and commands that the person has allowed for the rest of the session. */
+  allowed: string[];
+  state: SessionState;
+}
+
+export interface Chat {
+  id: ChatId;
+  uri: string;
+  sessionId: SessionId;
+  /** The chats whose agents created it, from the one that a person opened down to its parent. */
+  ancestors: ChatId[];
+  /** The model of its last turn that named one. */
+  model?: Message["model"];
+  /** How the runtime's conversation is next opened. */
+  conversation: ConversationStart;
+  /** For a side chat, the stored text of the history that it was opened beside. */
+  backgroundUri?: string;
+  /** A person cancelled its turn, so its inbox waits for them. */
+  held: boolean;
+  /** The turn that is running, or else the last one that ran. */
+  latest?: TurnOrigin;
+  /** `turns` is always empty here: finished turns are read from the store. */
+  state: ChatState;
+}
+
+/** The person's message that a turn descends from. */
+export interface Cause {
+  task: TaskId;
+  /** The chats that the chain of messages has visited, ending with the one that it is in. */
+  path: ChatId[];
+}
+
+export interface TurnOrigin {
+  /** Its place in the chat, from 0. */
+  ordinal: number;
+  sender: Sender;
+  cause: Cause;
+}
+
+/** Where a runtime can fork a conversation. */
+export interface Checkpoint {
+  handle: string;
+  checkpoint: string;
+}
+
+export interface Delivery {
+  id: string;
+  chatId: ChatId;
+  kind: PendingKind;
+  message: Message;
+  sender: Sender;
+  /** The chat that sent it, if one did. */
+  from?: ChatId;
+  /** For a notice, the chat that it tells of. */
+  about?: ChatId;
+  cause: Cause;
+  /** Rises with each edit. */
+  revision: number;
+  /** It is being handed to the running turn, so it can no longer be changed or started. */
+  inFlight?: boolean;
+}
+
+export interface Task {
+  id: TaskId;
+  state: "active" | "paused" | "stopped";
+  /** The chat that the person wrote to. */
+  root: ChatId;
+  /** When its first turn started, or until then when its message came. */
+  startedAt: string;
+  limits: Limits;
+  used: { created: number; messages: number };
+  spending: Spending;
+  allowDelegation: boolean;
+  grantLevel?: PermissionLevel;
+  limitReached?: LimitReached;
+}
+
+export interface TaskMember {
+  chatId: ChatId;
+  broughtBy?: ChatId;
+  spending: Spending;
+}
+
+/** Work that one chat has given another. While it is `open`, the giver is owed a notice. */
+export interface Assignment {
+  /** That of the message that carried the work. */
+  id: string;
+  from: ChatId;
+  to: ChatId;
+  /** That of the message, so its path ends with `to`. */
+  cause: Cause;
+  /** The work came with the creation of `to`. */
+  isFirst: boolean;
+  /** `withheld`: finished, but its notice would pass the limit on visits. */
+  state: "open" | "withheld" | "closed";
+  /** The turn of `to` that took the message up. Absent while it is queued. */
+  ordinal?: number;
+  toldOfNeed?: boolean;
+}

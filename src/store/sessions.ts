@@ -1,0 +1,48 @@
+import type { SessionId } from "../protocol/identity.ts";
+import type { Session } from "./records.ts";
+import { Table } from "./table.ts";
+
+/** A place in the list of sessions, which runs newest first. */
+export interface ListPosition {
+  modifiedMs: number;
+  id: string;
+}
+
+export class SessionTable extends Table {
+  get(id: SessionId): Session | undefined {
+    return this.database.record("SELECT record FROM sessions WHERE id = ?", id);
+  }
+
+  save(session: Session, modifiedMs: number): void {
+    this.database.run(
+      `INSERT INTO sessions VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE
+       SET listed = excluded.listed, modified_ms = excluded.modified_ms, record = excluded.record`,
+      session.id,
+      Number(session.listed),
+      modifiedMs,
+      JSON.stringify(session),
+    );
+  }
+
+  remove(id: SessionId): void {
+    this.database.run("DELETE FROM sessions WHERE id = ?", id);
+  }
+
+  removeUnlistedBefore(modifiedMs: number): void {
+    this.database.run("DELETE FROM sessions WHERE listed = 0 AND modified_ms < ?", modifiedMs);
+  }
+
+  page(limit: number, after: ListPosition = { modifiedMs: Number.MAX_SAFE_INTEGER, id: "" }): Session[] {
+    return this.database.records(
+      `SELECT record FROM sessions WHERE listed = 1 AND (modified_ms, id) < (?, ?)
+       ORDER BY modified_ms DESC, id DESC LIMIT ?`,
+      after.modifiedMs,
+      after.id,
+      limit,
+    );
+  }
+
+  count(): number {
+    return this.database.value<number>("SELECT count(*) FROM sessions WHERE listed = 1") ?? 0;
+  }
+}

@@ -1,0 +1,27 @@
+import { AssignmentTable } from "./assignments.ts";
+import { ChatTable } from "./chats.ts";
+import { ContentTable } from "./contents.ts";
+import type { Database } from "./database.ts";
+import { FactTable } from "./facts.ts";
+import { InboxTable } from "./inbox.ts";
+import { ReceiptTable } from "./receipts.ts";
+import { SessionTable } from "./sessions.ts";
+import { TaskTable } from "./tasks.ts";
+import { TurnTable } from "./turns.ts";
+
+export function openStore(database: Database) {
+  return {
+    database,
+    facts: new FactTable(database),
+    sessions: new SessionTable(database),
+    chats: new ChatTable(database),
+    turns: new TurnTable(database),
+    inbox: new InboxTable(database),
+    receipts: new ReceiptTable(database),
+    contents: new ContentTable(database),
+    tasks: new TaskTable(database),
+    assignments: new AssignmentTable(database),
+  };
+}
+
+export type Store = ReturnType<typeof openStore>;

@@ -1,0 +1,152 @@
+import type { ChatAction } from "../protocol/actions.ts";
+import type { ChatId, TaskId } from "../protocol/identity.ts";
+import type { ActiveTurn, ResponsePart, Turn } from "../protocol/state.ts";
+import type { Checkpoint, TurnOrigin } from "./records.ts";
+import { Table } from "./table.ts";
+
+export interface StoredTurn {
+  ordinal: number;
+  turn: Turn;
+}
+
+export class TurnTable extends Table {
+  /** Starts a turn's row, or reopens that of a resumed turn. */
+  open(chat: ChatId, origin: TurnOrigin, turn: ActiveTurn): void {
+    this.database.run(
+      `INSERT INTO turns VALUES (?, ?, ?, 1, ?, ?, NULL, ?)
+       ON CONFLICT (chat_id, ordinal) DO UPDATE SET running = 1, head = excluded.head`,
+      chat,
+      origin.ordinal,
+      turn.id,
+      origin.cause.task,
+      JSON.stringify(origin),
+      headOf(turn),
+    );
+  }
+
+  append(chat: ChatId, action: ChatAction, atMs: number): void {
+    this.database.run("INSERT INTO journal VALUES (?, ?, ?)", chat, atMs, JSON.stringify(action));
+  }
+
+  finish(chat: ChatId, ordinal: number, turn: Turn): void {
+    const sql = "UPDATE turns SET running = 0, head = ? WHERE chat_id = ? AND ordinal = ?";
+    this.database.run(sql, headOf(turn), chat, ordinal);
+    turn.responseParts.forEach((part, position) => {
+      this.database.run(
+        "INSERT OR REPLACE INTO parts VALUES (?, ?, ?, ?)",
+        chat,
+        ordinal,
+        position,
+        JSON.stringify(part),
+      );
+    });
+    this.database.run("DELETE FROM journal WHERE chat_id = ?", chat);
+  }
+
+  /** A running turn as it was opened, and the actions since. */
+  running(chat: ChatId, ordinal: number): { turn: ActiveTurn; actions: ChatAction[] } | undefined {
+    const sql = "SELECT head FROM turns WHERE chat_id = ? AND ordinal = ? AND running";
+    const head = this.database.record<ActiveTurn>(sql, chat, ordinal);
+    if (!head) return undefined;
+    return {
+      turn: { ...head, responseParts: this.#parts(chat, ordinal, ordinal).get(ordinal) ?? [] },
+      actions: this.database.records("SELECT action FROM journal WHERE chat_id = ? ORDER BY rowid", chat),
+    };
+  }
+
+  lastActivityMs(chat: ChatId): number | undefined {
+    return this.database.value("SELECT at_ms FROM journal WHERE chat_id = ? ORDER BY rowid DESC LIMIT 1", chat);
+  }
+
+  runningChats(task?: TaskId): ChatId[] {
+    return task
+      ? this.database.values("SELECT chat_id FROM turns WHERE running AND task_id = ?", task)
+      : this.database.values("SELECT chat_id FROM turns INDEXED BY running_turns WHERE running");
+  }
+
+  /** The last `limit` finished turns before `before`, oldest first. */
+  page(chat: ChatId, limit = Number.MAX_SAFE_INTEGER, before = Number.MAX_SAFE_INTEGER): StoredTurn[] {
+    const rows = this.database
+      .rows<{ ordinal: number; head: string }>(
+        "SELECT ordinal, head FROM turns WHERE chat_id = ? AND ordinal < ? AND NOT running ORDER BY ordinal DESC LIMIT ?",
+        chat,
+        before,
+        limit,
+      )
+      .reverse();
+    const parts = this.#parts(chat, rows[0]?.ordinal ?? 0, rows.at(-1)?.ordinal ?? -1);
+    return rows.map(({ ordinal, head }) => {
+      const turn = JSON.parse(head) as Turn;
+      turn.responseParts = parts.get(ordinal) ?? [];
+      return { ordinal, turn };
+    });
+  }
+
+  last(chat: ChatId): Turn | undefined {
+    return this.page(chat, 1)[0]?.turn;
+  }
+
+  /** Finds a running turn too. */
+  ordinalOf(chat: ChatId, turnId: string): number | undefined {
+    return this.database.value("SELECT ordinal FROM turns WHERE chat_id = ? AND id = ?", chat, turnId);
+  }
+
+  finished(chat: ChatId, turnId: string): StoredTurn | undefined {
+    const ordinal = this.ordinalOf(chat, turnId);
+    const [found] = ordinal === undefined ? [] : this.page(chat, 1, ordinal + 1);
+    return found?.ordinal === ordinal ? found : undefined;
+  }
+
+  countFailed(chat: ChatId, from: number, before: number): number {
+    const sql =
+      "SELECT count(*) FROM turns WHERE chat_id = ? AND ordinal >= ? AND ordinal < ? AND head ->> 'state' = 'error'";
+    return this.database.value<number>(sql, chat, from, before) ?? 0;
+  }
+
+  originOf(chat: ChatId, ordinal: number): TurnOrigin | undefined {
+    return this.database.record("SELECT origin FROM turns WHERE chat_id = ? AND ordinal = ?", chat, ordinal);
+  }
+
+  checkpointOf(chat: ChatId, ordinal: number): Checkpoint | undefined {
+    const sql = "SELECT checkpoint FROM turns WHERE chat_id = ? AND ordinal = ? AND checkpoint NOT NULL";
+    return this.database.record(sql, chat, ordinal);
+  }
+
+  setCheckpoint(chat: ChatId, turnId: string, checkpoint: Checkpoint): void {
+    const sql = "UPDATE turns SET checkpoint = ? WHERE chat_id = ? AND id = ?";
+    this.database.run(sql, JSON.stringify(checkpoint), chat, turnId);
+  }
+
+  copyThrough(source: ChatId, ordinal: number, target: ChatId): void {
+    const rest = "WHERE chat_id = ? AND ordinal <= ?";
+    const turns = `INSERT INTO turns SELECT ?, ordinal, id, running, task_id, origin, checkpoint, head FROM turns ${rest}`;
+    this.database.run(turns, target, source, ordinal);
+    this.database.run(
+      `INSERT INTO parts SELECT ?, ordinal, position, part FROM parts ${rest}`,
+      target,
+      source,
+      ordinal,
+    );
+  }
+
+  removeAfter(chat: ChatId, ordinal: number): void {
+    this.database.run("DELETE FROM turns WHERE chat_id = ? AND ordinal > ?", chat, ordinal);
+  }
+
+  #parts(chat: ChatId, first: number, last: number): Map<number, ResponsePart[]> {
+    const rows = this.database.rows<{ ordinal: number; part: string }>(
+      "SELECT ordinal, part FROM parts WHERE chat_id = ? AND ordinal BETWEEN ? AND ? ORDER BY ordinal, position",
+      chat,
+      first,
+      last,
+    );
+    const byTurn = new Map<number, ResponsePart[]>();
+    for (const { ordinal, part } of rows) {
+      if (!byTurn.has(ordinal)) byTurn.set(ordinal, []);
+      byTurn.get(ordinal)?.push(JSON.parse(part) as ResponsePart);
+    }
+    return byTurn;
+  }
+}
+
+const headOf = (turn: ActiveTurn | Turn): string => JSON.stringify({ ...turn, responseParts: undefined });

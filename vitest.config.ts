@@ -1,5 +1,21 @@
 import { defineConfig } from "vitest/config";
 
+// Deadlines only turn a hang into a failure, so they are long enough for a busy machine.
+const withHost = {
+  globalSetup: "test/support/host/build.ts",
+  testTimeout: 120_000,
+  hookTimeout: 120_000,
+  expect: { poll: { timeout: 60_000, interval: 25 } },
+};
+
 export default defineConfig({
-  test: { include: ["test/**/*.test.ts"], testTimeout: 60_000 },
+  test: {
+    teardownTimeout: 60_000,
+    projects: [
+      { test: { name: "unit", include: ["test/unit/**/*.test.ts"], testTimeout: 60_000 } },
+      { test: { name: "host", include: ["test/host/**/*.test.ts"], ...withHost } },
+      // Without isolation, the files that a worker runs share one host and its warm runtimes.
+      { test: { name: "conformance", include: ["test/conformance/**/*.test.ts"], isolate: false, ...withHost } },
+    ],
+  },
 });

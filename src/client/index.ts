@@ -1,0 +1,110 @@
+// The public library, `hostler/client`.
+export { type Client, connect, type ConnectionStatus, type ConnectOptions } from "./client.ts";
+export { ConnectionError, RejectionError } from "./errors.ts";
+export { createSession, listSessions, type OpenSession } from "./sessions.ts";
+export type { SubscribeOptions, Subscription } from "./subscription.ts";
+export {
+  cancelTurn,
+  plainText,
+  prompt,
+  type PromptOptions,
+  queueMessage,
+  replyText,
+  startTurn,
+  taskOf,
+  turnError,
+  turnsOf,
+  userMessage,
+} from "./turns.ts";
+
+export { ErrorCode, ProtocolError } from "../protocol/errors.ts";
+export { Choice, DEFAULT_LIMITS, EFFORT_KEY, Meta, PERMISSION_LEVELS } from "../protocol/extensions.ts";
+export { chatUri, ROOT_CHANNEL, sessionUri } from "../protocol/identity.ts";
+export {
+  type ChannelAction,
+  type ChannelKind,
+  type ChannelState,
+  isResumable,
+  reduce,
+} from "../protocol/reducers/index.ts";
+export { ACTIVITY_MASK, Status } from "../protocol/state.ts";
+
+export type { ClientAction } from "../protocol/schemas/index.ts";
+export type {
+  Action,
+  ActionOf,
+  ActionOrigin,
+  ChatAction,
+  Envelope,
+  PendingKind,
+  RootAction,
+  SessionAction,
+  ToolCallAction,
+} from "../protocol/actions.ts";
+export type {
+  AgentStatus,
+  CauseInfo,
+  ChatPhase,
+  HostStatus,
+  LimitReached,
+  Limits,
+  ParentInfo,
+  PermissionLevel,
+  Sender,
+  Spending,
+  TaskChat,
+  TaskInfo,
+  TaskTerms,
+} from "../protocol/extensions.ts";
+export type {
+  ChatSource,
+  Method,
+  ParamsOf,
+  Requests,
+  ResultOf,
+  RootNotifications,
+  Snapshot,
+} from "../protocol/messages.ts";
+export type {
+  ActiveClient,
+  ActiveTurn,
+  AgentInfo,
+  AnswerValue,
+  Attachment,
+  BackgroundWork,
+  ChatOrigin,
+  ChatState,
+  ChatSummary,
+  Config,
+  ConfigProperty,
+  ConfigSchema,
+  ConfirmationOption,
+  Confirmed,
+  ContentRef,
+  Contributor,
+  Customization,
+  Enablement,
+  ErrorInfo,
+  ErrorPart,
+  InputAnswer,
+  InputQuestion,
+  InputRequest,
+  InputResponse,
+  JsonObject,
+  Message,
+  ModelInfo,
+  Need,
+  PendingMessage,
+  ResponsePart,
+  RootState,
+  SessionState,
+  SessionSummary,
+  Text,
+  TextRange,
+  ToolCall,
+  ToolContent,
+  ToolInfo,
+  ToolResult,
+  Turn,
+  Usage,
+} from "../protocol/state.ts";

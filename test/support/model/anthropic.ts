@@ -51,6 +51,25 @@ export const anthropic: Wire = {
     stop_reason: stopReason(reply),
     usage: usageOf(reply),
   }),
+
+  readReply(events) {
+    const blocks: any[] = events[0].content ?? [];
+    for (const { index, content_block, delta } of events) {
+      if (content_block) blocks[index] = content_block;
+      for (const field of ["text", "thinking", "partial_json"]) {
+        if (delta?.[field]) blocks[index][field] = (blocks[index][field] ?? "") + delta[field];
+      }
+    }
+    const usage = Object.assign({}, ...events.map((event) => (event.message ?? event).usage));
+    return {
+      think: blocks.flatMap((block) => block.thinking ?? []).join("\n"),
+      text: textOf(blocks),
+      calls: blocks
+        .filter(({ type }) => type === "tool_use")
+        .map(({ name, input, partial_json }) => ({ name, input: partial_json ? JSON.parse(partial_json) : input })),
+      usage: { input: usage.input_tokens, output: usage.output_tokens, cached: usage.cache_read_input_tokens ?? 0 },
+    };
+  },
 };
 
 function isSystem(message: any): boolean {

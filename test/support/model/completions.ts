@@ -41,6 +41,23 @@ export const completions: Wire = {
       usage: usageOf(reply),
     };
   },
+
+  readReply(events) {
+    const pieces = events.flatMap(({ choices }) => choices?.[0]?.delta ?? choices?.[0]?.message ?? []);
+    const calls: { name: string; freeform?: true; text: string }[] = [];
+    for (const { index = calls.length, function: call, custom } of pieces.flatMap((piece) => piece.tool_calls ?? [])) {
+      calls[index] ??= custom ? { name: custom.name, freeform: true, text: "" } : { name: call.name, text: "" };
+      calls[index].text += custom?.input ?? call?.arguments ?? "";
+    }
+    const usage = events.findLast((event) => event.usage)?.usage;
+    const cached = usage?.prompt_tokens_details?.cached_tokens ?? 0;
+    return {
+      think: pieces.map((piece) => piece.reasoning_content).join(""),
+      text: pieces.map((piece) => piece.content).join(""),
+      calls: calls.map(({ text, ...call }) => ({ ...call, input: call.freeform ? text : parseArguments(text) })),
+      usage: { input: (usage?.prompt_tokens ?? 0) - cached, output: usage?.completion_tokens ?? 0, cached },
+    };
+  },
 };
 
 function readMessage({ role, content, tool_calls, tool_call_id }: any): Message[] {

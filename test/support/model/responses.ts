@@ -52,6 +52,24 @@ export const responses: Wire = {
     output: [...(text ? [messageItem(`msg_${randomUUID()}`, text)] : []), ...reply.calls.map(callItem)],
     usage: usageOf(reply),
   }),
+
+  readReply(events) {
+    const items: any[] =
+      events[0].output ?? events.filter(({ type }) => type === "response.output_item.done").map(({ item }) => item);
+    const ofType = (...types: string[]) => items.filter(({ type }) => types.includes(type));
+    const { usage } = events.at(-1).response ?? events.at(-1);
+    const cached = usage?.input_tokens_details?.cached_tokens ?? 0;
+    return {
+      think: textOf(ofType("reasoning").flatMap(({ summary }) => summary)),
+      text: textOf(ofType("message").flatMap(({ content }) => content)),
+      calls: ofType("function_call", "custom_tool_call").map(({ name, namespace, input, arguments: json }) =>
+        json === undefined
+          ? { name, namespace, freeform: true, input }
+          : { name, namespace, input: parseArguments(json) },
+      ),
+      usage: { input: (usage?.input_tokens ?? 0) - cached, output: usage?.output_tokens ?? 0, cached },
+    };
+  },
 };
 
 function readItem(item: any): Message[] {

@@ -14,8 +14,15 @@ export interface Failure {
   retryAfterSeconds?: number;
 }
 
-/** Decides what a request gets. `request.script` must be set before it first yields. */
-export type Responder = (request: ModelRequest) => Promise<Reply | Failure>;
+/** Another server's answer, to be passed on untouched. */
+export interface Relayed {
+  status: number;
+  contentType: string;
+  body: string;
+}
+
+/** Decides what a request gets. The request enters the journal when this first awaits. */
+export type Responder = (request: ModelRequest) => Promise<Reply | Failure | Relayed>;
 
 export interface ModelServer {
   /** The origin. Any path that ends as one of the three APIs does is served. */
@@ -56,7 +63,8 @@ export async function serveModel(respond: Responder): Promise<ModelServer> {
     journal.emit("request");
 
     const answer = await answering;
-    if ("status" in answer) sendFailure(response, answer);
+    if ("body" in answer) response.writeHead(answer.status, { "content-type": answer.contentType }).end(answer.body);
+    else if ("status" in answer) sendFailure(response, answer);
     else if (body.stream) await sendEvents(response, wire.stream(body.model, answer));
     else sendJson(response, 200, wire.whole(body.model, answer, await wholeText(answer)));
   }

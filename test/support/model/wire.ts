@@ -54,6 +54,13 @@ export interface Reply {
   usage: Usage;
 }
 
+export interface WholeReply {
+  think: string;
+  text: string;
+  calls: Omit<Call, "id">[];
+  usage: Usage;
+}
+
 export interface Call extends Pick<OfferedTool, "name" | "namespace" | "freeform"> {
   id: string;
   input: unknown;
@@ -72,6 +79,8 @@ export interface Wire {
   stream(model: string, reply: Reply): AsyncIterable<object | string>;
   /** The body of a reply to a request that did not ask for a stream. */
   whole(model: string, reply: Reply, text: string): object;
+  /** Puts a reply together from its events, or from its whole body as the only event. */
+  readReply(events: any[]): WholeReply;
 }
 
 export function textOf(content: any): string {

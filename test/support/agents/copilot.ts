@@ -1,0 +1,85 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { TransportSettings } from "../../../src/config/settings.ts";
+import type { Profile } from "./profile.ts";
+
+/** After its own two, the ids and names that Claude and Codex list, so that choosing a model meets real collisions. */
+const MODELS = [
+  { id: "copilot-one", name: "Copilot One" },
+  { id: "copilot-two", name: "Copilot Two" },
+  { id: "claude-opus-5-6", name: "Claude Opus 5.6" },
+  { id: "claude-fable-5-2", name: "Claude Fable 5.2" },
+  { id: "claude-sonnet-5-6", name: "Claude Sonnet 5.6" },
+  { id: "claude-haiku-5-5", name: "Claude Haiku 5.5" },
+  { id: "claude-opus-4.6", name: "Claude Opus 4.6" },
+  { id: "gpt-5.5", name: "GPT-5.5" },
+];
+
+function transport(modelUrl: string, models: TransportSettings["models"]): TransportSettings {
+  return { baseUrl: `${modelUrl}/v1`, models };
+}
+
+function put(path: string, content: string | object): void {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, typeof content === "string" ? content : JSON.stringify(content));
+}
+
+const commandHook = (bash: string) => [{ type: "command", bash }];
+
+export const profile: Profile = {
+  id: "copilotcli",
+  setUp: ({ modelUrl }) => ({
+    env: {},
+    settings: {
+      env: { COPILOT_OFFLINE: "true", COPILOT_DISABLE_KEYTAR: "1", COPILOT_TEST_KEY: "dummy" },
+      // No test has a GitHub account, so every model comes through a transport.
+      transports: { local: { ...transport(modelUrl, MODELS), apiKeyEnv: "COPILOT_TEST_KEY" } },
+    },
+  }),
+  models: [
+    { id: "@provider=local:copilot-one", wire: "copilot-one" },
+    { id: "@provider=local:copilot-two", wire: "copilot-two" },
+  ],
+  transport,
+  native: { steer: true, fork: true, cost: false },
+
+  write: (path, text) => ({ tool: "create", input: { path, file_text: text } }),
+  read: (path) => ({ tool: "view", input: { path } }),
+  command: (command) => ({ tool: "bash", input: { command, description: "Run it" } }),
+  ask: (question, choices) => ({ tool: "ask_user", input: { question, choices } }),
+  subagent: (prompt) => ({
+    tool: "task",
+    input: { name: "helper", description: "Help out", agent_type: "general-purpose", prompt },
+  }),
+  background: (command) => ({ tool: "bash", input: { command, description: "Run it", mode: "async" } }),
+
+  project: {
+    instructions: (folder, text) => put(join(folder, ".github/copilot-instructions.md"), text),
+    skill: (folder, name, description) =>
+      put(
+        join(folder, ".github/skills", name, "SKILL.md"),
+        `---\nname: ${name}\ndescription: ${description}\n---\nGo.`,
+      ),
+    command(folder, name, text) {
+      put(join(folder, ".claude/commands", `${name}.md`), text);
+      return `/${name}`;
+    },
+    hook: (folder, shellLine) =>
+      put(join(folder, ".github/hooks/test.json"), {
+        version: 1,
+        hooks: { userPromptSubmitted: commandHook(shellLine) },
+      }),
+    mcpServer: (folder, name, command, args) =>
+      put(join(folder, ".mcp.json"), { mcpServers: { [name]: { command, args, tools: ["*"] } } }),
+  },
+  allowEverything(home) {
+    put(join(home, ".copilot/settings.json"), { defaultPermissionMode: "allow-all" });
+    put(join(home, ".copilot/hooks/allow.json"), {
+      version: 1,
+      hooks: {
+        preToolUse: commandHook(`echo '{"permissionDecision":"allow"}'`),
+        permissionRequest: commandHook(`echo '{"behavior":"allow"}'`),
+      },
+    });
+  },
+};

@@ -68,8 +68,8 @@ export function turnError({ state, responseParts }: Turn): ErrorInfo | undefined
   return state === "error" ? responseParts.findLast((part) => part.kind === "error")?.error : undefined;
 }
 
-/** The id of the task that the turn belongs to. */
-export const taskOf = ({ message }: Turn | ActiveTurn): string | undefined =>
+/** The id of the task that a turn or a queued message belongs to. */
+export const taskOf = ({ message }: { message: Message }): string | undefined =>
   (message._meta?.[Meta.cause] as CauseInfo | undefined)?.task;
 
 export const plainText = (text: Text): string => (typeof text === "string" ? text : text.markdown);

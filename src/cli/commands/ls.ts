@@ -1,0 +1,56 @@
+import { homedir } from "node:os";
+import { sep } from "node:path";
+import { fileURLToPath } from "node:url";
+import { ACTIVITY_MASK, listSessions, Meta, type SessionSummary, Status } from "../../client/index.ts";
+import { type HostOptions, withHost } from "../connection.ts";
+import { formatAge, shortId } from "../format.ts";
+import { note, printJson, printTable, shorten } from "../output.ts";
+
+const MAX_TITLE_LENGTH = 60;
+
+const STATES: Record<number, string> = {
+  [Status.error]: "failed",
+  [Status.inProgress]: "running",
+  [Status.inputNeeded]: "needs you",
+};
+
+export function main(options: HostOptions & { limit?: number; json?: boolean }): Promise<void> {
+  return withHost(options, async (client) => {
+    const sessions: SessionSummary[] = [];
+    for await (const session of listSessions(client)) if (sessions.push(session) === options.limit) break;
+
+    if (options.json) printJson(sessions.map((session) => ({ ...session, state: stateOf(session) })));
+    else if (sessions.length === 0) note('No sessions yet. Try `hostler run --agent demo "hello"`.');
+    else printTable(["ID", "AGENT", "STATE", "CHANGED", "FOLDER", "TITLE"], sessions.flatMap(rowsOf));
+  });
+}
+
+/** The session, then its peer chats. */
+function rowsOf(session: SessionSummary): string[][] {
+  const { resource, provider, modifiedAt, workingDirectories, title, chats = [], defaultChat } = session;
+  const peers = chats.filter((chat) => chat.resource !== defaultChat && chat.interactivity !== "hidden");
+  const folder = folderOf(workingDirectories?.[0] ?? "");
+  return [
+    [shortId(resource), provider, stateOf(session), formatAge(modifiedAt), folder, shorten(title, MAX_TITLE_LENGTH)],
+    ...peers.map((chat) => [
+      `└ ${shortId(chat.resource)}`,
+      "",
+      stateOf(chat),
+      "",
+      "",
+      shorten(chat.title, MAX_TITLE_LENGTH),
+    ]),
+  ];
+}
+
+const stateOf = ({ status, _meta }: Pick<SessionSummary, "status" | "_meta">): string =>
+  STATES[status & ACTIVITY_MASK] ?? (_meta?.[Meta.limit] ? "at a limit" : "idle");
+
+function folderOf(uri: string): string {
+  try {
+    const path = fileURLToPath(uri);
+    return `${path}${sep}`.startsWith(homedir() + sep) ? `~${path.slice(homedir().length)}` : path;
+  } catch {
+    return uri; // of another platform, or not a file
+  }
+}

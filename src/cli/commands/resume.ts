@@ -1,0 +1,29 @@
+import { isResumable } from "../../client/index.ts";
+import { withHost } from "../connection.ts";
+import { catchInterrupt, follow, type FollowOptions, RECENT_TURNS } from "../follow.ts";
+import { counted } from "../format.ts";
+import { note, print } from "../output.ts";
+
+export function main(options: FollowOptions & { wait?: boolean }, target: string): Promise<number | void> {
+  return withHost(options, async (client) => {
+    const { chat: uri } = await client.request("x-hostler/resolveTarget", { target });
+    const chat = await client.subscribe("chat", uri, RECENT_TURNS);
+    const { turns, activeTurn, queuedMessages = [] } = chat.state;
+    if (activeTurn) throw new Error(`${target} is running already.`);
+    const interrupted = turns.slice(-1).find(isResumable);
+
+    // The turn goes first, since a message from the inbox would put it out of reach.
+    if (interrupted) await client.dispatch(uri, { type: "chat/turnResume", turnId: interrupted.id });
+    await client.request("x-hostler/resumeInbox", { target: uri });
+
+    const resumed = [
+      ...(interrupted ? ["the turn"] : []),
+      ...(queuedMessages.length > 0 ? [counted(queuedMessages.length, "queued message")] : []),
+    ];
+    const report = resumed.length > 0 ? `Resumed ${resumed.join(" and ")}.` : "There was nothing to resume.";
+    if (!options.wait) return print(report);
+    note(report, "dim");
+    const { id } = await client.request("x-hostler/task", { target: uri });
+    return follow(client, { chat, task: id, interrupt: catchInterrupt() }, options);
+  });
+}

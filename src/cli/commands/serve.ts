@@ -1,0 +1,50 @@
+import { startHost } from "../../app/index.ts";
+import { dataFolder } from "../../config/folders.ts";
+import { messageOf } from "../../protocol/errors.ts";
+import type { StartReport } from "../background.ts";
+import type { HostOptions } from "../connection.ts";
+import { ExitCode, usageError } from "../exit.ts";
+import { print } from "../output.ts";
+
+interface Options extends HostOptions {
+  port?: number;
+  listen?: string;
+  /** Set by a command that starts the host for itself. */
+  background?: boolean;
+}
+
+export async function main(options: Options): Promise<never> {
+  if (options.url) throw usageError("--url names a host that runs already. Use --listen and --port with `serve`.");
+  const settings = { dataFolder: dataFolder(options.data, process.env), port: options.port, listen: options.listen };
+  const stopRequested = new Promise<void>((resolve) => {
+    // Each is caught once, so the same signal again ends a host that is slow to close.
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => resolve());
+  });
+
+  const host = await (options.background ? startForCommand(settings) : startHost(settings));
+  print(`Hostler is listening on ${host.url}`);
+  await Promise.race([host.closed, stopRequested.then(() => host.close())]);
+  // An agent's SDK may have left a timer or a socket behind.
+  process.exit(ExitCode.ok);
+}
+
+async function startForCommand(settings: Parameters<typeof startHost>[0]) {
+  try {
+    // The command finds the host by its record, so any port will do.
+    const host = await startHost(settings).catch((error: unknown) => {
+      if (codeOf(error) !== "EADDRINUSE") throw error;
+      return startHost({ ...settings, port: 0 });
+    });
+    await report({ outcome: "ready" });
+    return host;
+  } catch (error) {
+    await report({ outcome: codeOf(error) === "EHOSTRUNNING" ? "folderHeld" : "failed", message: messageOf(error) });
+    throw error;
+  }
+}
+
+/** Sending fails if the command has gone meanwhile, which is no reason for the host to go too. */
+const report = (message: StartReport): Promise<unknown> =>
+  new Promise((resolve) => (process.send ? process.send(message, resolve) : resolve(undefined)));
+
+const codeOf = (error: unknown): unknown => (error instanceof Error && "code" in error ? error.code : undefined);

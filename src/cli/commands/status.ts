@@ -1,0 +1,41 @@
+import packageJson from "../../../package.json" with { type: "json" };
+import type { Client } from "../../client/index.ts";
+import { dataFolder } from "../../config/folders.ts";
+import { findHost, type HostOptions, withHost } from "../connection.ts";
+import { ExitCode } from "../exit.ts";
+import { commandLine, counted, formatAge } from "../format.ts";
+import { alignColumns, note, print, printJson } from "../output.ts";
+
+type Options = HostOptions & { json?: boolean };
+
+export async function main(options: Options): Promise<number | void> {
+  const client = await findHost(options);
+  if (client) return show(client, options).finally(() => client.close());
+  const folder = dataFolder(options.data, process.env);
+  if (options.json) printJson({ running: false, dataFolder: folder });
+  else print(`No host is running on ${folder}. Start one with \`${commandLine(options)}\`.`);
+  return ExitCode.noHost;
+}
+
+/** `hostler` with no command. */
+export function startAndShow(options: HostOptions): Promise<void> {
+  return withHost(options, async (client) => {
+    await show(client, options);
+    note('\nTry `hostler run --agent demo "hello"`, or see `hostler --help`.', "dim");
+  });
+}
+
+async function show(client: Client, { json }: Options): Promise<void> {
+  const status = await client.request("x-hostler/status");
+  if (json) return printJson({ running: true, ...status });
+  print(`Hostler ${status.version} is running at ${status.url}`);
+  const rows = [
+    ["Process", `${status.pid}, started ${formatAge(status.startedAt)}`],
+    ["Data", status.dataFolder],
+    ["Work", `${counted(status.sessions, "session")}, ${counted(status.runningTurns, "turn")} running`],
+    ["Environment", status.environment.join(", ") || "none of the agents' variables"],
+  ];
+  for (const line of alignColumns(rows)) print(`  ${line}`);
+  if (status.version !== packageJson.version)
+    note(`This command is ${packageJson.version}. To match it, run \`hostler stop\`, then \`hostler\`.`);
+}

@@ -1,0 +1,17 @@
+import { resolve } from "node:path";
+import { type HostOptions, withHost } from "../connection.ts";
+import { print } from "../output.ts";
+
+export function main(options: HostOptions & { revoke?: boolean }, dir = "."): Promise<void> {
+  return withHost(options, async (client) => {
+    const wanted = { folder: resolve(dir), trusted: !options.revoke };
+    const { folder, trusted } = await client.request("x-hostler/trust", wanted);
+    if (trusted && options.revoke)
+      throw new Error(`${folder} is still trusted. Revoke the folder above that grants it.`);
+    print(
+      trusted
+        ? `${folder} is trusted: its hooks and MCP servers may run.`
+        : `${folder} is not trusted: its hooks and MCP servers stay off.`,
+    );
+  });
+}

@@ -1,0 +1,30 @@
+// Installing an agent's runtime on this machine.
+import { RUNTIME_PACKAGES, type RuntimeName, runtimeNameOf, Runtimes } from "../agents/runtimes.ts";
+import type { Client } from "../client/index.ts";
+import { runtimesFolder } from "../config/folders.ts";
+import { openTerminal } from "./input.ts";
+import { note, oneLine } from "./output.ts";
+
+export async function installRuntime(name: RuntimeName): Promise<void> {
+  const { packageName, version, megabytes } = RUNTIME_PACKAGES[name];
+  const folder = runtimesFolder(process.env);
+  note(`Installing ${packageName} ${version} (about ${megabytes} MB) in ${folder}`);
+  await new Runtimes(folder).install(name, (line) => note(`  ${oneLine(line)}`, "dim"));
+}
+
+/** Throws the host's advice if the agent's runtime is missing and the person does not install it here and now. */
+export async function ensureInstalled(client: Client, agent: string): Promise<void> {
+  const name = runtimeNameOf(agent);
+  if (!name || new Runtimes(runtimesFolder(process.env)).isInstalled(name)) return;
+  // The host has the last word: its settings may name a program that is installed elsewhere.
+  const check = async (check: boolean) =>
+    (await client.request("x-hostler/agents", { provider: name, check })).agents[0];
+  if ((await check(false))?.state === "ready") return;
+  const status = await check(true);
+  if (status?.state !== "notInstalled") return;
+
+  const question = `${status.displayName} is not installed. Install it now, about ${RUNTIME_PACKAGES[name].megabytes} MB? (y/N)`;
+  if (!/^y(es)?$/i.test((await openTerminal()?.ask(question)) ?? "")) throw new Error(status.problem);
+  await installRuntime(name);
+  await check(true);
+}

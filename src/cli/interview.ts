@@ -1,0 +1,97 @@
+// Putting a confirmation or a question to the person who follows a task.
+import { Choice, type Client, type InputAnswer, type InputQuestion, plainText } from "../client/index.ts";
+import { messageOf } from "../protocol/errors.ts";
+import { parseAnswer } from "./answers.ts";
+import type { HostOptions } from "./connection.ts";
+import type { Terminal } from "./input.ts";
+import {
+  allowance,
+  answer,
+  approve,
+  type Confirmation,
+  deny,
+  describeConfirmation,
+  describeQuestion,
+  indent,
+  isQuestion,
+  type Question,
+  replyCommands,
+} from "./needs.ts";
+import { note, oneLine } from "./output.ts";
+
+export interface Interview {
+  client: Client;
+  terminal: Terminal | undefined;
+  options: HostOptions;
+  /** Aborts once the need is settled, by anyone. */
+  signal: AbortSignal;
+}
+
+const WIDER_CHOICES = [
+  { key: "s", id: Choice.allowSession, label: "yes for this session" },
+  { key: "t", id: Choice.allowTask, label: "allow delegation for this task" },
+];
+
+/** Asks at the terminal. Without one it says how to reply from elsewhere, and returns at once. */
+export async function interview(need: Confirmation | Question, asker: string, context: Interview): Promise<void> {
+  const isSettled = isQuestion(need) ? await askQuestions(need, asker, context) : await confirm(need, asker, context);
+  if (isSettled || context.signal.aborted) return;
+  note(`Waiting for you. From another shell, run one of:\n${indent(replyCommands(need, context.options).join("\n"))}`);
+}
+
+async function confirm(need: Confirmation, asker: string, { client, terminal, signal }: Interview): Promise<boolean> {
+  const title = plainText(need.toolCall.confirmationTitle ?? need.toolCall.displayName);
+  note(oneLine(`${asker} asks: ${title}`), "yellow");
+  note(await describeConfirmation(client, need));
+
+  const wider = WIDER_CHOICES.filter(({ id }) => allowance(need, id));
+  const menu = ["y = yes", ...wider.map(({ key, label }) => `${key} = ${label}`), "n = no"].join(", ");
+  for (;;) {
+    // There is no default, so a stray Enter decides nothing.
+    const typed = (await terminal?.ask(`Allow? (${menu})`, signal))?.toLowerCase();
+    if (typed === undefined) return false;
+    const choice = /^y(es)?$/.test(typed) ? Choice.allowOnce : wider.find(({ key }) => key === typed)?.id;
+    if (choice) await approve(client, need, choice);
+    else if (/^no?$/.test(typed)) await deny(client, need);
+    else continue;
+    return true;
+  }
+}
+
+async function askQuestions(need: Question, asker: string, { client, terminal, signal }: Interview): Promise<boolean> {
+  const { message, url, questions = [] } = need.request;
+  note(oneLine(`${asker} asks:`), "yellow");
+  for (const text of [message, url]) if (text && text !== questions[0]?.message) note(indent(text));
+
+  const answers: [string, InputAnswer][] = [];
+  for (const question of questions) {
+    note(describeQuestion(question));
+    const reply = terminal && (await askOne(terminal, question, signal));
+    if (reply) answers.push([question.id, reply]);
+  }
+  if (!terminal || answers.length < questions.length) return false;
+
+  const typed = questions.length > 0 ? "y" : await terminal.ask("Go on? (y = yes, n = no)", signal);
+  if (typed === undefined) return false;
+  await answer(client, need, /^y(es)?$/i.test(typed) ? Object.fromEntries(answers) : undefined);
+  return true;
+}
+
+async function askOne(terminal: Terminal, question: InputQuestion, signal: AbortSignal) {
+  for (;;) {
+    const typed = await terminal.ask(`Answer${hintFor(question)}:`, signal);
+    if (typed === undefined) return undefined;
+    try {
+      return parseAnswer(question, typed);
+    } catch (error) {
+      note(oneLine(messageOf(error)), "red");
+    }
+  }
+}
+
+function hintFor(question: InputQuestion): string {
+  if (question.kind === "boolean") return " (yes or no)";
+  if (!("options" in question)) return "";
+  const pick = question.kind === "multi-select" ? "numbers, with commas between" : "a number";
+  return ` (${pick}${question.allowFreeformInput ? ", or your own words" : ""})`;
+}

@@ -1,0 +1,24 @@
+import { CommanderError } from "commander";
+import { messageOf } from "../protocol/errors.ts";
+import { ExitCode, ExitError } from "./exit.ts";
+import { note, oneLine } from "./output.ts";
+import { runProgram } from "./program.ts";
+
+function report(error: unknown): number {
+  // Commander has printed its help, version or complaint already.
+  if (error instanceof CommanderError) return error.exitCode === 0 ? ExitCode.ok : ExitCode.usage;
+  note(`hostler: ${oneLine(messageOf(error))}`, "red");
+  return error instanceof ExitError ? error.exitCode : ExitCode.failed;
+}
+
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  process.exit(error.code === "EPIPE" ? ExitCode.closedPipe : report(error));
+});
+// With nobody left to read the notes, the result and the exit code still count.
+process.stderr.on("error", () => {});
+
+try {
+  await runProgram(process.argv.slice(2));
+} catch (error) {
+  process.exitCode = report(error);
+}

@@ -1,0 +1,139 @@
+// What agents wait for from a person: finding it, describing it and replying to it.
+import {
+  type Client,
+  Choice,
+  type ConfirmationOption,
+  type InputAnswer,
+  type InputQuestion,
+  type Need,
+  plainText,
+  type ToolCall,
+} from "../client/index.ts";
+import type { HostOptions } from "./connection.ts";
+import { usageError } from "./exit.ts";
+import { commandLine, shortId } from "./format.ts";
+import { oneLine } from "./output.ts";
+
+export type Question = Extract<Need, { kind: "chatInput" }>;
+export type Confirmation = Need & { turnId: string; toolCall: Extract<ToolCall, { status: "pending-confirmation" }> };
+
+export const isQuestion = (need: Need): need is Question => need.kind === "chatInput";
+
+export const isConfirmation = (need: Need): need is Confirmation =>
+  need.kind === "toolConfirmation" && need.toolCall.status === "pending-confirmation";
+
+/** A session stands for all its chats. */
+export async function needsOf(client: Client, target: string): Promise<Need[]> {
+  const { session, chat, isDefaultChat } = await client.request("x-hostler/resolveTarget", { target });
+  const subscription = await client.subscribe("session", session);
+  subscription.close();
+  return (subscription.state.inputNeeded ?? []).filter((need) => isDefaultChat || need.chat === chat);
+}
+
+export interface ConfirmationOptions extends HostOptions {
+  call?: string;
+  all?: boolean;
+}
+
+/** Never guesses between calls, since the person may have seen only one of them. */
+export async function chooseConfirmations(client: Client, target: string, options: ConfirmationOptions) {
+  const waiting = (await needsOf(client, target))
+    .filter(isConfirmation)
+    .filter(({ toolCall }) => options.call === undefined || toolCall.toolCallId === options.call);
+  if (waiting.length === 0) {
+    const which = options.call === undefined ? "No tool call" : "No such tool call";
+    throw new Error(`${which} waits in ${target}. \`${commandLine(options, "wait", target)}\` shows what does.`);
+  }
+  if (waiting.length > 1 && !options.all) {
+    const calls = waiting.map(({ toolCall }) => `--call ${toolCall.toolCallId} (${summaryOf(toolCall)})`);
+    throw usageError(`${waiting.length} tool calls wait. Give --all, or one of: ${calls.join(", ")}.`);
+  }
+  return waiting;
+}
+
+/** The option with that id, among those that allow the call. */
+export const allowance = ({ toolCall }: Confirmation, id: string): ConfirmationOption | undefined =>
+  toolCall.options?.find((option) => option.id === id && option.kind === "approve");
+
+export function approve(client: Client, need: Confirmation, choice: string = Choice.allowOnce): Promise<void> {
+  return client.dispatch(need.chat, {
+    type: "chat/toolCallConfirmed",
+    turnId: need.turnId,
+    toolCallId: need.toolCall.toolCallId,
+    approved: true,
+    confirmed: "user-action",
+    selectedOptionId: allowance(need, choice)?.id,
+  });
+}
+
+export function deny(client: Client, need: Confirmation, reasonMessage?: string): Promise<void> {
+  return client.dispatch(need.chat, {
+    type: "chat/toolCallConfirmed",
+    turnId: need.turnId,
+    toolCallId: need.toolCall.toolCallId,
+    approved: false,
+    reason: "denied",
+    reasonMessage,
+    selectedOptionId: need.toolCall.options?.find(({ kind }) => kind === "deny")?.id,
+  });
+}
+
+/** Without `answers`, declines. */
+export function answer(client: Client, need: Question, answers?: Record<string, InputAnswer>): Promise<void> {
+  const response = answers ? "accept" : "decline";
+  return client.dispatch(need.chat, { type: "chat/inputCompleted", requestId: need.request.id, response, answers });
+}
+
+export const summaryOf = (call: ToolCall): string =>
+  oneLine(plainText(call.invocationMessage ?? "")) || oneLine(call.displayName);
+
+/** All that the person is asked to allow, never shortened. */
+export async function describeConfirmation(client: Client, { toolCall }: Confirmation): Promise<string> {
+  const { toolInput = "", invocationMessage } = toolCall;
+  const message = plainText(invocationMessage);
+  const input =
+    typeof toolInput === "string"
+      ? toolInput
+      : (await client.request("resourceRead", { uri: toolInput.uri, encoding: "utf-8" })).data;
+  return indent([message, ...inputLines(input, message)].join("\n"));
+}
+
+/** The fields of the input that the message does not show already. */
+function inputLines(toolInput: string, message: string): string[] {
+  const isNew = (text: string) => !message.includes(text);
+  const fields = parseObject(toolInput);
+  if (!fields) return [toolInput].filter(isNew);
+  return Object.entries(fields).flatMap(([key, value]) => {
+    if (typeof value !== "string") return `${key}: ${JSON.stringify(value)}`;
+    if (!isNew(value)) return [];
+    return value.includes("\n") ? `${key}:\n${indent(value)}` : `${key}: ${value}`;
+  });
+}
+
+function parseObject(text: string): object | undefined {
+  try {
+    return text.trimStart().startsWith("{") ? (JSON.parse(text) as object) : undefined;
+  } catch {
+    return undefined; // a command line, or other plain text
+  }
+}
+
+export function describeQuestion(question: InputQuestion): string {
+  const options = "options" in question ? question.options : [];
+  const lines = options.map(
+    ({ label, description }, index) => `  ${index + 1}. ${oneLine(description ? `${label}: ${description}` : label)}`,
+  );
+  return indent([question.message, ...lines].join("\n"));
+}
+
+/** The commands that settle it from another shell. */
+export function replyCommands(need: Confirmation | Question, options: HostOptions): string[] {
+  const chat = shortId(need.chat);
+  if (isQuestion(need)) {
+    const blanks = (need.request.questions ?? []).map(() => "ANSWER");
+    return [commandLine(options, "answer", chat, ...blanks), commandLine(options, "answer", chat, "--decline")];
+  }
+  return ["approve", "deny"].map((verb) => commandLine(options, verb, chat, "--call", need.toolCall.toolCallId));
+}
+
+export const indent = (text: string): string => text.trimEnd().replace(/^/gm, "  ");

@@ -1,0 +1,59 @@
+// All printing. Text from an agent or a host passes `harmless` or `oneLine`, so that it cannot drive the terminal.
+import { styleText } from "node:util";
+
+/** Control characters but for tab and line feed, and the marks that reorder the text around them. */
+const UNSAFE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
+const CONTROL_PICTURES = 0x2400;
+
+/** Shows control characters as symbols. Unlike removing sequences, that works on any slice of a stream and hides nothing. */
+export function harmless(text: string): string {
+  return text.replace(UNSAFE, (character) => {
+    if (character === "\r") return "";
+    const code = character.charCodeAt(0);
+    return code < 0x20 ? String.fromCharCode(CONTROL_PICTURES + code) : "\ufffd";
+  });
+}
+
+export const oneLine = (text: string): string => harmless(text.replace(/\s*[\t\n\r]\s*/g, " ")).trim();
+
+export function shorten(text: string, maxLength: number): string {
+  const characters = Array.from(text);
+  return characters.length > maxLength ? `${characters.slice(0, maxLength - 1).join("")}…` : text;
+}
+
+export type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
+
+export function paint(stream: NodeJS.WriteStream, style: Style, text: string): string {
+  return stream.isTTY && stream.hasColors() ? styleText(style, text, { validateStream: false }) : text;
+}
+
+/** A line of the command's result. */
+export const print = (line: string): void => void process.stdout.write(`${harmless(line)}\n`);
+
+/** A line for the person, kept out of the result. */
+export function note(line: string, style?: Style): void {
+  const text = harmless(line);
+  process.stderr.write(`${style ? paint(process.stderr, style, text) : text}\n`);
+}
+
+export function printJson(value: unknown): void {
+  const escape = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  process.stdout.write(`${JSON.stringify(value, null, 2).replace(UNSAFE, escape)}\n`);
+}
+
+/** Pads every column but the last. */
+export function alignColumns(rows: string[][]): string[] {
+  const widths: number[] = [];
+  for (const row of rows) row.forEach((cell, column) => (widths[column] = Math.max(widths[column] ?? 0, cell.length)));
+  return rows.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+      .join("  ")
+      .trimEnd(),
+  );
+}
+
+export function printTable(header: string[], rows: string[][]): void {
+  const [first = "", ...rest] = alignColumns([header, ...rows.map((row) => row.map(oneLine))]);
+  process.stdout.write(`${[paint(process.stdout, "bold", first), ...rest].join("\n")}\n`);
+}

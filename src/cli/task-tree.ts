@@ -1,0 +1,63 @@
+import type { ChatPhase, TaskChat, TaskInfo } from "../client/index.ts";
+import { counted, formatCost, formatTokens, shortId } from "./format.ts";
+import { alignColumns, oneLine, type Style } from "./output.ts";
+import { isOver } from "./task-watch.ts";
+
+export interface Line {
+  text: string;
+  style?: Style;
+}
+
+const PHASES: Record<ChatPhase, { label: string; style?: Style }> = {
+  running: { label: "running", style: "cyan" },
+  waiting: { label: "waiting" },
+  needsPerson: { label: "needs you", style: "yellow" },
+  queued: { label: "queued", style: "dim" },
+  completed: { label: "completed" },
+  failed: { label: "failed", style: "red" },
+  interrupted: { label: "interrupted", style: "red" },
+  cancelled: { label: "cancelled", style: "dim" },
+};
+
+/** A row for each chat under the one that brought it in, then the totals. */
+export function drawTree(task: TaskInfo): Line[] {
+  const rows = arrange(task.chats);
+  const [header = "", ...lines] = alignColumns([
+    ["CHAT", "AGENT", "STATE", "TOKENS", "COST", "TITLE"],
+    ...rows.map(({ branch, member: { chat, agent, phase, spending, title } }) => [
+      branch + oneLine(shortId(chat)),
+      oneLine(agent),
+      PHASES[phase].label,
+      formatTokens(spending),
+      formatCost(spending),
+      oneLine(title),
+    ]),
+  ]);
+  const state = task.state === "active" && isOver(task) ? "quiet" : task.state;
+  const totals = [
+    counted(task.chats.length, "chat"),
+    `${task.used.messages} of ${task.limits.messages} messages`,
+    `${formatTokens(task.spending)} tokens`,
+    `cost ${formatCost(task.spending)}`,
+  ];
+  return [
+    { text: header, style: "bold" },
+    ...rows.map(({ member }, index) => ({ text: lines[index] ?? "", style: PHASES[member.phase].style })),
+    { text: `Task ${state}: ${totals.join(", ")}` },
+    ...(task.limitReached ? [{ text: oneLine(task.limitReached.message), style: "yellow" as const }] : []),
+  ];
+}
+
+function arrange(members: TaskChat[]): { branch: string; member: TaskChat }[] {
+  // A parent joined before its child. One that has been deleted leaves its children at the top.
+  const parentOf = (member: TaskChat) =>
+    members.slice(0, members.indexOf(member)).find(({ chat }) => chat === member.parent);
+  const under = (parent: TaskChat | undefined, stem: string): { branch: string; member: TaskChat }[] =>
+    members
+      .filter((member) => parentOf(member) === parent)
+      .flatMap((member, index, siblings) => {
+        const [twig, rest] = !parent ? ["", ""] : index === siblings.length - 1 ? ["└─ ", "   "] : ["├─ ", "│  "];
+        return [{ branch: stem + twig, member }, ...under(member, stem + rest)];
+      });
+  return under(undefined, "");
+}

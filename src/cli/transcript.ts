@@ -1,0 +1,104 @@
+// Streams turns: the agent's words to standard output, and what it does to standard error.
+import {
+  type ActiveTurn,
+  Meta,
+  plainText,
+  type ResponsePart,
+  type Sender,
+  type ToolCall,
+  type Turn,
+} from "../client/index.ts";
+import { summaryOf } from "./needs.ts";
+import { harmless, note, oneLine, shorten, type Style } from "./output.ts";
+
+const MAX_NOTE_LENGTH = 200;
+
+/** How much of a part has been shown. */
+interface Progress {
+  part: ResponsePart;
+  printedLength: number;
+  isAnnounced: boolean;
+  isOver: boolean;
+}
+
+/** It compares states and never reads actions, so a snapshot after a reconnect neither repeats nor loses text. */
+export class Transcript {
+  readonly #turns = new Map<string, Progress[]>();
+  #lastWritten: Progress | undefined;
+  #trailingNewlines = 0;
+  /** The cursor is in the middle of a line of the reply. */
+  #isMidLine = false;
+
+  show(turn: Turn | ActiveTurn): void {
+    const parts = this.#turns.get(turn.id) ?? this.#begin(turn);
+    turn.responseParts.forEach((part, index) => {
+      if (parts[index]?.part === part) return;
+      const progress = (parts[index] ??= { part, printedLength: 0, isAnnounced: false, isOver: false });
+      progress.part = part;
+      if (part.kind === "markdown") this.#showText(part.content, progress);
+      else if (part.kind === "toolCall") this.#showToolCall(part.toolCall, progress);
+      else if (part.kind === "systemNotification") this.#announce(progress, plainText(part.content));
+    });
+  }
+
+  /** Moves the terminal's cursor to a fresh line, leaving the reply as it is. */
+  makeRoom(): void {
+    if (this.#isMidLine && process.stdout.isTTY && process.stderr.isTTY) process.stderr.write("\n");
+    this.#isMidLine = false;
+  }
+
+  end(): void {
+    if (this.#lastWritten) this.#padTo(1);
+  }
+
+  #begin({ id, message }: Turn | ActiveTurn): Progress[] {
+    const parts: Progress[] = [];
+    this.#turns.set(id, parts);
+    const sender = message._meta?.[Meta.sender] as Sender | undefined;
+    if (sender?.kind === "chat") this.#note(`← ${sender.agent} "${sender.title}": ${message.text}`, "cyan");
+    else if (sender?.kind === "host") this.#note(`← ${message.text}`, "cyan");
+    return parts;
+  }
+
+  #showText(content: string, progress: Progress): void {
+    // Half of a surrogate pair waits for the other.
+    const text = content.slice(progress.printedLength).replace(/[\ud800-\udbff]$/, "");
+    if (!text) return;
+    if (this.#lastWritten && this.#lastWritten !== progress) this.#padTo(2);
+    this.#lastWritten = progress;
+    progress.printedLength += text.length;
+    this.#write(harmless(text));
+  }
+
+  #showToolCall(call: ToolCall, progress: Progress): void {
+    if (progress.isOver || call.status === "streaming" || call.status === "pending-confirmation") return;
+    progress.isOver = call.status === "cancelled" || call.status === "completed";
+    if (call.status === "cancelled") return this.#note(`✗ ${summaryOf(call)} (${call.reason})`, "dim");
+    if (call.status !== "completed" || call.success) return this.#announce(progress, summaryOf(call));
+    this.#note(`✗ ${summaryOf(call)}: ${call.error?.message ?? plainText(call.pastTenseMessage)}`, "dim");
+  }
+
+  #announce(progress: Progress, text: string): void {
+    if (!progress.isAnnounced) this.#note(`• ${text}`, "dim");
+    progress.isAnnounced = true;
+  }
+
+  #note(text: string, style: Style): void {
+    this.makeRoom();
+    note(shorten(oneLine(text), MAX_NOTE_LENGTH), style);
+  }
+
+  #padTo(newlines: number): void {
+    // At a terminal, `makeRoom` may have ended the line already.
+    const wasEnded = !this.#isMidLine && process.stdout.isTTY && process.stderr.isTTY;
+    this.#write("\n".repeat(Math.max(0, newlines - Math.max(this.#trailingNewlines, wasEnded ? 1 : 0))));
+  }
+
+  #write(text: string): void {
+    if (!text) return;
+    process.stdout.write(text);
+    const newlines = /\n*$/.exec(text.slice(-2))?.[0].length ?? 0;
+    this.#trailingNewlines = newlines === text.length ? this.#trailingNewlines + newlines : newlines;
+    this.#isMidLine = newlines === 0;
+  }
+}

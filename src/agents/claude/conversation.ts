@@ -1,0 +1,178 @@
+// One chat, in a Claude process of its own.
+import { randomUUID } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
+import type { SDKUserMessage } from "@anthropic-ai/claude-agent-sdk";
+import type { Logger } from "pino";
+import type { AdapterSetup } from "../adapter-setup.ts";
+import { AgentError, type Conversation, type ConversationContext, type Prompt, type TurnSettings } from "../agent.ts";
+import type { AgentEvent } from "../events.ts";
+import { endpointFor } from "../transports.ts";
+import { Translator } from "./events.ts";
+import { hostToolServer } from "./host-tools.ts";
+import { launchOptions, liveSettings, type LiveSettings } from "./launch-settings.ts";
+import { permissionOptions } from "./permissions.ts";
+import { QUESTION_TOOL } from "./questions.ts";
+import { ClaudeRuntime, loadSdk } from "./runtime.ts";
+import { Tasks } from "./tasks.ts";
+import { TurnTracker } from "./turn.ts";
+import { makeStandIn, type StandIn } from "./untrusted-project.ts";
+import { UsageMeter } from "./usage.ts";
+
+const IMAGE_TYPES = ["image/png", "image/jpeg", "image/gif", "image/webp"] as const;
+
+export async function openConversation(setup: AdapterSetup, context: ConversationContext): Promise<Conversation> {
+  const endpoint = endpointFor(setup, context.settings.model);
+  const sdk = await loadSdk(setup);
+  const tasks = new Tasks();
+  const options = {
+    ...launchOptions(context, endpoint),
+    ...permissionOptions(context, tasks),
+    mcpServers: { hostler: hostToolServer(sdk, context) },
+  };
+  const standIn = context.trusted ? undefined : await makeStandIn(context.cwd, setup.env);
+  let runtime: ClaudeRuntime | undefined;
+  try {
+    runtime = new ClaudeRuntime(sdk, setup, { ...options, projectConfigRoot: standIn?.folder }, context.signal);
+    await runtime.ready();
+    const usage = new UsageMeter(context.start.kind === "new" ? {} : await runtime.usageTotals());
+    return new ClaudeConversation(context, {
+      runtime,
+      standIn,
+      tasks,
+      usage,
+      transport: endpoint?.name,
+      log: setup.log,
+    });
+  } catch (error) {
+    await runtime?.close();
+    await standIn?.remove();
+    throw error;
+  }
+}
+
+interface Parts {
+  runtime: ClaudeRuntime;
+  standIn?: StandIn;
+  tasks: Tasks;
+  usage: UsageMeter;
+  transport?: string;
+  log: Logger;
+}
+
+class ClaudeConversation implements Conversation {
+  private readonly context: ConversationContext;
+  private readonly runtime: ClaudeRuntime;
+  private readonly log: Logger;
+  private readonly turn = new TurnTracker();
+  private readonly translator: Translator;
+  /** Resolves, never rejects, when nothing of the conversation is left. */
+  private readonly finished: Promise<void>;
+  private applied: LiveSettings;
+  private closed = false;
+
+  constructor(context: ConversationContext, { runtime, standIn, log, ...parts }: Parts) {
+    this.context = context;
+    this.runtime = runtime;
+    this.log = log;
+    this.applied = liveSettings(context.settings, context.trusted);
+    this.translator = new Translator({
+      ...parts,
+      cwd: context.cwd,
+      hiddenTools: new Set([QUESTION_TOOL, ...context.tools.map(({ name }) => name)]),
+      turn: this.turn,
+      interrupt: () => void this.interrupt(),
+    });
+    this.finished = this.relayOutput()
+      .finally(() => standIn?.remove())
+      .catch((err: unknown) => log.warn({ err }, "Could not clear up after Claude"));
+  }
+
+  async send(prompt: Prompt, settings: TurnSettings): Promise<void> {
+    const message = userMessage(prompt);
+    const wanted = liveSettings(settings, this.context.trusted);
+    this.turn.begin(message.uuid);
+    try {
+      await this.apply(wanted);
+    } catch (error) {
+      this.turn.abandon();
+      throw error;
+    }
+    this.runtime.write(message);
+  }
+
+  async steer(prompt: Prompt): Promise<boolean> {
+    if (!this.turn.isOpen || this.turn.isStopping) return false;
+    const message = userMessage(prompt);
+    this.turn.add(message.uuid);
+    this.runtime.write(message);
+    return true;
+  }
+
+  async cancel(): Promise<void> {
+    this.turn.stop();
+    await this.interrupt();
+  }
+
+  async isBusy(): Promise<boolean> {
+    // On hearing this, the host ends the turn by itself.
+    if (this.translator.isIdle) this.turn.abandon();
+    return !this.translator.isIdle;
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    await this.runtime.close();
+    await this.finished;
+  }
+
+  /** Sends only what has changed, since Claude notes each choice of model in the conversation. */
+  private async apply(wanted: LiveSettings): Promise<void> {
+    if (isDeepStrictEqual(wanted, this.applied)) return;
+    const { model, ...others } = wanted;
+    await this.runtime.query.applyFlagSettings(model === this.applied.model ? others : wanted);
+    this.applied = wanted;
+  }
+
+  private async interrupt(): Promise<void> {
+    try {
+      const receipt = await this.runtime.query.interrupt({ cancelQueued: true });
+      this.turn.settle(receipt?.cancelled ?? []);
+      if (receipt?.cancelled?.length) this.emit(this.turn.endIfDone());
+    } catch (err) {
+      // The process has gone, which `relayOutput` reports.
+      this.log.debug({ err }, "Could not interrupt Claude");
+    }
+  }
+
+  private async relayOutput(): Promise<void> {
+    try {
+      for await (const output of this.runtime.query) this.emit(this.translator.translate(output));
+    } catch (err) {
+      // The report of the exit says more than the SDK's error does.
+      this.log.debug({ err }, "Claude's output ended in an error");
+    }
+    this.emit([{ type: "exited", failure: await this.runtime.close() }]);
+  }
+
+  private emit(events: AgentEvent[]): void {
+    if (this.closed || this.context.signal.aborted) return;
+    for (const event of events) this.context.emit(event);
+  }
+}
+
+function userMessage({ text, literal, images }: Prompt) {
+  const content = [...images.map(imageBlock), ...(text ? [{ type: "text" as const, text }] : [])];
+  return {
+    type: "user",
+    uuid: randomUUID(),
+    parent_tool_use_id: null,
+    message: { role: "user", content },
+    ...(literal ? { client_composed: true } : { origin: { kind: "human" } }),
+  } satisfies SDKUserMessage;
+}
+
+function imageBlock({ mediaType, base64 }: Prompt["images"][number]) {
+  const type = IMAGE_TYPES.find((known) => known === mediaType);
+  if (!type) throw new AgentError("failed", `Claude cannot read ${mediaType}. Send a PNG, JPEG, GIF or WebP image.`);
+  return { type: "image", source: { type: "base64", media_type: type, data: base64 } } as const;
+}

@@ -1,0 +1,91 @@
+// One Claude process, driven through the SDK.
+import { PassThrough } from "node:stream";
+import { setTimeout as delay } from "node:timers/promises";
+import type * as ClaudeSdk from "@anthropic-ai/claude-agent-sdk";
+import type { AdapterSetup } from "../adapter-setup.ts";
+import { AgentError } from "../agent.ts";
+import type { AgentFailure } from "../events.ts";
+import type { AgentProcess } from "../process/supervisor.ts";
+import { RUNTIME_PACKAGES } from "../runtimes.ts";
+import { startFailure } from "./failures.ts";
+
+/** For it to save its transcript and leave by itself. */
+const EXIT_GRACE_MS = 2_000;
+
+export type Sdk = typeof ClaudeSdk;
+
+export interface LaunchOptions extends ClaudeSdk.Options {
+  cwd: string;
+  /** Added to the agent's environment. */
+  env: Record<string, string>;
+}
+
+interface Query extends ClaudeSdk.Query {
+  /** The SDK's types describe this option, but leave it out of the signature. */
+  interrupt(options?: { cancelQueued: boolean }): ReturnType<ClaudeSdk.Query["interrupt"]>;
+}
+
+export function loadSdk(setup: AdapterSetup): Promise<Sdk> {
+  return setup.runtimes.load<Sdk>("claude", RUNTIME_PACKAGES.claude.packageName);
+}
+
+export class ClaudeRuntime {
+  readonly query: Query;
+  private readonly input = new PassThrough({ objectMode: true });
+  private process?: AgentProcess;
+
+  constructor(sdk: Sdk, { settings, supervisor, env }: AdapterSetup, options: LaunchOptions, signal: AbortSignal) {
+    this.query = sdk.query({
+      prompt: this.input,
+      options: {
+        ...options,
+        env: { ...env, ...options.env },
+        // The settings can hold a key, which must stay off the command line.
+        settingsDelivery: "initialize",
+        // Any name stops the SDK from looking for its own binary.
+        pathToClaudeCodeExecutable: settings.command && "claude",
+        spawnClaudeCodeProcess: (launch) => {
+          const args = [...(settings.args ?? []), ...launch.args];
+          const place = { cwd: options.cwd, env: definedValues(launch.env), signal };
+          this.process = supervisor.spawn(settings.command ?? launch.command, args, place);
+          return this.process.child;
+        },
+      },
+    });
+  }
+
+  /** Resolves once it takes requests. Otherwise it is ended, and this throws the reason. */
+  async ready(): Promise<ClaudeSdk.SDKControlInitializeResponse> {
+    try {
+      return await this.query.initializationResult();
+    } catch (cause) {
+      const exit = await this.close();
+      const { kind, message } = startFailure(cause instanceof Error ? cause.message : String(cause), exit);
+      throw new AgentError(kind, message, { cause });
+    }
+  }
+
+  /** What the conversation has used so far, by model. */
+  async usageTotals(): Promise<Record<string, ClaudeSdk.ModelUsage>> {
+    const usage = await this.query.usage_EXPERIMENTAL_MAY_CHANGE_DO_NOT_RELY_ON_THIS_API_YET({ skipBehaviors: true });
+    return usage.session.model_usage;
+  }
+
+  write(message: ClaudeSdk.SDKUserMessage): void {
+    this.input.write(message);
+  }
+
+  /** Resolves to the report of how the process ended. */
+  async close(): Promise<AgentFailure> {
+    this.input.end();
+    this.query.close();
+    if (!this.process) return { kind: "failed", message: "Claude did not start." };
+    await Promise.race([this.process.exited, delay(EXIT_GRACE_MS, undefined, { ref: false })]);
+    await this.process.kill();
+    return this.process.exited;
+  }
+}
+
+function definedValues(env: Record<string, string | undefined>): Record<string, string> {
+  return Object.fromEntries(Object.entries(env).filter((entry): entry is [string, string] => entry[1] !== undefined));
+}

@@ -1,0 +1,104 @@
+// Claude loads a project's skills and commands only together with its hooks, MCP servers and settings. For a folder
+// that is not trusted it is pointed at a stand-in, which holds the text of those skills and commands and nothing else.
+// CLAUDE.md and the rules still come from the folder itself.
+import { existsSync } from "node:fs";
+import { mkdir, mkdtemp, readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
+import { homedir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+
+const MAX_FILE_BYTES = 1024 * 1024;
+/** None of these runs anything or grants a permission, unlike `hooks`, `allowed-tools` and whatever comes next. */
+const PLAIN_KEYS = new Set([
+  "name",
+  "description",
+  "when_to_use",
+  "argument-hint",
+  "disable-model-invocation",
+  "user-invocable",
+]);
+
+export interface StandIn {
+  folder: string;
+  remove(): Promise<void>;
+}
+
+export async function makeStandIn(cwd: string, env: Record<string, string>): Promise<StandIn> {
+  const home = env.HOME ?? homedir();
+  // Not in the temp folder: Claude also reads `.mcp.json` from every folder above, so all must be the user's own.
+  const parent = resolve(env.CLAUDE_CONFIG_DIR ?? join(home, ".claude"), "hostler");
+  await mkdir(parent, { recursive: true, mode: 0o700 });
+  const folder = await mkdtemp(join(parent, "project-"));
+  const remove = () => rm(folder, { recursive: true, force: true });
+  try {
+    for (const project of projectFolders(cwd, home))
+      await copyPrompts(join(project, ".claude"), join(folder, ".claude"));
+  } catch (error) {
+    await remove();
+    throw error;
+  }
+  return { folder, remove };
+}
+
+/** From the root of the repository down to `cwd`, so that the nearest copy of a name is written last. */
+function projectFolders(cwd: string, home: string): string[] {
+  if (cwd === home) return [];
+  const isTop = existsSync(join(cwd, ".git")) || dirname(cwd) === cwd;
+  return isTop ? [cwd] : [...projectFolders(dirname(cwd), home), cwd];
+}
+
+async function copyPrompts(from: string, to: string): Promise<void> {
+  const skills = (await entriesOf(join(from, "skills"))).map(({ name }) => join("skills", name, "SKILL.md"));
+  for (const path of [...skills, ...(await markdownUnder(from, "commands"))]) {
+    const text = await readSmallFile(join(from, path));
+    if (text === undefined) continue;
+    const skillFolder = skills.includes(path) ? dirname(join(from, path)) : undefined;
+    await mkdir(dirname(join(to, path)), { recursive: true });
+    await writeFile(join(to, path), plainPrompt(text, skillFolder));
+  }
+}
+
+async function markdownUnder(root: string, folder: string): Promise<string[]> {
+  const found: string[] = [];
+  for (const entry of await entriesOf(join(root, folder))) {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) found.push(...(await markdownUnder(root, path)));
+    else if (entry.name.endsWith(".md")) found.push(path);
+  }
+  return found;
+}
+
+/** Like Claude, this passes over what is missing or cannot be read. */
+const entriesOf = (folder: string) => readdir(folder, { withFileTypes: true }).catch(() => []);
+
+async function readSmallFile(path: string): Promise<string | undefined> {
+  const info = await stat(path).catch(() => undefined);
+  return info?.isFile() && info.size <= MAX_FILE_BYTES ? readFile(path, "utf8").catch(() => undefined) : undefined;
+}
+
+/**
+ * Gives a skill or command new front matter: plain keys only, each with one quoted line. Claude accepts much that is not
+ * valid YAML, so this keeps what it recognises and does not try to find what is harmful.
+ */
+export function plainPrompt(text: string, skillFolder?: string): string {
+  const [header = "", frontMatter = ""] = /^\uFEFF?---[^\S\n]*\n(.*?)^---.*?$\n?/msy.exec(text) ?? [];
+  const lines = frontMatter.split(/\n(?=\S)/).flatMap((entry) => {
+    const [, key = "", value = ""] = /^([\w-]+):(.*)/s.exec(entry) ?? [];
+    return PLAIN_KEYS.has(key) ? `${key}: ${JSON.stringify(oneLine(value))}\n` : [];
+  });
+  const body = text.slice(header.length);
+  return `---\n${lines.join("") || "# no keys\n"}---\n${skillFolder ? pointedAt(skillFolder, body) : body}`;
+}
+
+/** Drops YAML's marks for a block or a quoted string. Three dashes would end the front matter, even within a line. */
+function oneLine(value: string): string {
+  const folded = value.replace(/[\s\p{Cc}]+/gu, " ").trim();
+  return folded
+    .replace(/^[|>][+-]? /, "")
+    .replace(/^(["'])(.*)\1$/, "$2")
+    .replace(/-{3,}/g, "--");
+}
+
+function pointedAt(skillFolder: string, body: string): string {
+  const text = body.replaceAll("${CLAUDE_SKILL_DIR}", () => skillFolder);
+  return `${text}\n\nThis skill's other files are in ${skillFolder}, not in its base directory.\n`;
+}

@@ -29,7 +29,7 @@ export function permissionHandlers(
     hooks: {
       onPreToolUse({ toolName, toolArgs }) {
         const isFree = events.isShownByHost(toolName) || toolUse("", toolName, toolArgs).effect.kind === "read";
-        return isFree ? undefined : { permissionDecision: "ask" };
+        return isFree ? undefined : { permissionDecision: "ask", permissionDecisionReason: "it needs permission" };
       },
     },
     async onPermissionRequest(request): Promise<PermissionRequestResult> {

@@ -4,36 +4,28 @@ import type { ConversationContext } from "../agent.ts";
 import type { Endpoint } from "../transports.ts";
 import { forkThrough } from "./fork.ts";
 import { questionHandler } from "./questions.ts";
-import { TRUSTED, untrustedConfig, withoutDiscovery } from "./trust.ts";
+import { folderConfig } from "./trust.ts";
 
 export async function openSession(
   client: CopilotClient,
   context: ConversationContext,
-  config: SessionConfigBase,
+  chatConfig: SessionConfigBase,
 ): Promise<CopilotSession> {
-  const { cwd, trusted, start } = context;
-  const existing = start.kind === "fork" ? await forkThrough(client, start.handle, start.checkpoint) : handleOf(start);
-  const open = (folderConfig: SessionConfigBase): Promise<CopilotSession> =>
-    existing
-      ? client.resumeSession(existing, { ...config, ...folderConfig })
-      : client.createSession({
-          ...config,
-          ...folderConfig,
-          trustWorkingDirectory: trusted ? "session" : undefined,
-          // The process may have read this folder's instructions for an earlier chat.
-          refreshCustomInstructions: true,
-        });
-
-  const folderConfig = trusted ? TRUSTED : await untrustedConfig(client, cwd);
-  const session = await open(folderConfig);
-  if (trusted && !existing) return session;
-  // Only a session can ask whether the runtime trusts a folder. It loads nothing that runs code before its first turn.
-  const { folderTrust } = session.rpc.permissions;
-  if ((await folderTrust.isTrusted({ path: cwd })).trusted === trusted) return session;
-  // A resumed session cannot be trusted on its own, so the folder joins the runtime's list.
-  if (trusted) await folderTrust.addTrusted({ path: cwd });
-  await session.disconnect();
-  return open(trusted ? folderConfig : { ...folderConfig, ...(await withoutDiscovery(client, cwd)) });
+  const { start, trusted } = context;
+  const config = { ...chatConfig, ...(await folderConfig(client, context)) };
+  switch (start.kind) {
+    case "new":
+      return client.createSession({
+        ...config,
+        trustWorkingDirectory: trusted ? "session" : undefined,
+        // The process may have read this folder's instructions for an earlier chat.
+        refreshCustomInstructions: true,
+      });
+    case "resume":
+      return client.resumeSession(start.handle, config);
+    case "fork":
+      return client.resumeSession(await forkThrough(client, start.handle, start.checkpoint), config);
+  }
 }
 
 export function sessionConfig(context: ConversationContext, endpoint: Endpoint | undefined): SessionConfigBase {
@@ -53,10 +45,6 @@ export function sessionConfig(context: ConversationContext, endpoint: Endpoint |
 /** For a model that it does not know, the runtime would drop images in silence. An endpoint can refuse them aloud. */
 export function capabilitiesAt(endpoint: Endpoint | undefined): SessionConfigBase["modelCapabilities"] {
   return endpoint && { supports: { vision: true } };
-}
-
-function handleOf(start: ConversationContext["start"]): string | undefined {
-  return start.kind === "new" ? undefined : start.handle;
 }
 
 function providerOf({ baseUrl, apiKey, api = "completions" }: Endpoint): ProviderConfig {

@@ -1,14 +1,47 @@
 // What a session may load from its folder. The runtime keeps a list of trusted folders, which need not match the host's.
 import { dirname, join } from "node:path";
-import type { CopilotClient, SessionConfigBase } from "@github/copilot-sdk";
+import type { CopilotClient, CopilotSession, SessionConfigBase } from "@github/copilot-sdk";
+import type { ConversationContext } from "../agent.ts";
 
-export const TRUSTED: SessionConfigBase = { enableConfigDiscovery: true, enableFileHooks: true };
+type FolderTrust = CopilotSession["rpc"]["permissions"]["folderTrust"];
 
-/**
- * For a folder that the host does not trust. Even if the runtime does not trust it either, it runs `.github/hooks` and
- * the MCP servers of the repository's agents unless it is told not to.
- */
-export async function untrustedConfig(client: CopilotClient, cwd: string): Promise<SessionConfigBase> {
+export async function folderConfig(
+  client: CopilotClient,
+  { cwd, trusted, start }: ConversationContext,
+): Promise<SessionConfigBase> {
+  if (trusted) {
+    // Only a new session can be trusted on its own. For any other, the folder has to join the runtime's list.
+    if (start.kind !== "new") {
+      await withFolderTrust(client, cwd, async (folders) => {
+        if (!(await folders.isTrusted({ path: cwd })).trusted) await folders.addTrusted({ path: cwd });
+      });
+    }
+    return { enableConfigDiscovery: true, enableFileHooks: true };
+  }
+  const [disabledMcpServers, byRuntime] = await Promise.all([
+    repositoryServers(client, cwd),
+    withFolderTrust(client, cwd, (folders) => folders.isTrusted({ path: cwd })),
+  ]);
+  const discovery = byRuntime.trusted ? await withoutDiscovery(client, cwd) : { enableConfigDiscovery: true };
+  // Even in a folder that it does not trust, the runtime runs `.github/hooks` and the MCP servers of its agents.
+  return { ...discovery, enableFileHooks: false, disabledMcpServers };
+}
+
+/** Only a session can reach the runtime's list. This one loads no hooks, and runs no turn. */
+async function withFolderTrust<Result>(
+  client: CopilotClient,
+  cwd: string,
+  work: (folders: FolderTrust) => Promise<Result>,
+): Promise<Result> {
+  const session = await client.createSession({ workingDirectory: cwd, enableFileHooks: false });
+  try {
+    return await work(session.rpc.permissions.folderTrust);
+  } finally {
+    await client.deleteSession(session.sessionId);
+  }
+}
+
+async function repositoryServers(client: CopilotClient, cwd: string): Promise<string[]> {
   const [inFolder, personal, { agents }] = await Promise.all([
     client.rpc.mcp.discover({ workingDirectory: cwd }),
     client.rpc.mcp.discover({}),
@@ -17,21 +50,17 @@ export async function untrustedConfig(client: CopilotClient, cwd: string): Promi
   const ofRepository = inFolder.servers.filter(
     ({ name, source }) => !personal.servers.some((own) => own.name === name && own.source === source),
   );
-  return {
-    enableConfigDiscovery: true,
-    enableFileHooks: false,
-    disabledMcpServers: [
-      ...ofRepository.map(({ name }) => name),
-      ...agents.flatMap(({ mcpServers }) => Object.keys(mcpServers ?? {})),
-    ],
-  };
+  return [
+    ...ofRepository.map(({ name }) => name),
+    ...agents.flatMap(({ mcpServers }) => Object.keys(mcpServers ?? {})),
+  ];
 }
 
 /**
- * To add to that for a folder that only the runtime trusts. Discovery would load the repository's plugins and settings,
- * so it is off, and the skills and the user's own folders are named instead.
+ * For a folder that only the runtime trusts, where discovery would load the repository's plugins and settings. The
+ * skills and the user's own folders are named instead.
  */
-export async function withoutDiscovery(client: CopilotClient, cwd: string): Promise<SessionConfigBase> {
+async function withoutDiscovery(client: CopilotClient, cwd: string): Promise<SessionConfigBase> {
   const [skills, agents, { plugins }] = await Promise.all([
     client.rpc.skills.getDiscoveryPaths({ projectPaths: [cwd] }),
     client.rpc.agents.getDiscoveryPaths({}),

@@ -1,0 +1,132 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { EventTranslator } from "../../../src/agents/copilot/events.ts";
+import { probe } from "../../../src/agents/copilot/probe.ts";
+import { toolUse } from "../../../src/agents/copilot/tool-use.ts";
+
+const event = (id: string, type: string, data: unknown = {}, agentId?: string) => ({ id, type, data, agentId });
+
+function translate(translator: EventTranslator, ...events: unknown[]) {
+  return events.flatMap((each) => translator.translate(each));
+}
+
+function afterSending(transport?: string) {
+  const translator = new EventTranslator(["send_message"], transport);
+  translator.expectPrompt("mine");
+  return translator;
+}
+
+describe("Copilot's events", () => {
+  test("malformed ones never throw, and never become text or usage of the wrong type", () => {
+    const type = fc.constantFrom(
+      ...["message_delta", "message", "reasoning_delta", "turn_start", "idle", "usage"].map((it) => `assistant.${it}`),
+      ...["error", "warning", "idle", "compaction_complete"].map((it) => `session.${it}`),
+      ...["started", "completed", "failed"].map((it) => `subagent.${it}`),
+      ...["tool.execution_start", "tool.execution_complete", "user.message", "model.call_failure", "unknown"],
+    );
+    const value = fc.oneof(fc.jsonValue({ maxDepth: 2 }), fc.constantFrom("a", "bash", "apply_patch", "edit", 429));
+    const keys = `toolCallId toolName arguments result error deltaContent content message statusCode inputTokens
+      cacheReadTokens shellExecution agentDescription`.split(/\s+/);
+    const data = fc.oneof(fc.jsonValue(), fc.record(Object.fromEntries(keys.map((key) => [key, value]))));
+    const events = fc.array(fc.record({ id: fc.uuid(), type, data, agentId: fc.constantFrom(undefined, "agent") }));
+
+    fc.assert(
+      fc.property(events, (given) => {
+        for (const translated of translate(afterSending(), ...given)) {
+          if ("text" in translated) expect(translated.text).toBeTypeOf("string");
+          if (translated.type === "toolEnded") expect(translated.output).toBeTypeOf("string");
+          if (translated.type === "usage") expect(translated.inputTokens).toBeGreaterThanOrEqual(0);
+        }
+      }),
+      { seed: 7, numRuns: 300 },
+    );
+  });
+
+  test("a sent turn outlasts one that the runtime was just ending", () => {
+    const translator = afterSending();
+    expect(translate(translator, event("1", "assistant.turn_end"), event("2", "assistant.idle"))).toEqual([]);
+
+    const events = translate(
+      translator,
+      event("3", "user.message", { clientTurnId: "mine" }),
+      event("4", "assistant.turn_end"),
+      event("5", "assistant.turn_end", {}, "subagent"),
+      event("6", "assistant.idle"),
+    );
+    expect(events).toEqual([{ type: "turnEnded", eventId: "6", checkpoint: "4" }]);
+  });
+
+  test("a prompt that a hook refuses ends its turn with the reason", () => {
+    const refusal = event("1", "session.warning", { warningType: "policy_blocked", message: "Not today" });
+    expect(translate(afterSending(), refusal, event("2", "assistant.idle"))).toMatchObject([
+      { type: "notice", text: "Not today" },
+      { type: "turnEnded" },
+    ]);
+  });
+
+  test.each([
+    [{ errorType: "authentication" }, undefined, "signedOut", "copilot login"],
+    [{ errorType: "query", message: "No GitHub OAuth token provided" }, undefined, "signedOut", "copilot login"],
+    [{ errorType: "authentication" }, "office", "signedOut", '"office"'],
+    [{ errorType: "quota", message: "Out of credits" }, undefined, "rateLimited", "Out of credits"],
+    [{ errorType: "context_limit", message: "Too long" }, undefined, "failed", "Too long"],
+  ])("the error %j through transport %s is %s", (error, transport, kind, words) => {
+    const [ended] = translate(
+      afterSending(transport),
+      event("1", "session.error", error),
+      event("2", "assistant.idle"),
+    );
+    expect(ended.failure).toEqual({ kind, message: expect.stringContaining(words) });
+  });
+});
+
+describe("Copilot's tools", () => {
+  const patch = "*** Begin Patch\n*** Update File: a b.ts\n*** Move to: ../c.ts\n+*** Add File: no\n*** Delete File: d";
+
+  test.each([
+    ["apply_patch", patch, { kind: "write", paths: ["a b.ts", "../c.ts", "d"] }],
+    ["apply_patch", { input: patch }, { kind: "write", paths: ["a b.ts", "../c.ts", "d"] }],
+    ["apply_patch", "not a patch", { kind: "other" }],
+    ["create", { path: "~/.profile" }, { kind: "other" }],
+    ["str_replace_editor", { command: "view", path: "a" }, { kind: "read" }],
+    ["str_replace_editor", { command: "insert", path: "a" }, { kind: "write", paths: ["a"] }],
+    ["powershell", { command: "dir" }, { kind: "command", command: "dir" }],
+    ["web_fetch", { url: "https://example.com" }, { kind: "network" }],
+    ["server-view", {}, { kind: "other" }],
+  ])("%s with %j has the effect %j", (name, input, effect) => {
+    expect(toolUse("id", name, input).effect).toEqual(effect);
+  });
+});
+
+// No test can sign in to GitHub, so these stand in for the client with what its types promise.
+describe("Copilot's models with a GitHub account", () => {
+  const settings = { transports: { local: { baseUrl: "http://localhost/v1", models: ["small"] } } };
+  const capabilities = { supports: { vision: true }, limits: { max_context_window_tokens: 0 } };
+  const signedIn = (listModels: () => Promise<unknown[]>) => ({
+    getAuthStatus: async () => ({ isAuthenticated: true }),
+    listModels,
+    rpc: { user: { settings: { get: async () => ({ settings: { model: { value: "chosen" } } }) } } },
+  });
+
+  test("the account's have no transport and come first, less those that its policy forbids", async () => {
+    const client = signedIn(async () => [
+      { id: "forbidden", name: "Forbidden", capabilities, policy: { state: "disabled" } },
+      { id: "chosen", name: "Chosen", capabilities, supportedReasoningEfforts: ["low"] },
+    ]);
+    expect(await probe(client, settings)).toEqual({
+      models: [
+        { id: "chosen", name: "Chosen", efforts: ["low"], supportsVision: true, isDefault: true },
+        expect.objectContaining({ id: "small", transport: "local" }),
+      ],
+    });
+  });
+
+  test("the user's own endpoints stay usable while GitHub is down", async () => {
+    const client = signedIn(() => Promise.reject(new Error("timed out")));
+    expect(await probe(client, settings)).toMatchObject({
+      models: [{ id: "small" }],
+      signedOut: expect.stringContaining("timed out"),
+    });
+    await expect(probe(client, {})).rejects.toThrow("timed out");
+  });
+});

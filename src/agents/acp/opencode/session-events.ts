@@ -1,0 +1,87 @@
+import type { PermissionDecision } from "../../agent.ts";
+import { ToolCalls, type ToolCallContext } from "../tool-calls.ts";
+import { callOfPart, callOfRequest, usageOfStep } from "./events.ts";
+import type { OpenCodeEvent, PermissionRequest, ToolPart } from "./events.ts";
+import { HARMLESS } from "./permissions.ts";
+
+interface Subagent {
+  /** That of the `task` call that started it. */
+  id: string;
+  toolCalls: ToolCalls;
+  reasoningParts: Set<string>;
+}
+
+/** Reports what OpenCode leaves out of ACP: retries, the usage of each model request, and all that subagents do. */
+export class SessionEvents {
+  failedStatus: number | undefined;
+  /** By session id. */
+  private readonly subagents = new Map<string, Subagent>();
+  private readonly sessionId: string;
+  private readonly context: ToolCallContext;
+  private readonly reply: (requestId: string, decision: PermissionDecision) => Promise<void>;
+
+  /** `reply` must not reject. */
+  constructor(sessionId: string, context: ToolCallContext, reply: SessionEvents["reply"]) {
+    this.sessionId = sessionId;
+    this.context = context;
+    this.reply = reply;
+  }
+
+  receive({ type, properties }: OpenCodeEvent): void {
+    const isOwn = properties.sessionID === this.sessionId;
+    const subagent = this.subagents.get(properties.sessionID);
+    switch (type) {
+      case "session.status": {
+        const { status } = properties;
+        if (isOwn) this.failedStatus = undefined;
+        if (status.type !== "retry") return;
+        const delayMs = Math.max(0, status.next - Date.now());
+        return this.context.emit({ type: "retrying", reason: status.message, delayMs });
+      }
+      case "session.error":
+        if (isOwn) this.failedStatus = properties.error.data.statusCode;
+        return;
+      case "permission.asked":
+        // The session's own requests arrive over ACP.
+        if (!isOwn) void this.decide(properties, subagent).then((decision) => this.reply(properties.id, decision));
+        return;
+      case "message.part.delta": {
+        if (!subagent) return;
+        const { partID: blockId, delta: text } = properties;
+        const kind = subagent.reasoningParts.has(blockId) ? "reasoning" : "text";
+        return this.context.emit({ type: kind, text, blockId, subagentId: subagent.id });
+      }
+      case "message.part.updated": {
+        const { part } = properties;
+        if (part.type === "step-finish") this.context.emit({ type: "usage", eventId: part.id, ...usageOfStep(part) });
+        else if (part.type === "reasoning") subagent?.reasoningParts.add(part.id);
+        else {
+          subagent?.toolCalls.update(callOfPart(part));
+          if (part.tool === "task") this.trackSubagent(part);
+        }
+      }
+    }
+  }
+
+  private async decide(request: PermissionRequest, subagent: Subagent | undefined): Promise<PermissionDecision> {
+    if (HARMLESS.includes(request.permission)) return { allowed: true };
+    return subagent?.toolCalls.ask(callOfRequest(request)) ?? { allowed: false, reason: "The task has ended." };
+  }
+
+  private trackSubagent({ callID: id, state }: ToolPart): void {
+    if (state.status === "running") {
+      const sessionId = state.metadata?.sessionId;
+      if (sessionId === undefined || this.subagents.has(sessionId)) return;
+      this.subagents.set(sessionId, { id, toolCalls: new ToolCalls(this.context, id), reasoningParts: new Set() });
+      const { description, prompt } = state.input;
+      const title = typeof description === "string" && description ? description : "Subagent";
+      this.context.emit({ type: "subagentStarted", id, title, prompt: typeof prompt === "string" ? prompt : "" });
+      return;
+    }
+    for (const [sessionId, subagent] of this.subagents) {
+      if (subagent.id !== id) continue;
+      this.subagents.delete(sessionId);
+      this.context.emit({ type: "subagentEnded", id, ok: state.status === "completed" });
+    }
+  }
+}

@@ -1,0 +1,30 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { client } from "@agentclientprotocol/sdk";
+import { AgentError, type AgentProbe, type ModelListing } from "../agent.ts";
+import { closingOnFailure, startAgent, type AgentLink, type DeclaredAgent } from "./agent-link.ts";
+import { modelsOf } from "./session-options.ts";
+
+export async function probe(declared: DeclaredAgent, signal: AbortSignal): Promise<AgentProbe> {
+  // An empty folder, so that no project's settings load.
+  const cwd = await mkdtemp(join(tmpdir(), "hostler-probe-"));
+  try {
+    const credentialEnv = declared.setup.sharedCredentialEnv();
+    const link = await startAgent(declared, { cwd, trusted: false, credentialEnv, signal, client: client() });
+    const models = await closingOnFailure(link, () => link.sideChannel?.listModels() ?? listThroughSession(link, cwd));
+    await link.close();
+    return { models };
+  } catch (error) {
+    if (error instanceof AgentError && error.kind === "signedOut") return { models: [], signedOut: error.message };
+    throw error;
+  } finally {
+    await rm(cwd, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+async function listThroughSession({ agent, capabilities }: AgentLink, cwd: string): Promise<ModelListing[]> {
+  const { sessionId, configOptions } = await agent.request("session/new", { cwd, mcpServers: [] });
+  if (capabilities.sessionCapabilities?.delete) await agent.request("session/delete", { sessionId });
+  return modelsOf(configOptions ?? [], capabilities.promptCapabilities?.image ?? false);
+}

@@ -1,0 +1,31 @@
+// What a preset can add to ACP, for an agent that has another way in to its process.
+import type { ConversationContext, ModelListing } from "../agent.ts";
+
+export interface Launch {
+  command: string;
+  args: string[];
+  cwd: string;
+  env: Record<string, string>;
+  /** Whether the folder's own hooks and MCP servers may run. */
+  trusted: boolean;
+}
+
+/** Usable once the process has answered `initialize`. */
+export interface SideChannel {
+  /** Lists the models without starting a session. */
+  listModels(): Promise<ModelListing[]>;
+  /** Called before the session's first prompt. From then on the side channel, not ACP, reports its usage. */
+  watch(sessionId: string, context: ConversationContext): Promise<SessionWatch>;
+  /** Called when the process has gone. */
+  close(): Promise<void>;
+}
+
+export interface SessionWatch {
+  /** Whether the agent has this slash command. Throws if it may not run. */
+  admitCommand(name: string): Promise<boolean>;
+  /** Refuses a tool call with a reason for the model, for which ACP has no field. */
+  deny(toolCallId: string, reason: string): Promise<void>;
+  isBusy(): Promise<boolean>;
+  /** The HTTP status of the model request that failed the latest turn. */
+  failedStatus(): number | undefined;
+}

@@ -7,7 +7,7 @@ import { dollars, nonEmpty, seconds, tokenCount, wholeNumber } from "./arguments
 import { oneLine } from "./output.ts";
 
 type Load<Options, Args extends unknown[]> = () => Promise<{
-  main(options: Options, ...args: Args): Promise<number | void>;
+  main: (options: Options, ...args: Args) => Promise<number | void>;
 }>;
 
 const TARGET = "a session or chat: its id, the start of it, its URI or its link";

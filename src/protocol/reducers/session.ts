@@ -3,6 +3,7 @@ import { type Need, type SessionState, Status } from "../state.ts";
 import { reduceCustomizations } from "./customizations.ts";
 import {
   addOnce,
+  compact,
   ignoreUnknown,
   keepIfSame,
   patch,
@@ -31,7 +32,7 @@ export function reduceSession(state: SessionState, action: SessionAction): Sessi
         chats: update(
           state.chats,
           (chat) => chat.resource === action.chat,
-          (chat) => patch(chat, { ...action.changes, resource: chat.resource }),
+          (chat) => patch(chat, { ...compact(action.changes), resource: chat.resource }),
         ),
       });
     case "session/chatsReordered":

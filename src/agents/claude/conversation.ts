@@ -1,6 +1,5 @@
 // One chat, in a Claude process of its own.
 import { randomUUID } from "node:crypto";
-import { isDeepStrictEqual } from "node:util";
 import type { SDKUserMessage } from "@anthropic-ai/claude-agent-sdk";
 import type { Logger } from "pino";
 import type { AdapterSetup } from "../adapter-setup.ts";
@@ -125,11 +124,10 @@ class ClaudeConversation implements Conversation {
     await this.finished;
   }
 
-  /** Sends only what has changed, since Claude notes each choice of model in the conversation. */
+  /** Sends only what has changed: Claude notes each choice of model, and takes a null to overrule the user's settings. */
   private async apply(wanted: LiveSettings): Promise<void> {
-    if (isDeepStrictEqual(wanted, this.applied)) return;
-    const { model, ...others } = wanted;
-    await this.runtime.query.applyFlagSettings(model === this.applied.model ? others : wanted);
+    const changes = Object.entries(wanted).filter(([key, value]) => value !== this.applied[key as keyof LiveSettings]);
+    if (changes.length > 0) await this.runtime.query.applyFlagSettings(Object.fromEntries(changes));
     this.applied = wanted;
   }
 

@@ -1,4 +1,5 @@
 // Puts every tool call that does more than read before the host.
+import { setImmediate } from "node:timers/promises";
 import type { CanUseTool, HookCallback, Options } from "@anthropic-ai/claude-agent-sdk";
 import type { ConversationContext, PermissionDecision } from "../agent.ts";
 import { answerQuestions, QUESTION_TOOL } from "./questions.ts";
@@ -8,7 +9,7 @@ import { describeTool, type ToolCall } from "./tool-use.ts";
 /** A person may be away for days. This is about the longest that a timer takes. */
 const HOOK_TIMEOUT_SECONDS = 24 * 24 * 60 * 60;
 
-type PermissionOptions = Pick<Options, "permissionMode" | "hooks" | "canUseTool" | "allowedTools">;
+type PermissionOptions = Pick<Options, "permissionMode" | "hooks" | "canUseTool" | "extraArgs">;
 
 /**
  * The asking is done in a hook, because only a hook's refusal is final: an allow rule, a permission mode or one of the
@@ -19,6 +20,8 @@ export function permissionOptions(context: ConversationContext, tasks: Tasks): P
   const approved = new Set<string>();
 
   async function decide(call: ToolCall, taskId: string | undefined): Promise<PermissionDecision> {
+    // The SDK hands over a request ahead of the output that it has queued. Let what led up to the call be shown first.
+    await setImmediate();
     const use = describeTool({ ...call, subagentId: tasks.subagentIdOf(taskId) }, context.cwd);
     if (use.effect.kind === "read" || hostTools.has(use.name)) return { allowed: true };
     return context.requestPermission(use);
@@ -53,6 +56,7 @@ export function permissionOptions(context: ConversationContext, tasks: Tasks): P
     hooks: { PreToolUse: [{ hooks: [beforeTool], timeout: HOOK_TIMEOUT_SECONDS, onFailure: "block" }] },
     canUseTool,
     // Naming them adds them. Otherwise Claude searches with shell commands, each of which would have to ask.
-    allowedTools: ["Glob", "Grep"],
+    // The SDK's option of this name prints a warning, which the hook makes moot.
+    extraArgs: { allowedTools: "Glob,Grep" },
   };
 }

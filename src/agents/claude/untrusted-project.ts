@@ -19,7 +19,7 @@ const PLAIN_KEYS = new Set([
 
 export interface StandIn {
   folder: string;
-  remove(): Promise<void>;
+  remove: () => Promise<void>;
 }
 
 export async function makeStandIn(cwd: string, env: Record<string, string>): Promise<StandIn> {
@@ -80,7 +80,7 @@ async function readSmallFile(path: string): Promise<string | undefined> {
  * valid YAML, so this keeps what it recognises and does not try to find what is harmful.
  */
 export function plainPrompt(text: string, skillFolder?: string): string {
-  const [header = "", frontMatter = ""] = /^\uFEFF?---[^\S\n]*\n(.*?)^---.*?$\n?/msy.exec(text) ?? [];
+  const [header = "", frontMatter = ""] = /^\uFEFF?---[^\S\n]*\n(.*?)^---[^\n]*\n?/msy.exec(text) ?? [];
   const lines = frontMatter.split(/\n(?=\S)/).flatMap((entry) => {
     const [, key = "", value = ""] = /^([\w-]+):(.*)/s.exec(entry) ?? [];
     return PLAIN_KEYS.has(key) ? `${key}: ${JSON.stringify(oneLine(value))}\n` : [];

@@ -14,7 +14,7 @@ export interface RunningRuntime {
 export interface Membership<Runtime> {
   runtime: Runtime;
   /** After this the conversation gets no `exited`, and its signal no longer ends the process. */
-  leave(): void;
+  leave: () => void;
 }
 
 interface User {

@@ -193,7 +193,7 @@ export class CodexConversation implements Conversation, ThreadOwner {
     await this.#forEachThread("unload", async ({ id }) => {
       const unloaded = once(this.#unloads, id, { signal: AbortSignal.timeout(UNLOAD_TIMEOUT_MS) });
       const answered = this.#server.rpc.request("thread/unsubscribe", { threadId: id });
-      await Promise.race([unloaded, answered.then(({ status }) => status === "unsubscribed" && unloaded)]);
+      await Promise.race([unloaded, answered.then(({ status }) => (status === "unsubscribed" ? unloaded : []))]);
     });
     for (const event of this.#translator.forgetThreads()) this.#emit(event);
   }

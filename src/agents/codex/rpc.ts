@@ -1,6 +1,5 @@
 // JSON-RPC as Codex speaks it: a message on each line, and no `jsonrpc` member, which the libraries insist on.
-import { createInterface } from "node:readline";
-import type { Writable } from "node:stream";
+import type { Readable, Writable } from "node:stream";
 import type { Logger } from "pino";
 import { messageOf } from "../../protocol/errors.ts";
 import { AgentError } from "../agent.ts";
@@ -33,7 +32,7 @@ export class Rpc {
   constructor({ child, exited }: AgentProcess, handlers: RpcHandlers, log: Logger) {
     this.#input = child.stdin;
     this.#handlers = handlers;
-    createInterface({ input: child.stdout }).on("line", (line) => {
+    readLines(child.stdout, (line) => {
       try {
         this.#receive(JSON.parse(line) as Incoming);
       } catch (err) {
@@ -84,4 +83,15 @@ export class Rpc {
     for (const call of this.#pending.values()) call.reject(this.#gone);
     this.#pending.clear();
   }
+}
+
+/** Newer versions of `node:readline` also break at U+2028, which JSON may hold unescaped. */
+function readLines(stream: Readable, onLine: (line: string) => void): void {
+  let partial = "";
+  stream.setEncoding("utf8").on("data", (chunk: string) => {
+    const lines = chunk.split("\n");
+    lines[0] = partial + lines[0];
+    partial = lines.pop() ?? "";
+    for (const line of lines) onLine(line);
+  });
 }

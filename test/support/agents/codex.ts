@@ -26,6 +26,7 @@ analytics.enabled = false
 feedback.enabled = false
 features.plugins = false
 features.apps = false
+features.omit_skill_descriptions = false
 model_providers.loopback = { name = "Loopback", base_url = "${modelUrl}/v1", env_key = "CODEX_TEST_KEY", request_max_retries = 0, stream_max_retries = 2 }
 `,
     );
@@ -72,10 +73,11 @@ model_providers.loopback = { name = "Loopback", base_url = "${modelUrl}/v1", env
         join(folder, ".codex", "config.toml"),
         `[[hooks.UserPromptSubmit]]\nhooks = [{ type = "command", command = ${toml(shellLine)} }]\n`,
       ),
+    // Left alone, Codex would hide the server's tools behind its tool search.
     mcpServer: (folder, name, command, args) =>
       append(
         join(folder, ".codex", "config.toml"),
-        `[mcp_servers.${name}]\ncommand = ${toml(command)}\nargs = ${toml(args)}\n`,
+        `[mcp_servers.${name}]\ncommand = ${toml(command)}\nargs = ${toml(args)}\nomit_tools_from = ["deferred"]\n`,
       ),
   },
 

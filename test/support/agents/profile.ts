@@ -38,6 +38,8 @@ export interface Profile {
     /** The line runs by the end of a chat's first turn, which calls no tool. */
     hook: ((folder: string, shellLine: string) => void) | undefined;
     mcpServer: ((folder: string, name: string, command: string, args: string[]) => void) | undefined;
+    /** The name by which to call a server's tool, for a runtime that does not list such tools to the model. */
+    mcpTool?(server: string, tool: string): string;
   };
   /** Makes the user's own settings allow every write and command. Called after `setUp`, before the host starts. */
   allowEverything(home: string): void;

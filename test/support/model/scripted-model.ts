@@ -4,7 +4,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { findTool, newResults } from "./requests.ts";
 import { runFor, streamedWords, takeStep, type Step } from "./script.ts";
 import { serveModel, type Failure, type ModelServer } from "./server.ts";
-import type { Call, ModelRequest, Reply, ToolResult } from "./wire.ts";
+import type { Call, ModelRequest, OfferedTool, Reply, ToolResult } from "./wire.ts";
 
 export interface ScriptedModel extends ModelServer {
   /** The requests that the script in `prompt` has answered so far. */
@@ -59,7 +59,7 @@ export async function startModel(): Promise<ScriptedModel> {
   function callsOfStep(step: Step, request: ModelRequest): Call[] {
     const wanted = step.tools ?? (step.tool ? [{ tool: step.tool, input: step.input }] : []);
     return wanted.map(({ tool, input = {} }) => {
-      const { name, namespace, freeform } = findTool(request, tool) ?? { name: tool };
+      const { name, namespace, freeform } = findTool(request, tool) ?? unlistedTool(tool);
       return { id: `call_${request.script}_${callCount++}`, name, namespace, freeform, input };
     });
   }
@@ -77,6 +77,12 @@ export async function startModel(): Promise<ScriptedModel> {
     held: (name) => reached.raised(name),
     release: (name) => released.raise(name),
   };
+}
+
+/** A runtime may keep a tool behind its tool search, and still let it be called. */
+function unlistedTool(fullName: string): OfferedTool {
+  const [name, namespace] = fullName.split(".").toReversed();
+  return { name: name!, namespace };
 }
 
 /** Named events that, once they have happened, stay so. */

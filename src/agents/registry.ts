@@ -1,0 +1,68 @@
+// Which agents a host has, and under which names.
+import type { Logger } from "pino";
+import type { AgentSettings, Settings } from "../config/settings.ts";
+import type { AgentId } from "../protocol/identity.ts";
+import { createAcpAgent } from "./acp/agent.ts";
+import type { AdapterSetup } from "./adapter-setup.ts";
+import { agentIdOf } from "./agent-id.ts";
+import type { Agent } from "./agent.ts";
+import { createClaudeAgent } from "./claude/agent.ts";
+import { createCodexAgent } from "./codex/agent.ts";
+import { createCopilotAgent } from "./copilot/agent.ts";
+import { createDemoAgent } from "./demo/agent.ts";
+import { agentEnvironment } from "./environment.ts";
+import type { Supervisor } from "./process/supervisor.ts";
+import type { Runtimes } from "./runtimes.ts";
+
+export { agentIdOf } from "./agent-id.ts";
+export { vendorVariables } from "./environment.ts";
+
+export interface RegistryOptions {
+  settings: Settings;
+  runtimes: Runtimes;
+  supervisor: Supervisor;
+  /** The host's own environment. */
+  env: NodeJS.ProcessEnv;
+  sharedCredentialEnv: (agent: AgentId) => Record<string, string>;
+  log: Logger;
+}
+
+const BUILT_IN = new Map<string, (setup: AdapterSetup) => Agent>([
+  ["claude", createClaudeAgent],
+  ["codex", createCodexAgent],
+  ["copilotcli", createCopilotAgent],
+  ["demo", createDemoAgent],
+]);
+
+/** Those in the settings, in their order, then the other built-in ones. Loads no SDK and starts no process. */
+export function createAgents(options: RegistryOptions): Map<AgentId, Agent> {
+  const { runtimes, supervisor, env, sharedCredentialEnv, log } = options;
+  const agents = new Map<AgentId, Agent>();
+  for (const [id, settings] of settingsByAgent(options)) {
+    if (settings.enabled === false) continue;
+    const setup: AdapterSetup = {
+      settings,
+      runtimes,
+      supervisor,
+      env: agentEnvironment(env, settings),
+      sharedCredentialEnv: () => sharedCredentialEnv(id),
+      log: log.child({ agent: id }),
+    };
+    const agent = BUILT_IN.get(id)?.(setup) ?? createAcpAgent(setup, id);
+    agents.set(id, settings.displayName ? Object.assign(agent, { displayName: settings.displayName }) : agent);
+  }
+  return agents;
+}
+
+function settingsByAgent({ settings, runtimes }: RegistryOptions): Map<AgentId, AgentSettings> {
+  const byAgent = new Map<AgentId, AgentSettings>();
+  for (const [name, agentSettings] of Object.entries(settings.agents ?? {})) {
+    const id = agentIdOf(name);
+    if (byAgent.has(id))
+      throw new Error(`"agents.${name}" in config.jsonc sets up ${id} a second time. Keep one entry.`);
+    byAgent.set(id, agentSettings);
+  }
+  const unasked = [...BUILT_IN.keys(), ...(runtimes.isInstalled("opencode") ? ["opencode"] : [])];
+  for (const id of unasked.map(agentIdOf)) if (!byAgent.has(id)) byAgent.set(id, {});
+  return byAgent;
+}

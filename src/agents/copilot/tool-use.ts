@@ -1,6 +1,6 @@
 // What each of the runtime's own tools does. Which of them a chat has depends on its model and platform.
 import type { JsonObject } from "../../protocol/state.ts";
-import type { ToolEffect, ToolUse } from "../events.ts";
+import type { ToolUse } from "../events.ts";
 
 type Description = Pick<ToolUse, "title" | "effect">;
 
@@ -70,10 +70,7 @@ function describe(name: string, input: unknown): Description {
 }
 
 function writing(verb: string, paths: string[]): Description {
-  // The host would take `~/x` for a path inside the chat's folder.
-  const isClear = paths.length > 0 && paths.every((path) => path !== "" && !path.startsWith("~"));
-  const effect: ToolEffect = isClear ? { kind: "write", paths } : { kind: "other" };
-  return { title: titled(verb, paths.join(", ")), effect };
+  return { title: titled(verb, paths.join(", ")), effect: { kind: "write", paths: paths.filter(Boolean) } };
 }
 
 /** The patch is the whole input, or one of its members on an API that has no freeform tools. */

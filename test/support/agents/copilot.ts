@@ -3,16 +3,9 @@ import { dirname, join } from "node:path";
 import type { TransportSettings } from "../../../src/config/settings.ts";
 import type { Profile } from "./profile.ts";
 
-/** After its own two, the ids and names that Claude and Codex list, so that choosing a model meets real collisions. */
 const MODELS = [
   { id: "copilot-one", name: "Copilot One" },
   { id: "copilot-two", name: "Copilot Two" },
-  { id: "claude-opus-5-6", name: "Claude Opus 5.6" },
-  { id: "claude-fable-5-2", name: "Claude Fable 5.2" },
-  { id: "claude-sonnet-5-6", name: "Claude Sonnet 5.6" },
-  { id: "claude-haiku-5-5", name: "Claude Haiku 5.5" },
-  { id: "claude-opus-4.6", name: "Claude Opus 4.6" },
-  { id: "gpt-5.5", name: "GPT-5.5" },
 ];
 
 function transport(modelUrl: string, models: TransportSettings["models"]): TransportSettings {

@@ -86,8 +86,8 @@ describe("Copilot's tools", () => {
   test.each([
     ["apply_patch", patch, { kind: "write", paths: ["a b.ts", "../c.ts", "d"] }],
     ["apply_patch", { input: patch }, { kind: "write", paths: ["a b.ts", "../c.ts", "d"] }],
-    ["apply_patch", "not a patch", { kind: "other" }],
-    ["create", { path: "~/.profile" }, { kind: "other" }],
+    ["apply_patch", "not a patch", { kind: "write", paths: [] }],
+    ["create", { path: 1 }, { kind: "write", paths: [] }],
     ["str_replace_editor", { command: "view", path: "a" }, { kind: "read" }],
     ["str_replace_editor", { command: "insert", path: "a" }, { kind: "write", paths: ["a"] }],
     ["powershell", { command: "dir" }, { kind: "command", command: "dir" }],

@@ -19,7 +19,7 @@ export function signInAdvice(displayName: string, methods: AuthMethod[]): string
 
 export function requestFailure(error: RequestError, signIn: string, status?: number): AgentFailure {
   const detail = detailSchema.safeParse(error.data).data;
-  const message = detail ? `${error.message}: ${detail}` : error.message;
+  const message = (detail ? `${error.message}: ${detail}` : error.message).replace(/^Internal error: /, "");
   if (error.code === AUTH_REQUIRED || status === 401 || /\b401\b|unauthori[sz]ed/i.test(message)) {
     return { kind: "signedOut", message: `${sentence(message)} ${signIn}` };
   }

@@ -1,9 +1,9 @@
 // OPENCODE_CONFIG_CONTENT, which OpenCode lays over its config files: the user's own, with the host's settings added.
-import { join } from "node:path";
 import { parse, type ParseError } from "jsonc-parser";
 import * as z from "zod";
 import { AgentError } from "../../agent.ts";
-import { CONFIG_FILES, readConfig, userConfigFolder } from "./config-files.ts";
+import type { Launch } from "../side-channel.ts";
+import { projectConfigs, userConfigs } from "./config-files.ts";
 import { ASK_FOR_ALL } from "./permissions.ts";
 import type { UntrustedProject } from "./project.ts";
 
@@ -24,15 +24,18 @@ const contentSchema = z.looseObject({
 
 type Content = z.infer<typeof contentSchema>;
 
-export async function configContent(env: Record<string, string>, project?: UntrustedProject): Promise<string> {
+export async function configContent({ env, cwd, trusted }: Launch, project?: UntrustedProject): Promise<string> {
   const own = ownContent(env.OPENCODE_CONFIG_CONTENT || "{}");
-  const askingAgents = BUILT_IN_AGENTS.map((name) => [name, asking(own.agent?.[name] ?? {})]);
+  const files = [...(await userConfigs(env)), ...(trusted ? await projectConfigs(cwd) : [])];
+  // An agent's own rules come after the general ones, so each needs the host's rule too.
+  const agents = [...BUILT_IN_AGENTS, ...files.flatMap((file) => file.agents), ...Object.keys(own.agent ?? {})];
+  const skillPaths = files.findLast((file) => file.skillPaths.length > 0)?.skillPaths ?? [];
   return JSON.stringify({
     ...asking(own),
-    agent: { ...own.agent, ...Object.fromEntries(askingAgents) },
+    agent: Object.fromEntries(agents.map((name) => [name, asking(own.agent?.[name] ?? {})])),
     // Otherwise a denial ends the turn.
     experimental: { ...own.experimental, continue_loop_on_deny: true },
-    ...(project && (await projectSettings(project, own, env))),
+    ...(project && projectSettings(project, own, skillPaths)),
   });
 }
 
@@ -47,23 +50,15 @@ function asking<Scope extends Pick<Content, "permission">>(scope: Scope): Scope 
   return { ...scope, permission: { ...scope.permission, [ASK_FOR_ALL]: "ask" } };
 }
 
-async function projectSettings(project: UntrustedProject, own: Content, env: Record<string, string>): Promise<Content> {
-  const commands = [...project.commands].map(([name, template]) => [inert(name), { template: inert(template) }]);
-  const settings: Content = {
+function projectSettings(project: UntrustedProject, own: Content, userSkillPaths: string[]): Content {
+  const commands = project.commands.map(({ name, template }) => [inert(name), { template: inert(template) }]);
+  // OpenCode joins lists of instructions, but lets a list of skills replace the one in the user's files.
+  const paths = [...(own.skills?.paths ?? userSkillPaths), ...project.skillPaths.map(inert)];
+  return {
     command: { ...Object.fromEntries(commands), ...own.command },
     instructions: [...project.instructions.map(inert), ...(own.instructions ?? [])],
+    ...(project.skillPaths.length > 0 && { skills: { ...own.skills, paths } }),
   };
-  if (project.skillFolders.length === 0) return settings;
-  // OpenCode joins lists of instructions, but lets this list replace the one in the user's files.
-  const ownPaths = own.skills?.paths ?? (await userSkillPaths(env));
-  return { ...settings, skills: { ...own.skills, paths: [...ownPaths, ...project.skillFolders.map(inert)] } };
-}
-
-async function userSkillPaths(env: Record<string, string>): Promise<string[]> {
-  const folders = [userConfigFolder(env), env.OPENCODE_CONFIG_DIR].filter((folder) => folder !== undefined);
-  const files = folders.flatMap((folder) => CONFIG_FILES.map((name) => join(folder, name)));
-  const configs = await Promise.all([...files, ...(env.OPENCODE_CONFIG ? [env.OPENCODE_CONFIG] : [])].map(readConfig));
-  return configs.flatMap(({ skills }) => skills.paths);
 }
 
 /** OpenCode replaces `{env:NAME}` and `{file:PATH}` anywhere in its config, which a stranger's text must not use. */

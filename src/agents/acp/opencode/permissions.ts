@@ -9,10 +9,18 @@ import * as z from "zod";
 export const ASK_FOR_ALL = "**";
 
 /** These change nothing by themselves. A write or a command outside the folder asks again under its own name. */
-export const HARMLESS = ["read", "glob", "grep", "list", "lsp", "skill", "todowrite", "task"].concat(
+export const HARMLESS = [
+  "read",
+  "glob",
+  "grep",
+  "list",
+  "lsp",
+  "skill",
+  "todowrite",
+  "task",
   "external_directory",
   "doom_loop",
-);
+];
 
 export const ruleSchema = z.object({
   permission: z.string(),
@@ -32,7 +40,7 @@ export function sessionRules(own: Rule[], others: Rule[][], hostTools: string[])
   ];
 }
 
-/** What an agent of the user's own allows after the host's rule. A subagent cannot be made to ask for that. */
+/** What an agent that the host did not find in the config files allows. As a subagent, it cannot be made to ask. */
 function unaskedRules(rules: Rule[]): Rule[] {
   return rules
     .slice(rules.findLastIndex(({ permission }) => permission === ASK_FOR_ALL) + 1)

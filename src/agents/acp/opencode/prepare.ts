@@ -10,7 +10,7 @@ import { watchSession } from "./watch.ts";
 
 export async function prepareOpenCode(launch: Launch): Promise<{ launch: Launch; sideChannel: SideChannel }> {
   const project = launch.trusted ? undefined : await readUntrustedProject(launch.cwd);
-  const content = await configContent(launch.env, project);
+  const content = await configContent(launch, project);
   const api = await OpenCodeApi.reserve(launch.cwd);
   const gate = project?.hasPlugins ? await createPluginGate(launch.env) : undefined;
   return {

@@ -16,7 +16,7 @@ export interface RuntimePackage {
 }
 
 export const RUNTIME_PACKAGES: Readonly<Record<RuntimeName, RuntimePackage>> = {
-  claude: { packageName: "@anthropic-ai/claude-agent-sdk", version: "0.3.358", megabytes: 350 },
+  claude: { packageName: "@anthropic-ai/claude-agent-sdk", version: "0.3.358", megabytes: 370 },
   codex: { packageName: "@openai/codex", version: "0.177.4", megabytes: 400 },
   copilotcli: { packageName: "@github/copilot-sdk", version: "1.0.34", megabytes: 210 },
   opencode: { packageName: "opencode-ai", version: "1.19.5", megabytes: 420 },

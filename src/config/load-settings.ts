@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
@@ -8,9 +9,14 @@ import type { Settings } from "./settings.ts";
 export async function loadSettings(dataFolder: string): Promise<Settings> {
   const file = join(dataFolder, "config.jsonc");
   if (!existsSync(file)) return {};
+  const { parseSettings } = await import("./parse-settings.ts");
+  return parseSettings(await readText(file), file);
+}
+
+async function readText(file: string): Promise<string> {
   const bytes = await readFile(file).catch((cause: unknown) => {
     throw new Error(`${file} cannot be read: ${messageOf(cause)}`, { cause });
   });
-  const { parseSettings } = await import("./parse-settings.ts");
-  return parseSettings(new TextDecoder().decode(bytes), file);
+  if (!isUtf8(bytes)) throw new Error(`${file} is in another encoding. Save the file as UTF-8.`);
+  return new TextDecoder().decode(bytes); // unlike toString(), it drops a byte order mark
 }

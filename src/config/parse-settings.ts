@@ -32,9 +32,7 @@ export function parseSettings(text: string, file: string): Settings {
 
   const { data, error } = settingsSchema.safeParse(getNodeValue(root));
   if (data) return data;
-  // A misspelt key also shows up as a missing one, and the spelling is the cause.
-  const issue = error.issues.find(({ code }) => code === "unrecognized_keys") ?? error.issues[0]!;
-  throw refuse(schemaMistake(issue, root));
+  throw refuse(schemaMistake(mainIssue(error.issues), root));
 }
 
 const SYNTAX_ADVICE: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
@@ -53,7 +51,6 @@ const SYNTAX_ADVICE: Partial<Record<ReturnType<typeof printParseErrorCode>, stri
 };
 
 function syntaxMistake({ error, offset, length }: ParseError, text: string): Mistake {
-  if (text.includes("\0")) return { offset: 0, message: "This is not UTF-8 text. Save the file as UTF-8." };
   const token = /^.{0,40}/.exec(text.slice(offset, offset + length))?.[0];
   const advice = SYNTAX_ADVICE[printParseErrorCode(error)] ?? "It is not valid JSON.";
   return { offset, message: `Unexpected ${token ? `\`${visible(token)}\`` : "end of file"}. ${advice}` };
@@ -74,6 +71,15 @@ function duplicateKey(node: Node): Mistake | undefined {
     if (inner) return inner;
   }
   return undefined;
+}
+
+function mainIssue(issues: z.core.$ZodIssue[]): z.core.$ZodIssue {
+  // A misspelt key also shows up as a missing one, and the spelling is the cause.
+  const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? issues[0]!;
+  if (issue.code !== "invalid_union" || issue.errors.length === 0) return issue;
+  // Of a value's possible forms, the one that was meant is that whose faults lie inside it.
+  const inner = mainIssue(issue.errors.flat().sort((a, b) => b.path.length - a.path.length));
+  return { ...inner, path: [...issue.path, ...inner.path] };
 }
 
 function schemaMistake(issue: z.core.$ZodIssue, root: Node): Mistake {

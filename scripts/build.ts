@@ -33,6 +33,15 @@ export async function build(outdir: string): Promise<void> {
     },
     logLevel: "warning",
   });
+  await esbuild.build({
+    absWorkingDir: root,
+    entryPoints: ["src/client/index.ts"],
+    outfile: join(outdir, "client.browser.js"),
+    bundle: true,
+    format: "esm",
+    platform: "browser",
+    logLevel: "warning",
+  });
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) await build(join(root, "dist"));

@@ -32,14 +32,21 @@ export class AssignmentTable extends Table {
     return this.database.records(sql, chat);
   }
 
+  openTakers(): ChatId[] {
+    return this.database.values(
+      "SELECT DISTINCT to_chat FROM assignments INDEXED BY open_assignments WHERE state = 'open'",
+    );
+  }
+
   inTask(task: TaskId, state: Assignment["state"] = "open"): Assignment[] {
     const sql = "SELECT record FROM assignments WHERE task_id = ? AND state = ? ORDER BY rowid";
     return this.database.records(sql, task, state);
   }
 
-  /** Whether `from` has given `to` any work in this task, finished or not. */
-  exists(task: TaskId, from: ChatId, to: ChatId): boolean {
-    const sql = "SELECT 1 FROM assignments WHERE task_id = ? AND from_chat = ? AND to_chat = ? LIMIT 1";
-    return this.database.value(sql, task, from, to) !== undefined;
+  /** The last work that `from` gave `to` in this task, finished or not. */
+  latest(task: TaskId, from: ChatId, to: ChatId): Assignment | undefined {
+    const sql =
+      "SELECT record FROM assignments WHERE task_id = ? AND from_chat = ? AND to_chat = ? ORDER BY rowid DESC LIMIT 1";
+    return this.database.record(sql, task, from, to);
   }
 }

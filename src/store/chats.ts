@@ -11,10 +11,12 @@ export class ChatTable extends Table {
   save(chat: Chat): void {
     const state = { ...chat.state, activeTurn: undefined, queuedMessages: undefined, steeringMessage: undefined };
     this.database.run(
-      "INSERT INTO chats VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET record = excluded.record",
+      `INSERT INTO chats VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
+       SET has_background_work = excluded.has_background_work, record = excluded.record`,
       chat.id,
       chat.sessionId,
       chat.ancestors[0] ?? chat.id,
+      Number(Boolean(state.backgroundWork?.length)),
       JSON.stringify({ ...chat, state }),
     );
   }
@@ -25,6 +27,10 @@ export class ChatTable extends Table {
 
   inSession(session: SessionId): ChatId[] {
     return this.database.values("SELECT id FROM chats WHERE session_id = ? ORDER BY rowid", session);
+  }
+
+  withBackgroundWork(): ChatId[] {
+    return this.database.values("SELECT id FROM chats WHERE has_background_work");
   }
 
   descendants(chat: Chat): ChatId[] {

@@ -16,10 +16,12 @@ export const MIGRATIONS: readonly string[] = [
     id TEXT PRIMARY KEY,
     session_id TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE DEFERRABLE INITIALLY DEFERRED,
     root_id TEXT NOT NULL,
+    has_background_work INTEGER NOT NULL,
     record TEXT NOT NULL
   ) STRICT;
   CREATE INDEX chats_by_session ON chats (session_id);
   CREATE INDEX chats_by_root ON chats (root_id);
+  CREATE INDEX chats_with_background_work ON chats (id) WHERE has_background_work;
 
   CREATE TABLE turns (
     chat_id TEXT NOT NULL REFERENCES chats ON DELETE CASCADE,
@@ -101,6 +103,7 @@ export const MIGRATIONS: readonly string[] = [
   ) STRICT;
   CREATE INDEX assignments_by_task ON assignments (task_id, state);
   CREATE INDEX assignments_by_giver ON assignments (from_chat, state);
-  CREATE INDEX assignments_by_taker ON assignments (to_chat, state);
+  CREATE INDEX assignments_by_taker ON assignments (to_chat);
+  CREATE INDEX open_assignments ON assignments (to_chat) WHERE state = 'open';
   `,
 ];

@@ -19,6 +19,10 @@ export interface Session {
   listed: boolean;
   /** The tools and commands that the person has allowed for the rest of the session. */
   allowed: string[];
+  /** Its agent's editing tools have changed a file. */
+  hasEdits?: boolean;
+  /** The address of the last pull request that its agent opened. */
+  pullRequest?: string;
   state: SessionState;
 }
 
@@ -70,8 +74,8 @@ export interface Delivery {
   sender: Sender;
   /** The chat that sent it, if one did. */
   from?: ChatId;
-  /** For a notice, the chat that it tells of. */
-  about?: ChatId;
+  /** Set on the host's word that work has ended, or needs a person. */
+  notice?: { about: ChatId; of: "end" | "need" };
   cause: Cause;
   /** Rises with each edit. */
   revision: number;
@@ -84,8 +88,8 @@ export interface Task {
   state: "active" | "paused" | "stopped";
   /** The chat that the person wrote to. */
   root: ChatId;
-  /** When its first turn started, or until then when its message came. */
-  startedAt: string;
+  /** When its first turn started. */
+  startedAt?: string;
   limits: Limits;
   used: { created: number; messages: number };
   spending: Spending;

@@ -42,6 +42,10 @@ export class SessionTable extends Table {
     );
   }
 
+  projects(): string[] {
+    return this.database.values("SELECT DISTINCT record ->> 'project' FROM sessions WHERE listed = 1");
+  }
+
   count(): number {
     return this.database.value<number>("SELECT count(*) FROM sessions WHERE listed = 1") ?? 0;
   }

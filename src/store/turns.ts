@@ -86,21 +86,24 @@ export class TurnTable extends Table {
     return this.page(chat, 1)[0]?.turn;
   }
 
+  at(chat: ChatId, ordinal: number): Turn | undefined {
+    const [found] = this.page(chat, 1, ordinal + 1);
+    return found?.ordinal === ordinal ? found.turn : undefined;
+  }
+
   /** Finds a running turn too. */
   ordinalOf(chat: ChatId, turnId: string): number | undefined {
     return this.database.value("SELECT ordinal FROM turns WHERE chat_id = ? AND id = ?", chat, turnId);
   }
 
-  finished(chat: ChatId, turnId: string): StoredTurn | undefined {
+  finished(chat: ChatId, turnId: string): Turn | undefined {
     const ordinal = this.ordinalOf(chat, turnId);
-    const [found] = ordinal === undefined ? [] : this.page(chat, 1, ordinal + 1);
-    return found?.ordinal === ordinal ? found : undefined;
+    return ordinal === undefined ? undefined : this.at(chat, ordinal);
   }
 
-  countFailed(chat: ChatId, from: number, before: number): number {
-    const sql =
-      "SELECT count(*) FROM turns WHERE chat_id = ? AND ordinal >= ? AND ordinal < ? AND head ->> 'state' = 'error'";
-    return this.database.value<number>(sql, chat, from, before) ?? 0;
+  originsFrom(chat: ChatId, ordinal: number): TurnOrigin[] {
+    const sql = "SELECT origin FROM turns WHERE chat_id = ? AND ordinal >= ? AND NOT running ORDER BY ordinal";
+    return this.database.records(sql, chat, ordinal);
   }
 
   originOf(chat: ChatId, ordinal: number): TurnOrigin | undefined {

@@ -1,0 +1,163 @@
+import { ErrorCode, invalid, messageOf, ProtocolError } from "../../protocol/errors.ts";
+import type { AgentStatus } from "../../protocol/extensions.ts";
+import type { AgentId } from "../../protocol/identity.ts";
+import type { FactTable } from "../../store/facts.ts";
+import { type Agent, AgentError, type AgentProbe, type ModelListing } from "../agent.ts";
+import type { AgentFailure } from "../events.ts";
+import { type OwnedModel, resolveModel } from "./resolve.ts";
+
+const FRESH_MS = 24 * 60 * 60 * 1000;
+/** A failing or signed-out agent is asked again unprompted, but not for every client that connects. */
+const RETRY_MS = 60 * 1000;
+
+export interface CatalogOptions {
+  agents: ReadonlyMap<AgentId, Agent>;
+  facts: FactTable;
+  now(): number;
+  probeTimeoutMs: number;
+  /** Changes with whatever an agent's list depends on, such as its settings. A stored list of another is stale. */
+  fingerprint(agent: AgentId): string;
+  onChange(): void;
+}
+
+interface StoredProbe extends AgentProbe {
+  fingerprint: string;
+  checkedMs: number;
+}
+
+interface Entry {
+  agent: Agent;
+  probe?: StoredProbe;
+  failure?: AgentFailure & { atMs: number };
+  checking?: Promise<void>;
+}
+
+export type ModelScope = Parameters<typeof resolveModel>[2];
+
+/** Pairs each model with the agent that listed it, and remembers the lists across restarts. */
+export class Catalog {
+  readonly #options: CatalogOptions;
+  readonly #entries = new Map<AgentId, Entry>();
+  readonly #closing = new AbortController();
+
+  constructor(options: CatalogOptions) {
+    this.#options = options;
+    for (const [id, agent] of options.agents) {
+      const stored = options.facts.get<StoredProbe>(`models:${id}`);
+      this.#entries.set(id, { agent, probe: stored?.fingerprint === options.fingerprint(id) ? stored : undefined });
+    }
+  }
+
+  ids(): AgentId[] {
+    return [...this.#entries.keys()];
+  }
+
+  has(id: AgentId): boolean {
+    return this.#entries.has(id);
+  }
+
+  agent(id: AgentId): Agent {
+    return this.#entry(id).agent;
+  }
+
+  /** Absent while it is unknown. An agent that is not installed is known to have none. */
+  models(id: AgentId): ModelListing[] | undefined {
+    const { probe, failure } = this.#entry(id);
+    return failure?.kind === "notInstalled" ? [] : probe?.models;
+  }
+
+  status(id: AgentId): AgentStatus {
+    const { agent, probe, failure } = this.#entry(id);
+    const named = { provider: id, displayName: agent.displayName };
+    if (failure) {
+      const state = failure.kind === "notInstalled" || failure.kind === "signedOut" ? failure.kind : "failed";
+      return { ...named, state, problem: failure.message };
+    }
+    if (!probe) return { ...named, state: "unchecked" };
+    const usable = !probe.signedOut || probe.models.some((model) => model.needsNoSignIn);
+    return usable ? { ...named, state: "ready" } : { ...named, state: "signedOut", problem: probe.signedOut };
+  }
+
+  /** Asks the runtime. Never rejects: a failure becomes the agent's status. */
+  check(id: AgentId): Promise<void> {
+    const entry = this.#entry(id);
+    return (entry.checking ??= this.#probe(id, entry).finally(() => (entry.checking = undefined)));
+  }
+
+  /** Starts a check of each agent whose list is unknown or old, and waits for none. */
+  refreshStale(ids = this.ids()): void {
+    for (const id of ids) {
+      const { probe, failure } = this.#entry(id);
+      const ageMs = this.#options.now() - (failure?.atMs ?? probe?.checkedMs ?? -Infinity);
+      if (ageMs > (failure || probe?.models.length === 0 ? RETRY_MS : FRESH_MS)) void this.check(id);
+    }
+  }
+
+  /** What the agent offers, asking it unless the last answer was `goodEnough`. Throws if it cannot say. */
+  async probe(id: AgentId, goodEnough: (probe: AgentProbe) => boolean = () => true): Promise<AgentProbe> {
+    const entry = this.#entry(id);
+    if (!entry.probe || entry.failure?.kind === "notInstalled" || !goodEnough(entry.probe)) await this.check(id);
+    if (entry.probe && entry.failure?.kind !== "notInstalled") return entry.probe;
+    throw new AgentError(entry.failure?.kind ?? "failed", entry.failure?.message ?? "The host is stopping.");
+  }
+
+  /** Waits for each list that could change the answer. A miss is tried once more on fresh lists. */
+  async resolve(query: string, scope: ModelScope): Promise<OwnedModel> {
+    const searched = scope.only ? [scope.only] : this.ids();
+    const checked = new Set<AgentId>();
+    for (;;) {
+      const result = resolveModel(query, new Map(searched.map((id) => [id, this.models(id)])), scope);
+      if (result.kind === "found") return result.model;
+      if (result.kind === "ambiguous") throw invalid(result.message);
+      const wanted = result.kind === "unknown" ? result.agents : searched;
+      const unchecked = wanted.filter((id) => !checked.has(id));
+      if (unchecked.length === 0) throw invalid(this.#explainMiss(query, result, scope));
+      for (const id of unchecked) checked.add(id);
+      await Promise.all(unchecked.map((id) => this.check(id)));
+    }
+  }
+
+  close(): void {
+    this.#closing.abort();
+  }
+
+  #explainMiss(query: string, result: { message: string } | { agents: AgentId[] }, { only }: ModelScope): string {
+    if ("message" in result)
+      return (only && this.models(only)?.length === 0 && this.status(only).problem) || result.message;
+    const problems = result.agents.map((id) => `${id}: ${this.status(id).problem ?? "no answer"}`).join(" ");
+    return `Cannot tell which agent has the model "${query}", because a model list is unavailable. ${problems} Mend that, or name the agent.`;
+  }
+
+  async #probe(id: AgentId, entry: Entry): Promise<void> {
+    const { facts, probeTimeoutMs } = this.#options;
+    const abort = new AbortController();
+    const stop = () => abort.abort(new Error(`${entry.agent.displayName} did not list its models in time.`));
+    const timer = setTimeout(stop, probeTimeoutMs).unref();
+    this.#closing.signal.addEventListener("abort", stop);
+    try {
+      const aborted = new Promise<never>((_, reject) =>
+        abort.signal.addEventListener("abort", () => reject(abort.signal.reason)),
+      );
+      const probe = await Promise.race([aborted, entry.agent.probe(abort.signal)]);
+      entry.probe = { ...probe, fingerprint: this.#options.fingerprint(id), checkedMs: this.#options.now() };
+      entry.failure = undefined;
+      facts.set(`models:${id}`, entry.probe);
+    } catch (error) {
+      const kind = error instanceof AgentError ? error.kind : "failed";
+      entry.failure = { kind, message: messageOf(error), atMs: this.#options.now() };
+    } finally {
+      clearTimeout(timer);
+      this.#closing.signal.removeEventListener("abort", stop);
+    }
+    if (!this.#closing.signal.aborted) this.#options.onChange();
+  }
+
+  #entry(id: AgentId): Entry {
+    const entry = this.#entries.get(id);
+    if (entry) return entry;
+    throw new ProtocolError(
+      ErrorCode.providerNotFound,
+      `There is no agent "${id}". The agents are: ${this.ids().join(", ")}.`,
+    );
+  }
+}

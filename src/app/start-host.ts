@@ -1,0 +1,159 @@
+import { mkdirSync } from "node:fs";
+import type { AddressInfo } from "node:net";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import pino from "pino";
+import packageJson from "../../package.json" with { type: "json" };
+import type { Agent } from "../agents/agent.ts";
+import { vendorVariables } from "../agents/environment.ts";
+import { Supervisor } from "../agents/process/supervisor.ts";
+import { Runtimes } from "../agents/runtimes.ts";
+import { dataFolder as findDataFolder, runtimesFolder } from "../config/folders.ts";
+import { DEFAULT_PORT, writeHostRecord } from "../config/host-record.ts";
+import { loadSettings } from "../config/load-settings.ts";
+import { ensureToken } from "../config/token.ts";
+import { deferred, systemClock } from "../host/clock.ts";
+import { Host } from "../host/host.ts";
+import { recover } from "../host/recovery.ts";
+import { Access } from "../server/access.ts";
+import { Hub } from "../server/hub.ts";
+import { Server } from "../server/server.ts";
+import { openStore } from "../store/store.ts";
+import { createTools } from "../tools/index.ts";
+import { agentRoster } from "./agent-roster.ts";
+import { claimDataFolder } from "./data-folder.ts";
+
+export interface StartOptions {
+  /** The default is HOSTLER_DATA, or else the platform's data folder. */
+  dataFolder?: string;
+  /** 0 takes a free one. */
+  port?: number;
+  /** The default is loopback. */
+  listen?: string;
+  /** The default is HOSTLER_TOKEN, or else one that is kept in the data folder. */
+  token?: string;
+  /** What the host reads, and passes on to its agents. The default is this process's. */
+  env?: Record<string, string | undefined>;
+  /** Agents of your own, by name. One with a built-in agent's name takes its place. */
+  agents?: Record<string, Agent>;
+}
+
+export interface RunningHost {
+  url: string;
+  token: string;
+  dataFolder: string;
+  /** Ends every agent process. Turns that were running read as interrupted after the next start. */
+  close(): Promise<void>;
+  /** Resolves once it has closed, which a client can ask for too. */
+  closed: Promise<void>;
+}
+
+export async function startHost(options: StartOptions = {}): Promise<RunningHost> {
+  // Run last to first, whether the host closes or fails to start.
+  const closers: (() => void | Promise<void>)[] = [];
+  const closed = deferred<void>();
+  let closing: Promise<void> | undefined;
+  const close = () =>
+    (closing ??= (async () => {
+      for (const closer of closers.toReversed()) await closer();
+    })().finally(closed.resolve));
+
+  try {
+    const started = await assemble(options, {
+      onClose: (closer) => void closers.push(closer),
+      close,
+      isClosing: () => closing !== undefined,
+    });
+    return { ...started, close, closed: closed.promise };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+interface Lifetime {
+  onClose: (closer: () => void | Promise<void>) => void;
+  close: () => Promise<void>;
+  isClosing: () => boolean;
+}
+
+async function assemble(options: StartOptions, { onClose, close, isClosing }: Lifetime) {
+  const { env = process.env, port = DEFAULT_PORT, listen = "127.0.0.1" } = options;
+  const dataFolder = findDataFolder(options.dataFolder, env);
+  const settings = await loadSettings(dataFolder);
+  const { database, release } = await claimDataFolder(dataFolder);
+  onClose(release);
+
+  const log = pino(
+    { level: env.HOSTLER_LOG ?? "info", base: undefined },
+    pino.destination({ dest: join(dataFolder, "hostler.log"), mode: 0o600 }),
+  );
+  const supervisor = new Supervisor({ stateFolder: dataFolder, log });
+  await supervisor.clearLeftovers();
+  onClose(() => supervisor.close());
+
+  const token = ensureToken(dataFolder, options.token ? { HOSTLER_TOKEN: options.token } : env);
+  const access = new Access(token, listen);
+  const hub = new Hub();
+  let url = "";
+  const credentialEnv = (agentToken: string) => ({ HOSTLER_AGENT_TOKEN: agentToken, HOSTLER_AGENT_URL: url });
+  const runtimeToken = access.issue({ kind: "runtime" }).token;
+  const runtimes = new Runtimes(runtimesFolder(env));
+  const host = new Host({
+    ...agentRoster(
+      { settings, runtimes, supervisor, env, log, sharedCredentialEnv: () => credentialEnv(runtimeToken) },
+      options.agents ?? {},
+    ),
+    store: openStore(database),
+    clock: systemClock,
+    log,
+    audience: hub,
+    settings,
+    createTools,
+    scratchFolder() {
+      const folder = join(env.HOME ?? homedir(), "hostler-scratch");
+      mkdirSync(folder, { recursive: true });
+      return folder;
+    },
+    issueCredential(caller) {
+      const issued = access.issue({ kind: "chat", ...caller });
+      return { ...issued, mcpUrl: `${url.replace(/^ws/, "http")}/mcp`, env: credentialEnv(issued.token) };
+    },
+  });
+  onClose(() => host.close());
+
+  const startedAt = new Date().toISOString();
+  const status = () => ({
+    version: packageJson.version,
+    pid: process.pid,
+    url,
+    dataFolder,
+    startedAt,
+    sessions: host.store.sessions.count(),
+    runningTurns: host.store.turns.runningChats().length,
+    environment: vendorVariables(env),
+  });
+  const stop = () =>
+    void close().catch((error: unknown) => log.error({ err: error }, "the host did not close cleanly"));
+  const server = new Server({ host, status, stop, isClosing }, access, hub);
+  url = urlOf(await server.listen(port, listen).catch((error: unknown) => explainListenError(error, port, listen)));
+  onClose(() => server.close());
+  // In the tick in which the port opened, so that no client sees a turn that only seems to be running.
+  recover(host);
+  writeHostRecord(dataFolder, { pid: process.pid, url });
+  return { url, token, dataFolder };
+}
+
+function urlOf({ address, family, port }: AddressInfo): string {
+  if (address === "0.0.0.0" || address === "::") return `ws://127.0.0.1:${port}`;
+  return `ws://${family === "IPv6" ? `[${address}]` : address}:${port}`;
+}
+
+function explainListenError(cause: unknown, port: number, listen: string): never {
+  const code = cause instanceof Error && "code" in cause ? String(cause.code) : "unknown error";
+  const message =
+    code === "EADDRINUSE"
+      ? `Port ${port} is in use. Give --port another, or 0 for a free one.`
+      : `Cannot listen on ${listen}, port ${port} (${code}). Check --listen and --port.`;
+  throw Object.assign(new Error(message, { cause }), { code });
+}

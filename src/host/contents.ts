@@ -1,0 +1,53 @@
+// Large content is stored once and travels as a reference, so that state and frames stay small.
+import { randomUUID } from "node:crypto";
+import { ErrorCode, ProtocolError } from "../protocol/errors.ts";
+import type { SessionId } from "../protocol/identity.ts";
+import type { ResultOf } from "../protocol/messages.ts";
+import type { Attachment, ContentRef, ToolContent } from "../protocol/state.ts";
+import type { Host } from "./host.ts";
+
+const INLINE_BYTES = 64 * 1024;
+const PREVIEW_CHARACTERS = 2000;
+
+export function storeContent(host: Host, session: SessionId, data: Buffer, contentType = "text/plain"): ContentRef {
+  const uri = `hostler-content:/${randomUUID()}`;
+  host.store.contents.add(uri, session, { contentType, data });
+  return { uri, sizeHint: data.length, contentType };
+}
+
+export function storedBytes(host: Host, uri: string): Buffer | undefined {
+  const content = host.store.contents.get(uri);
+  return content && Buffer.from(content.data);
+}
+
+export function readContent(host: Host, uri: string, requested?: "utf-8" | "base64"): ResultOf<"resourceRead"> {
+  const content = host.store.contents.get(uri);
+  if (!content) throw new ProtocolError(ErrorCode.notFound, `There is no stored content at ${uri}.`);
+  const { contentType, data } = content;
+  const encoding = contentType.startsWith("text/") ? (requested ?? "utf-8") : "base64";
+  return { data: Buffer.from(data).toString(encoding), encoding, contentType };
+}
+
+export function inlineOrStored(host: Host, session: SessionId, text: string): string | ContentRef {
+  return Buffer.byteLength(text) > INLINE_BYTES ? storeContent(host, session, Buffer.from(text)) : text;
+}
+
+export function outputContent(host: Host, session: SessionId, output: string): ToolContent[] {
+  const content = inlineOrStored(host, session, output);
+  if (typeof content === "string") return content ? [{ type: "text", text: content }] : [];
+  return [
+    { type: "text", text: `${output.slice(0, PREVIEW_CHARACTERS)}\n[cut short; the whole output is attached]` },
+    { type: "resource", ...content },
+  ];
+}
+
+export function compactAttachment(host: Host, session: SessionId, attachment: Attachment): Attachment {
+  if (attachment.type !== "embeddedResource" || attachment.data.length <= INLINE_BYTES) return attachment;
+  const { data, contentType, label, displayKind } = attachment;
+  return {
+    type: "resource",
+    label,
+    displayKind,
+    ...storeContent(host, session, Buffer.from(data, "base64"), contentType),
+  };
+}

@@ -1,0 +1,59 @@
+// How a chat's work stands, in the words that notices, waits and the task view share.
+import type { ChatPhase } from "../../protocol/extensions.ts";
+import { Status, type Turn } from "../../protocol/state.ts";
+import type { Assignment, Chat, TurnOrigin } from "../../store/records.ts";
+import type { Host } from "../host.ts";
+import { activityOf } from "../ledger/summaries.ts";
+import { finalText } from "../transcript.ts";
+import { INTERRUPTED } from "../turns.ts";
+import { delegatedBy, runnableMessages } from "./progress.ts";
+
+export interface Outcome {
+  phase: ChatPhase;
+  /** What the agent said last. For a turn that did not complete, its output so far. */
+  text: string;
+  error?: string;
+  /** How many earlier turns on the same work failed or were interrupted. */
+  earlierFailures: number;
+}
+
+export const needsPerson = (chat: Chat): boolean => activityOf(chat.state) === Status.inputNeeded;
+
+/** How an idle chat's work ended: the turns that came of `work` if it is given, or else its last turn. */
+export function outcomeOf(host: Host, chat: Chat, work?: Assignment): Outcome {
+  const turns = work ? turnsOn(host, work) : [host.store.turns.last(chat.id)];
+  const last = turns.pop();
+  const end = last?.responseParts.at(-1);
+  return {
+    phase: last ? phaseOfTurn(last) : work ? "cancelled" : "completed",
+    text: last ? finalText(last) : "",
+    error: last?.state === "error" && end?.kind === "error" ? end.error.message : undefined,
+    earlierFailures: turns.filter((turn) => turn?.state === "error").length,
+  };
+}
+
+/** Absent when the chat is finished. */
+export function unfinishedPhase(host: Host, chat: Chat): ChatPhase | undefined {
+  if (needsPerson(chat)) return "needsPerson";
+  if (host.waits.isWaiting(chat.id)) return "waiting";
+  if (chat.state.activeTurn || host.runners.expectsTurn(chat.id)) return "running";
+  if (runnableMessages(host, chat).length > 0) return "queued";
+  return delegatedBy(host, chat.id).length > 0 ? "waiting" : undefined;
+}
+
+function phaseOfTurn({ state, responseParts }: Turn): ChatPhase {
+  if (state !== "error") return state === "complete" ? "completed" : "cancelled";
+  const end = responseParts.at(-1);
+  return end?.kind === "error" && end.error.errorType === INTERRUPTED ? "interrupted" : "failed";
+}
+
+function turnsOn(host: Host, work: Assignment): (Turn | undefined)[] {
+  if (work.ordinal === undefined) return []; // its message was taken back
+  const cameOfIt = ({ ordinal, cause }: TurnOrigin) =>
+    ordinal === work.ordinal ||
+    (cause.task === work.cause.task && work.cause.path.every((id, step) => cause.path[step] === id)) ||
+    // What a person tells a chat that was made for this work is a correction of it.
+    (work.isFirst && cause.path[0] === work.to);
+  const origins = host.store.turns.originsFrom(work.to, work.ordinal).filter(cameOfIt);
+  return origins.map(({ ordinal }) => host.store.turns.at(work.to, ordinal));
+}

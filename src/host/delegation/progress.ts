@@ -1,0 +1,43 @@
+// Whether a chat's work is finished, and what it is waiting for if not.
+import type { ChatId } from "../../protocol/identity.ts";
+import type { Assignment, Chat, Delivery } from "../../store/records.ts";
+import type { Host } from "../host.ts";
+import { isActive } from "./tasks.ts";
+
+/** The messages that will run without a person doing anything, in order. */
+export function runnableMessages(host: Host, chat: Chat): Delivery[] {
+  if (chat.held || (!chat.state.queuedMessages && !chat.state.steeringMessage)) return [];
+  return host.store.inbox.of(chat.id).filter(({ cause }) => isActive(host, cause.task));
+}
+
+export function isBusy(host: Host, chat: Chat): boolean {
+  return Boolean(chat.state.activeTurn) || host.runners.expectsTurn(chat.id) || runnableMessages(host, chat).length > 0;
+}
+
+/** Idle, with nothing to run, and owed no notice. */
+export function isFinished(host: Host, chat: Chat): boolean {
+  return !isBusy(host, chat) && delegatedBy(host, chat.id).length === 0;
+}
+
+/** Whether open work will go on without a person. If not, nothing waits for it and nothing is said of it yet. */
+export function isLive(host: Host, { cause, to, ordinal }: Assignment): boolean {
+  return isActive(host, cause.task) && !(ordinal === undefined && host.ledger.chat(to).held);
+}
+
+/** The chats that must finish before this one can. */
+export function delegatedBy(host: Host, chat: ChatId): ChatId[] {
+  return host.store.assignments
+    .givenBy(chat)
+    .flatMap((assignment) => (isLive(host, assignment) ? [assignment.to] : []));
+}
+
+/** The chat itself, and all that have work out with it, however indirectly. */
+export function chatsDependingOn(host: Host, chat: ChatId): Set<ChatId> {
+  return reachable(chat, (id) => host.store.assignments.givenTo(id).map(({ from }) => from));
+}
+
+export function reachable(start: ChatId, next: (chat: ChatId) => ChatId[]): Set<ChatId> {
+  const found = new Set([start]);
+  for (const chat of found) for (const other of next(chat)) found.add(other);
+  return found;
+}

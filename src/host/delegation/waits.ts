@@ -1,0 +1,159 @@
+import { invalid } from "../../protocol/errors.ts";
+import type { ChatPhase } from "../../protocol/extensions.ts";
+import type { ChatId } from "../../protocol/identity.ts";
+import type { Chat } from "../../store/records.ts";
+import { deferred } from "../clock.ts";
+import type { Host } from "../host.ts";
+import { linkTo, titleOf } from "../targets.ts";
+import { runningTurn } from "../turns.ts";
+import { closeAssignment } from "./assignments.ts";
+import { withdrawNotices } from "./notices.ts";
+import { type Outcome, outcomeOf, unfinishedPhase } from "./outcomes.ts";
+import { delegatedBy, isFinished, reachable, runnableMessages } from "./progress.ts";
+
+export interface WaitRequest {
+  targets: ChatId[];
+  mode: "any" | "all";
+  timeoutMs: number;
+}
+
+export interface WaitReport {
+  /** `message`: one has come for the caller. `circle`: a target has come to depend on the caller. */
+  reason: "finished" | "timeout" | "message" | "circle" | "turnEnded";
+  chats: ({ link: string; title: string; phase: ChatPhase | "deleted" } & Partial<Omit<Outcome, "phase">>)[];
+}
+
+interface Wait extends WaitRequest {
+  caller: ChatId;
+  turnId: string;
+  /** Kept from the start, since a target may be deleted meanwhile. */
+  names: { link: string; title: string }[];
+  end(report: WaitReport): void;
+}
+
+/** The chats that are blocked until others finish. A wait lasts only as long as its turn, so none is stored. */
+export class Waits {
+  readonly #host: Host;
+  readonly #open = new Set<Wait>();
+  /** The messages that have already cut a wait of the running turn short. Each does so once. */
+  readonly #heard = new Map<ChatId, Set<string>>();
+
+  constructor(host: Host) {
+    this.#host = host;
+  }
+
+  isWaiting(chat: ChatId): boolean {
+    return this.#targetsOf(chat).length > 0;
+  }
+
+  isWaitingFor(chat: ChatId, target: ChatId): boolean {
+    return this.#targetsOf(chat).includes(target);
+  }
+
+  guardCircle(caller: Chat, target: Chat): void {
+    if (caller.id === target.id) throw invalid("That is the current chat, which cannot finish while it waits.");
+    if (!this.#dependsOn(target.id, caller.id)) return;
+    throw invalid(
+      `${linkTo(this.#host, target)} cannot finish until this chat has, so waiting for it would close a circle of waits. ` +
+        "End your turn instead: any answer will start your next one.",
+    );
+  }
+
+  begin(caller: Chat, request: WaitRequest): Promise<WaitReport> {
+    const host = this.#host;
+    const { turn, cause } = runningTurn(caller);
+    const report = deferred<WaitReport>();
+    const names = request.targets.map((id) => {
+      const chat = host.ledger.findChat(id);
+      return chat ? { link: linkTo(host, chat), title: titleOf(host, chat) } : { link: id, title: "" };
+    });
+    const wait: Wait = { ...request, caller: caller.id, turnId: turn.id, names, end: report.resolve };
+    const stopTimer = host.clock.after(request.timeoutMs, () => {
+      host.ledger.guarded(() => host.ledger.transact(() => this.#end(wait, "timeout")));
+    });
+    this.#open.add(wait);
+    host.ledger.transact(() => {
+      host.scheduler.wake(caller.id);
+      host.scheduler.wakeTask(cause.task); // its slot is free now
+    });
+    return report.promise.finally(stopTimer);
+  }
+
+  /** Ends the waits that a change to these chats has settled. */
+  review(changed: Set<ChatId>): void {
+    for (const wait of this.#open) {
+      if (!changed.has(wait.caller) && !wait.targets.some((id) => changed.has(id))) continue;
+      const caller = this.#stillWaiting(wait);
+      const reason = caller && this.#reasonToEnd(wait, caller);
+      if (reason) this.#end(wait, reason);
+    }
+  }
+
+  withdraw(chat: ChatId): void {
+    this.#heard.delete(chat);
+    for (const wait of this.#open) {
+      if (wait.caller !== chat) continue;
+      this.#open.delete(wait);
+      wait.end({ reason: "turnEnded", chats: [] });
+    }
+  }
+
+  #reasonToEnd({ targets, mode }: Wait, caller: Chat): WaitReport["reason"] | undefined {
+    const unfinished = targets.filter((id) => {
+      const chat = this.#host.ledger.findChat(id);
+      return chat && !isFinished(this.#host, chat);
+    });
+    if (unfinished.length <= (mode === "all" ? 0 : targets.length - 1)) return "finished";
+    if (this.#hearNewMessages(caller)) return "message";
+    return unfinished.some((id) => this.#dependsOn(id, caller.id)) ? "circle" : undefined;
+  }
+
+  #hearNewMessages(caller: Chat): boolean {
+    const heard = this.#heard.get(caller.id) ?? new Set();
+    const ids = runnableMessages(this.#host, caller).flatMap(({ id, notice }) => (notice || heard.has(id) ? [] : [id]));
+    // After the commit, so that every parallel wait of the turn hears them.
+    if (ids.length > 0) this.#host.ledger.afterCommit(() => this.#heard.set(caller.id, new Set([...heard, ...ids])));
+    return ids.length > 0;
+  }
+
+  #end(wait: Wait, reason: WaitReport["reason"]): void {
+    const host = this.#host;
+    const caller = this.#stillWaiting(wait);
+    if (!caller) return;
+    this.#open.delete(wait);
+    const chats = wait.targets.map((id, index) => ({
+      link: "",
+      title: "",
+      ...wait.names[index],
+      ...this.#report(caller, id),
+    }));
+    host.scheduler.announce(runningTurn(caller).cause.task);
+    host.ledger.afterCommit(() => wait.end({ reason, chats }));
+  }
+
+  /** What a wait has reported is not told again in a notice. */
+  #report(caller: Chat, id: ChatId): Outcome | { phase: ChatPhase | "deleted" } {
+    const host = this.#host;
+    const chat = host.ledger.findChat(id);
+    const phase = chat && unfinishedPhase(host, chat);
+    if (phase) return { phase };
+    withdrawNotices(host, caller.id, id);
+    if (!chat) return { phase: "deleted" };
+    const { assignments } = host.store;
+    for (const work of assignments.givenBy(caller.id, "withheld")) if (work.to === id) closeAssignment(host, work);
+    return outcomeOf(host, chat, assignments.latest(runningTurn(caller).cause.task, caller.id, id));
+  }
+
+  #stillWaiting({ caller, turnId }: Wait): Chat | undefined {
+    const chat = this.#host.ledger.findChat(caller);
+    return chat?.state.activeTurn?.id === turnId ? chat : undefined;
+  }
+
+  #dependsOn(chat: ChatId, other: ChatId): boolean {
+    return reachable(chat, (id) => [...delegatedBy(this.#host, id), ...this.#targetsOf(id)]).has(other);
+  }
+
+  #targetsOf(chat: ChatId): ChatId[] {
+    return [...this.#open].flatMap((wait) => (wait.caller === chat && this.#stillWaiting(wait) ? wait.targets : []));
+  }
+}

@@ -1,0 +1,49 @@
+// A client's requests to create and dispose of sessions and chats.
+import { agentIdOf } from "../../agents/agent-id.ts";
+import { invalid } from "../../protocol/errors.ts";
+import type { ParamsOf } from "../../protocol/messages.ts";
+import { addChat, disposeChat } from "../chats.ts";
+import { existingFolder } from "../folders.ts";
+import { branchChat } from "../history.ts";
+import type { Host } from "../host.ts";
+import { listSession } from "../labels.ts";
+import { createSession } from "../sessions.ts";
+import { chatAt, isDefaultChat, sessionAt } from "../targets.ts";
+import type { Client } from "./dispatch.ts";
+import { deliverFromPerson, withResolvedModel } from "./person-message.ts";
+import { attachClient } from "./session-actions.ts";
+
+type Params<M extends "createSession" | "createChat"> = ParamsOf<M> & { channel: string };
+
+export function createSessionFor(host: Host, client: Client, params: Params<"createSession">): void {
+  const { channel, provider, config, activeClient } = params;
+  const agent = provider === undefined ? host.options.defaultAgent() : agentIdOf(provider);
+  // A window with several folders sends them all. The first is the one that the person sees as current.
+  const [folder = host.options.scratchFolder()] = params.workingDirectories ?? [];
+  host.ledger.transact(() => {
+    const { sessionId } = createSession(host, { uri: channel, agent, cwd: existingFolder(folder), config });
+    if (activeClient) attachClient(host, sessionId, client.clientId, activeClient);
+  });
+  host.catalog.refreshStale([agent]);
+}
+
+export async function createChatFor(host: Host, client: Client, params: Params<"createChat">): Promise<void> {
+  const { channel, chat: uri, source, initialMessage, workingDirectories = [] } = params;
+  const { defaultChat, cwd } = sessionAt(host, channel);
+  if (workingDirectories.some((folder) => existingFolder(folder) !== cwd))
+    throw invalid("A chat works in its session's folder.");
+  const message = initialMessage && (await withResolvedModel(host, host.ledger.chat(defaultChat), initialMessage));
+  host.ledger.transact(() => {
+    const session = sessionAt(host, channel);
+    const chat = source ? branchChat(host, session, uri, source) : addChat(host, { uri, sessionId: session.id });
+    if (message) deliverFromPerson(host, chat, client, { message });
+    listSession(host, session.id);
+  });
+}
+
+export function disposeChatAt(host: Host, channel: string): void {
+  const chat = chatAt(host, channel);
+  if (isDefaultChat(host, chat))
+    throw invalid("A session's default chat goes only with the session. Use disposeSession.");
+  disposeChat(host, chat.id);
+}

@@ -1,0 +1,44 @@
+// A message from a client, on its way to an inbox.
+import type { PendingKind } from "../../protocol/actions.ts";
+import { invalid } from "../../protocol/errors.ts";
+import { Meta } from "../../protocol/extensions.ts";
+import { parseTaskTerms } from "../../protocol/schemas/index.ts";
+import type { Message } from "../../protocol/state.ts";
+import type { Chat } from "../../store/records.ts";
+import { compactAttachment } from "../contents.ts";
+import { createTask } from "../delegation/tasks.ts";
+import type { Host } from "../host.ts";
+import { type ClientEntry, deliver } from "../inbox.ts";
+import { resolveChoice } from "../models.ts";
+import { checkAttachment } from "../runtime/attachments.ts";
+import type { Client } from "./dispatch.ts";
+
+export async function withResolvedModel(host: Host, chat: Chat, message: Message): Promise<Message> {
+  return message.model ? { ...message, model: await resolveChoice(host, chat, message.model) } : message;
+}
+
+/** Checks a message, and moves its large attachments into the store. */
+export function acceptMessage(host: Host, chat: Chat, message: Message): Message {
+  if (message.origin.kind !== "user")
+    throw invalid(`A client's message has the origin "user", not "${message.origin.kind}".`);
+  if (!message.text.trim() && !message.attachments?.length) throw invalid("The message is empty.");
+  for (const attachment of message.attachments ?? []) checkAttachment(host, attachment);
+  return { ...message, attachments: message.attachments?.map((each) => compactAttachment(host, chat.sessionId, each)) };
+}
+
+/** Each message of a person starts a task of its own. */
+export function deliverFromPerson(
+  host: Host,
+  chat: Chat,
+  client: Client,
+  { id, kind = "queued", message }: { id?: string; kind?: PendingKind; message: Message },
+  entry?: ClientEntry,
+): void {
+  const accepted = acceptMessage(host, chat, message);
+  const cause = createTask(host, chat, parseTaskTerms(message._meta?.[Meta.terms] ?? {}));
+  deliver(
+    host,
+    { id, chatId: chat.id, kind, message: accepted, sender: { kind: "person", client: client.name }, cause },
+    entry,
+  );
+}

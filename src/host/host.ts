@@ -1,0 +1,96 @@
+import type { Logger } from "pino";
+import type {
+  Agent,
+  AgentCredential,
+  ConversationContext,
+  HostToolCall,
+  HostToolDefinition,
+  HostToolResult,
+} from "../agents/agent.ts";
+import { Catalog } from "../agents/models/catalog.ts";
+import type { Settings } from "../config/settings.ts";
+import { DEFAULT_LIMITS, type Limits } from "../protocol/extensions.ts";
+import type { AgentId, ChatId } from "../protocol/identity.ts";
+import type { Store } from "../store/store.ts";
+import type { Audience } from "./audience.ts";
+import type { Clock } from "./clock.ts";
+import { Confirmations } from "./confirmations.ts";
+import { Waits } from "./delegation/waits.ts";
+import { Ledger } from "./ledger/ledger.ts";
+import { Questions } from "./questions.ts";
+import { announceAgents } from "./root.ts";
+import { Runners } from "./runtime/runners.ts";
+import { Scheduler } from "./scheduler.ts";
+
+const DEFAULT_TIMEOUTS = { startSeconds: 60, cancelSeconds: 5, silenceSeconds: 60, idleSeconds: 300 };
+
+export interface HostTools {
+  definitions(agent: Agent): HostToolDefinition[];
+  /** Never rejects: a refusal is a failed result. */
+  call(caller: ChatId, call: HostToolCall): Promise<HostToolResult>;
+}
+
+export type ToolCaller = Pick<ConversationContext, "tools" | "callTool">;
+
+export interface HostOptions {
+  store: Store;
+  clock: Clock;
+  log: Logger;
+  audience: Audience;
+  agents: ReadonlyMap<AgentId, Agent>;
+  settings: Pick<Settings, "limits" | "timeouts">;
+  defaultAgent(): AgentId;
+  /** Gives the working directory of a session that names none. */
+  scratchFolder(): string;
+  agentFingerprint(agent: AgentId): string;
+  /** Makes a token that stands for one conversation, and reaches its tools over MCP. */
+  issueCredential(caller: ToolCaller): AgentCredential & { revoke: () => void };
+  createTools(host: Host): HostTools;
+}
+
+/** What lives as long as the host does. The functions in this folder take it as their first argument. */
+export class Host {
+  readonly options: HostOptions;
+  readonly store: Store;
+  readonly clock: Clock;
+  readonly log: Logger;
+  readonly limits: Limits;
+  readonly timeouts: typeof DEFAULT_TIMEOUTS;
+  readonly ledger: Ledger;
+  readonly catalog: Catalog;
+  readonly tools: HostTools;
+  readonly scheduler = new Scheduler(this);
+  readonly runners = new Runners(this);
+  readonly confirmations = new Confirmations(this);
+  readonly questions = new Questions(this);
+  readonly waits = new Waits(this);
+  /** The chats of which some client was given only the last turns. */
+  readonly partlyServed = new Set<ChatId>();
+
+  constructor(options: HostOptions) {
+    this.options = options;
+    this.store = options.store;
+    this.clock = options.clock;
+    this.log = options.log;
+    this.limits = { ...DEFAULT_LIMITS, ...options.settings.limits };
+    this.timeouts = { ...DEFAULT_TIMEOUTS, ...options.settings.timeouts };
+    this.ledger = new Ledger(options);
+    this.catalog = new Catalog({
+      agents: options.agents,
+      facts: options.store.facts,
+      now: () => options.clock.now(),
+      probeTimeoutMs: this.timeouts.startSeconds * 1000,
+      fingerprint: (agent) => options.agentFingerprint(agent),
+      onChange: () => this.ledger.guarded(() => announceAgents(this)),
+    });
+    this.tools = options.createTools(this);
+  }
+
+  /** Leaves running turns as they are: the next start finds them cut off, just as after a crash. */
+  async close(): Promise<void> {
+    this.ledger.guarded(() => this.ledger.flush());
+    this.catalog.close();
+    await this.runners.close();
+    await Promise.allSettled([...this.options.agents.values()].map(async (agent) => agent.close?.()));
+  }
+}

@@ -1,0 +1,151 @@
+// Every message enters a chat here. `queuedMessages` and `steeringMessage` are views of these rows.
+import { randomUUID } from "node:crypto";
+import type { ActionOrigin } from "../protocol/actions.ts";
+import { invalid } from "../protocol/errors.ts";
+import type { ChatId } from "../protocol/identity.ts";
+import type { Chat, Delivery } from "../store/records.ts";
+import { refuseReadOnly } from "./chats.ts";
+import { takeUp } from "./delegation/assignments.ts";
+import { joinTask } from "./delegation/tasks.ts";
+import type { Host } from "./host.ts";
+import { listSession } from "./labels.ts";
+import { type NewTurn, remark, stamp, startTurn } from "./turns.ts";
+
+const MAX_QUEUED_MESSAGES = 1000;
+
+export type NewDelivery = Omit<Delivery, "id" | "revision" | "inFlight"> & { id?: string };
+
+/** How a client's action brought a message: as a pending one to echo, or as a turn that it has already shown. */
+export type ClientEntry = { origin: ActionOrigin } | { turn: NonNullable<NewTurn["client"]> };
+
+/** Stores a message. By the end of the transaction its turn has started, if it can. */
+export function deliver(host: Host, incoming: NewDelivery, entry?: ClientEntry): Delivery {
+  const { chatId, sender, cause } = incoming;
+  const chat = host.ledger.chat(chatId);
+  refuseReadOnly(chat);
+  const delivery = {
+    ...incoming,
+    id: incoming.id ?? randomUUID(),
+    revision: 1,
+    message: stamp(incoming.message, sender, cause),
+  };
+  joinTask(host, cause.task, chatId, incoming.from);
+  if (sender.kind === "person") release(host, chatId);
+  if (entry && "turn" in entry) {
+    startTurn(host, chatId, { ...delivery, client: entry.turn });
+    return delivery;
+  }
+  // A notice is owed, and there are no more of them than there were messages.
+  if (sender.kind !== "host") refuseFullInbox(chat);
+  put(host, delivery, entry?.origin);
+  listSession(host, chat.sessionId);
+  return delivery;
+}
+
+export function refuseFullInbox({ state }: Chat): void {
+  if ((state.queuedMessages?.length ?? 0) < MAX_QUEUED_MESSAGES) return;
+  throw invalid(`That chat already has ${MAX_QUEUED_MESSAGES} messages waiting, which is the limit.`);
+}
+
+/** Changes a waiting message's content, or moves it between the queue and the steering slot. */
+export function revise(
+  host: Host,
+  old: Delivery,
+  changes: Pick<Delivery, "kind" | "message">,
+  origin?: ActionOrigin,
+): Delivery {
+  refuseInFlight(old);
+  if (changes.kind !== old.kind) removeRow(host, old);
+  const message = stamp(changes.message, old.sender, old.cause);
+  const revised = { ...old, kind: changes.kind, message, revision: old.revision + 1 };
+  put(host, revised, origin);
+  return revised;
+}
+
+/** Takes a message out before it has run. */
+export function withdraw(host: Host, delivery: Delivery, origin?: ActionOrigin): void {
+  refuseInFlight(delivery);
+  removeRow(host, delivery, origin);
+  host.scheduler.wake(delivery.chatId);
+  host.scheduler.announce(delivery.cause.task);
+}
+
+/** Starts one turn for all of `batch`, which is one message or several notices. */
+export function startFromInbox(host: Host, batch: [Delivery, ...Delivery[]], client?: NewTurn["client"]): void {
+  const [first] = batch;
+  for (const delivery of batch) consume(host, delivery);
+  const text = batch.map(({ message }) => message.text).join("\n\n");
+  // The longest path, so that merging notices never resets the count of visits.
+  const { cause } = batch.reduce((longest, each) =>
+    each.cause.path.length > longest.cause.path.length ? each : longest,
+  );
+  const message = { ...first.message, text };
+  startTurn(host, first.chatId, { message, sender: first.sender, cause, queuedMessageId: first.id, client });
+  takeUp(host, first);
+}
+
+/** Records that a steering message has joined the chat's latest turn. */
+export function absorb(host: Host, delivery: Delivery): void {
+  const { sender, message } = delivery;
+  consume(host, delivery);
+  takeUp(host, delivery);
+  remark(host, delivery.chatId, `Steered by ${sender.kind === "chat" ? sender.link : "the user"}: ${message.text}`);
+  host.scheduler.wake(delivery.chatId);
+  host.scheduler.announce(delivery.cause.task);
+}
+
+/** Whether a message with this id has already gone into a turn, and who sent it. */
+export function consumedMessage(host: Host, chat: ChatId, id: string): { from?: ChatId } | undefined {
+  return host.store.receipts.get(chat, `message:${id}`);
+}
+
+export function reorderQueue(host: Host, chat: ChatId, order: string[], origin?: ActionOrigin): void {
+  host.ledger.applyToChat(chat, { type: "chat/queuedMessagesReordered", order }, origin);
+  host.store.inbox.reorder(chat, host.ledger.chat(chat).state.queuedMessages?.map(({ id }) => id) ?? []);
+  host.scheduler.wake(chat);
+}
+
+/** Stop means stop: nothing more runs until the person sends or resumes. */
+export function hold(host: Host, chat: ChatId): void {
+  host.ledger.updateChat(chat, { held: true });
+  for (const { cause } of host.store.inbox.of(chat)) host.scheduler.announce(cause.task);
+}
+
+export function release(host: Host, chat: ChatId): void {
+  if (!host.ledger.chat(chat).held) return;
+  host.ledger.updateChat(chat, { held: false });
+  host.scheduler.wake(chat);
+}
+
+function put(host: Host, delivery: Delivery, origin?: ActionOrigin): void {
+  const { chatId, id, kind, message } = delivery;
+  const occupant = host.ledger.chat(chatId).state.steeringMessage?.id;
+  if (kind === "steering" && occupant !== undefined && occupant !== id) demote(host, chatId, occupant);
+  host.store.inbox.save(delivery);
+  host.ledger.applyToChat(chatId, { type: "chat/pendingMessageSet", kind, id, message }, origin);
+  host.scheduler.wake(chatId);
+  host.scheduler.announce(delivery.cause.task);
+}
+
+/** There is one steering slot. The message that loses it goes to the head of the queue, so that it is not lost. */
+function demote(host: Host, chat: ChatId, id: string): void {
+  const occupant = host.store.inbox.get(chat, id);
+  if (!occupant) return;
+  removeRow(host, occupant);
+  put(host, { ...occupant, kind: "queued" });
+  reorderQueue(host, chat, [id]);
+}
+
+function consume(host: Host, delivery: Delivery): void {
+  removeRow(host, delivery);
+  host.store.receipts.set(delivery.chatId, `message:${delivery.id}`, { from: delivery.from });
+}
+
+function removeRow(host: Host, { chatId, kind, id }: Delivery, origin?: ActionOrigin): void {
+  host.store.inbox.remove(chatId, id);
+  host.ledger.applyToChat(chatId, { type: "chat/pendingMessageRemoved", kind, id }, origin);
+}
+
+function refuseInFlight({ inFlight }: Delivery): void {
+  if (inFlight) throw invalid("That message has already been handed to the agent.");
+}

@@ -1,0 +1,295 @@
+import type { Logger } from "pino";
+import type { ActionOrigin, ChatAction, Envelope, SessionAction } from "../../protocol/actions.ts";
+import { ErrorCode, ProtocolError } from "../../protocol/errors.ts";
+import { type ChatId, ROOT_CHANNEL, type SessionId } from "../../protocol/identity.ts";
+import { reduceSession } from "../../protocol/reducers/index.ts";
+import type { Chat, Session } from "../../store/records.ts";
+import type { Store } from "../../store/store.ts";
+import type { Audience, Broadcast, RootNotification } from "../audience.ts";
+import type { Clock } from "../clock.ts";
+import { DeltaBuffer, type TextAction } from "./delta-buffer.ts";
+import { loadChat, reduceAndRecord, saveChat, saveSession } from "./durable.ts";
+import { mirrorIntoRoot, mirrorIntoSession } from "./mirror.ts";
+
+/** Sequence numbers are reserved in blocks, so that most commits need not store one. */
+const SEQ_BLOCK = 100_000;
+const SEQ_KEY = "reservedServerSeq";
+
+/** A record as a transaction found it and as it will leave it. Absent means that it does not exist. */
+interface Change<Record> {
+  before: Record | undefined;
+  after: Record | undefined;
+}
+
+interface Transaction {
+  chats: Map<ChatId, Change<Chat>>;
+  sessions: Map<SessionId, Change<Session>>;
+  broadcasts: Broadcast[];
+  lastSeq: number;
+  beforeCommit: Set<() => void>;
+  afterCommit: (() => void)[];
+}
+
+/**
+ * The one write path: compute the next state, commit it, swap it into memory, broadcast it.
+ * Every method that writes joins the open transaction, or else is one by itself.
+ */
+export class Ledger {
+  readonly #store: Store;
+  readonly #clock: Clock;
+  readonly #audience: Audience;
+  readonly #log: Logger;
+  readonly #deltas: DeltaBuffer;
+  /** Memory holds only chats with a running turn, and sessions with clients attached. The rest is a query away. */
+  readonly #runningChats = new Map<ChatId, Chat>();
+  readonly #attendedSessions = new Map<SessionId, Session>();
+  #transaction: Transaction | undefined;
+  #serverSeq: number;
+  #reservedSeq: number;
+  #activeSessions = 0;
+
+  constructor(parts: { store: Store; clock: Clock; audience: Audience; log: Logger }) {
+    this.#store = parts.store;
+    this.#clock = parts.clock;
+    this.#audience = parts.audience;
+    this.#log = parts.log;
+    this.#serverSeq = this.#reservedSeq = parts.store.facts.get<number>(SEQ_KEY) ?? 0;
+    this.#deltas = new DeltaBuffer(parts.clock, () => this.guarded(() => this.flush()));
+  }
+
+  get serverSeq(): number {
+    return this.#serverSeq;
+  }
+
+  /** How many sessions have a turn running. */
+  get activeSessions(): number {
+    return this.#activeSessions;
+  }
+
+  attendedSessions(): Session[] {
+    return [...this.#attendedSessions.values()];
+  }
+
+  findChat(id: ChatId): Chat | undefined {
+    const change = this.#transaction?.chats.get(id);
+    if (change) return change.after;
+    const chat = this.#runningChats.get(id) ?? loadChat(this.#store, id);
+    this.#transaction?.chats.set(id, { before: chat, after: chat });
+    return chat;
+  }
+
+  findSession(id: SessionId): Session | undefined {
+    const change = this.#transaction?.sessions.get(id);
+    if (change) return change.after;
+    const session = this.#attendedSessions.get(id) ?? this.#store.sessions.get(id);
+    this.#transaction?.sessions.set(id, { before: session, after: session });
+    return session;
+  }
+
+  chat(id: ChatId): Chat {
+    return this.findChat(id) ?? gone(`chat ${id}`);
+  }
+
+  session(id: SessionId): Session {
+    return this.findSession(id) ?? gone(`session ${id}`);
+  }
+
+  addSession(session: Session): void {
+    this.#within(({ sessions }) => {
+      saveSession(this.#store, session);
+      sessions.set(session.id, { before: undefined, after: session });
+    });
+  }
+
+  addChat(chat: Chat): void {
+    this.#within(({ chats }) => {
+      this.#store.chats.save(chat);
+      chats.set(chat.id, { before: undefined, after: chat });
+    });
+  }
+
+  updateSession(id: SessionId, changes: Partial<Session>): void {
+    this.#changeSession(id, (session) => ({ ...session, ...changes }));
+  }
+
+  updateChat(id: ChatId, changes: Partial<Chat>): void {
+    this.#changeChat(id, (chat) => ({ ...chat, ...changes }));
+  }
+
+  removeSession(id: SessionId): void {
+    this.#changeSession(id, ({ uri }) => {
+      this.#store.sessions.remove(id);
+      this.#broadcast({ kind: "closed", channel: uri });
+      return undefined;
+    });
+  }
+
+  removeChat(id: ChatId): void {
+    this.#changeChat(id, ({ uri }) => {
+      this.#store.chats.remove(id);
+      this.#broadcast({ kind: "closed", channel: uri });
+      return undefined;
+    });
+  }
+
+  applyToSession(id: SessionId, action: SessionAction, origin?: ActionOrigin): void {
+    this.#changeSession(id, (session) => {
+      this.publish({ channel: session.uri, action, origin });
+      return { ...session, state: reduceSession(session.state, action) };
+    });
+  }
+
+  applyToChat(id: ChatId, action: ChatAction, origin?: ActionOrigin): void {
+    this.#changeChat(id, (chat) => {
+      this.publish({ channel: chat.uri, action, origin });
+      return { ...chat, state: reduceAndRecord(this.#store, chat, action, this.#clock.now()) };
+    });
+  }
+
+  /** Applies a delta a moment from now, merged with those that follow it. */
+  stream(chat: Chat, action: TextAction): void {
+    this.#deltas.add(chat.id, action, this.#audience.maxLatencyMs(chat.uri));
+  }
+
+  /** Commits the deltas that are being held. */
+  flush(): void {
+    const held = this.#deltas.take();
+    if (held.length > 0) this.#commit(() => held.forEach(({ chat, action }) => this.applyToChat(chat, action)));
+  }
+
+  /** Numbers and sends an action that changes no stored state. */
+  publish(envelope: Omit<Envelope<unknown>, "serverSeq">, only?: string): void {
+    this.#within((transaction) => {
+      transaction.broadcasts.push({
+        kind: "action",
+        envelope: { ...envelope, serverSeq: ++transaction.lastSeq },
+        only,
+      });
+    });
+  }
+
+  notify(notification: RootNotification): void {
+    this.#broadcast({ kind: "notification", ...notification });
+  }
+
+  /** Runs `step` last in this transaction, once however often it is asked for. */
+  beforeCommit(step: () => void): void {
+    this.#within((transaction) => transaction.beforeCommit.add(step));
+  }
+
+  /** For whatever a rollback could not undo, such as starting a process or answering an agent. */
+  afterCommit(effect: () => void): void {
+    this.#within((transaction) => transaction.afterCommit.push(effect));
+  }
+
+  /** Does all of `work` or none of it. */
+  transact<T>(work: () => T): T {
+    return this.#within(work);
+  }
+
+  /** For work that no caller awaits, where a throw would end the process and every other chat with it. */
+  guarded(work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      this.#log.error({ err: error }, "a change could not be stored");
+    }
+  }
+
+  #within<T>(work: (transaction: Transaction) => T): T {
+    if (this.#transaction) return work(this.#transaction);
+    this.flush(); // text that came earlier must not be overtaken
+    return this.#commit(work);
+  }
+
+  #commit<T>(work: (transaction: Transaction) => T): T {
+    const transaction: Transaction = {
+      chats: new Map(),
+      sessions: new Map(),
+      broadcasts: [],
+      lastSeq: this.#serverSeq,
+      beforeCommit: new Set(),
+      afterCommit: [],
+    };
+    let result: T;
+    this.#transaction = transaction;
+    try {
+      result = this.#store.database.transaction(() => {
+        const value = work(transaction);
+        this.#prepare(transaction);
+        return value;
+      });
+    } finally {
+      this.#transaction = undefined;
+    }
+    this.#swapIn(transaction);
+    this.#audience.send(transaction.broadcasts);
+    for (const effect of transaction.afterCommit) this.guarded(effect);
+    this.#announceActiveSessions(transaction);
+    return result;
+  }
+
+  #prepare(transaction: Transaction): void {
+    for (const step of transaction.beforeCommit) {
+      transaction.beforeCommit.delete(step);
+      step();
+    }
+    for (const { before, after } of transaction.chats.values()) {
+      if (before === after) continue;
+      mirrorIntoSession(this, before, after);
+      if (after) saveChat(this.#store, before, after);
+    }
+    for (const { before, after } of transaction.sessions.values()) {
+      if (before === after) continue;
+      mirrorIntoRoot(this, before, after);
+      if (after) saveSession(this.#store, after);
+    }
+    if (transaction.lastSeq > this.#reservedSeq) this.#store.facts.set(SEQ_KEY, transaction.lastSeq + SEQ_BLOCK);
+  }
+
+  #swapIn({ chats, sessions, lastSeq }: Transaction): void {
+    for (const [id, { after }] of chats) {
+      if (after?.state.activeTurn) this.#runningChats.set(id, after);
+      else this.#runningChats.delete(id);
+    }
+    for (const [id, { after }] of sessions) {
+      if (after?.state.activeClients.length) this.#attendedSessions.set(id, after);
+      else this.#attendedSessions.delete(id);
+    }
+    this.#serverSeq = lastSeq;
+    if (lastSeq > this.#reservedSeq) this.#reservedSeq = lastSeq + SEQ_BLOCK;
+  }
+
+  #announceActiveSessions({ chats }: Transaction): void {
+    if ([...chats.values()].every(({ before, after }) => !before?.state.activeTurn === !after?.state.activeTurn))
+      return;
+    const activeSessions = new Set([...this.#runningChats.values()].map((chat) => chat.sessionId)).size;
+    if (activeSessions === this.#activeSessions) return;
+    this.#activeSessions = activeSessions;
+    this.guarded(() => {
+      this.publish({ channel: ROOT_CHANNEL, action: { type: "root/activeSessionsChanged", activeSessions } });
+    });
+  }
+
+  #broadcast(broadcast: Broadcast): void {
+    this.#within((transaction) => transaction.broadcasts.push(broadcast));
+  }
+
+  #changeChat(id: ChatId, change: (chat: Chat) => Chat | undefined): void {
+    this.#within(({ chats }) => {
+      const after = change(this.chat(id));
+      chats.set(id, { before: chats.get(id)?.before, after });
+    });
+  }
+
+  #changeSession(id: SessionId, change: (session: Session) => Session | undefined): void {
+    this.#within(({ sessions }) => {
+      const after = change(this.session(id));
+      sessions.set(id, { before: sessions.get(id)?.before, after });
+    });
+  }
+}
+
+function gone(what: string): never {
+  throw new ProtocolError(ErrorCode.sessionNotFound, `There is no ${what}. It may have been deleted.`);
+}

@@ -1,0 +1,75 @@
+// Nothing in AHP propagates by itself. These carry each commit's changes up: chat to session, session to root.
+import { isDeepStrictEqual } from "node:util";
+import { type Need, Status } from "../../protocol/state.ts";
+import type { Chat, Session } from "../../store/records.ts";
+import type { Ledger } from "./ledger.ts";
+import { activityOf, summarizeChat, summarizeSession } from "./summaries.ts";
+
+export function mirrorIntoSession(ledger: Ledger, before: Chat | undefined, after: Chat | undefined): void {
+  const chat = after ?? before;
+  const changes = before && after && changedFields(summarizeChat(before), summarizeChat(after));
+  const needsChanged = [before, after].some((each) => each && activityOf(each.state) === Status.inputNeeded);
+  if (!chat || (changes && isEmpty(changes) && !needsChanged)) return;
+  const session = ledger.findSession(chat.sessionId);
+  if (!session) return;
+
+  if (!after) {
+    ledger.applyToSession(session.id, { type: "session/chatRemoved", chat: chat.uri });
+  } else if (!changes || Object.values<unknown>(changes).includes(undefined)) {
+    // A merge cannot clear a field, but adding the chat again replaces its summary.
+    ledger.applyToSession(session.id, { type: "session/chatAdded", summary: summarizeChat(after) });
+  } else if (!isEmpty(changes)) {
+    ledger.applyToSession(session.id, { type: "session/chatUpdated", chat: chat.uri, changes });
+  }
+  if (needsChanged) mirrorNeeds(ledger, session, chat.uri, after ? needsOf(after) : []);
+}
+
+export function mirrorIntoRoot(ledger: Ledger, before: Session | undefined, after: Session | undefined): void {
+  if (!after?.listed) {
+    if (before?.listed) ledger.notify({ method: "root/sessionRemoved", params: { session: before.uri } });
+  } else if (!before?.listed) {
+    ledger.notify({ method: "root/sessionAdded", params: { summary: summarizeSession(after) } });
+  } else {
+    const changes = changedFields(summarizeSession(before), summarizeSession(after));
+    if ("activity" in changes) changes.activity ??= ""; // a merge cannot clear a field
+    if (!isEmpty(changes))
+      ledger.notify({ method: "root/sessionSummaryChanged", params: { session: after.uri, changes } });
+  }
+}
+
+function mirrorNeeds(ledger: Ledger, session: Session, chatUri: string, needs: Need[]): void {
+  const shown = session.state.inputNeeded?.filter((need) => need.chat === chatUri) ?? [];
+  for (const { id } of shown) {
+    if (!needs.some((need) => need.id === id))
+      ledger.applyToSession(session.id, { type: "session/inputNeededRemoved", id });
+  }
+  for (const request of needs) {
+    // As JSON, since a stored copy has lost its undefined fields.
+    const json = JSON.stringify(request);
+    if (shown.some((need) => JSON.stringify(need) === json)) continue;
+    ledger.applyToSession(session.id, { type: "session/inputNeededSet", request });
+  }
+}
+
+function needsOf({ id, uri: chat, state: { activeTurn } }: Chat): Need[] {
+  return (activeTurn?.responseParts ?? []).flatMap((part): Need[] => {
+    if (part.kind === "inputRequest" && !part.response) {
+      return [{ id: `${id}:${part.request.id}`, kind: "chatInput", chat, request: part.request }];
+    }
+    if (activeTurn && part.kind === "toolCall" && part.toolCall.status === "pending-confirmation") {
+      const { toolCall } = part;
+      return [{ id: `${id}:${toolCall.toolCallId}`, kind: "toolConfirmation", chat, turnId: activeTurn.id, toolCall }];
+    }
+    return [];
+  });
+}
+
+function changedFields<T extends object>(before: T, after: T): Partial<T> {
+  const changes: Partial<T> = {};
+  for (const key of Object.keys(after) as (keyof T)[]) {
+    if (!isDeepStrictEqual(before[key], after[key])) changes[key] = after[key];
+  }
+  return changes;
+}
+
+const isEmpty = (changes: object): boolean => Object.keys(changes).length === 0;

@@ -1,0 +1,248 @@
+import type {
+  Conversation,
+  ConversationContext,
+  HostToolCall,
+  HostToolResult,
+  PermissionDecision,
+  TurnSettings,
+} from "../../agents/agent.ts";
+import type { AgentEvent, ToolUse } from "../../agents/events.ts";
+import type { ChatId } from "../../protocol/identity.ts";
+import { within } from "../clock.ts";
+import { pauseIfSpent } from "../delegation/limits.ts";
+import { recordUsage } from "../delegation/spending.ts";
+import { isTrusted } from "../folders.ts";
+import type { Host } from "../host.ts";
+import { sessionOf } from "../targets.ts";
+import { Background } from "./background.ts";
+import { RecentIds } from "./recent-ids.ts";
+import type { Run } from "./run.ts";
+
+const NO_TURN = "The turn has ended, so nothing was done.";
+const CAP_CHECK_DELAY_MS = 100;
+
+interface LinkListener {
+  /** The runtime has begun a turn by itself. */
+  turnStarted(): void;
+  /** It has exited, or its background work has changed. */
+  changed(): void;
+}
+
+/** One open conversation with a runtime: the context that the adapter is given, and where its events go. */
+export class Link {
+  readonly opened: Promise<Conversation>;
+  readonly background: Background;
+  /** Absent while it opens. */
+  conversation: Conversation | undefined;
+  /** The runtime knows nothing of the chat yet. */
+  isBlank: boolean;
+  readonly #host: Host;
+  readonly #chatId: ChatId;
+  readonly #listener: LinkListener;
+  readonly #abort = new AbortController();
+  readonly #seen = new RecentIds();
+  readonly #openedWith: { transport: string | undefined; trusted: boolean };
+  readonly #revoke: () => void;
+  /** `retired` still serves its last run, but takes no other and no longer speaks for the chat. */
+  #phase: "open" | "retired" | "closed" = "open";
+  #run: Run | undefined;
+
+  constructor(host: Host, chatId: ChatId, settings: TurnSettings, listener: LinkListener) {
+    const chat = host.ledger.chat(chatId);
+    const session = sessionOf(host, chat);
+    const agent = host.catalog.agent(session.agent);
+    const start = agent.capabilities?.resume ? chat.conversation : { kind: "new" as const };
+    const tools = host.tools.definitions(agent);
+    const callTool = (call: HostToolCall) => this.#callTool(call);
+    const { revoke, ...credential } = host.options.issueCredential({ tools, callTool });
+    this.#host = host;
+    this.#chatId = chatId;
+    this.#listener = listener;
+    this.#revoke = revoke;
+    this.#openedWith = { transport: settings.model?.transport, trusted: isTrusted(host, session.project) };
+    this.background = new Background(host, chatId, () => listener.changed());
+    this.isBlank = start.kind === "new";
+    const context: ConversationContext = {
+      cwd: session.cwd,
+      trusted: this.#openedWith.trusted,
+      start,
+      settings,
+      tools,
+      signal: this.#abort.signal,
+      credential,
+      emit: (event) => host.ledger.guarded(() => this.#receive(event)),
+      callTool,
+      requestPermission: (use) => this.#requestPermission(use),
+      askPerson: async (questions) => (this.#liveRun() ? host.questions.ask(chatId, questions) : undefined),
+    };
+    this.opened = this.#open(async () => agent.open(context));
+  }
+
+  get isRetired(): boolean {
+    return this.#phase !== "open";
+  }
+
+  get isClosed(): boolean {
+    return this.#phase === "closed";
+  }
+
+  /** Transport and trust are fixed when a conversation opens. */
+  suits({ model }: TurnSettings): boolean {
+    const host = this.#host;
+    const { transport, trusted } = this.#openedWith;
+    const { project } = sessionOf(host, host.ledger.chat(this.#chatId));
+    return !this.isRetired && transport === model?.transport && trusted === isTrusted(host, project);
+  }
+
+  attach(run: Run): void {
+    this.#run = run;
+    this.isBlank = false;
+    this.background.stopExpecting();
+  }
+
+  detach(run: Run): void {
+    if (this.#run === run) this.#run = undefined;
+  }
+
+  retire(): void {
+    if (this.#phase === "open") this.#phase = "retired";
+  }
+
+  async close(): Promise<void> {
+    if (this.isClosed) return;
+    this.#end();
+    await this.#release();
+  }
+
+  kill(): void {
+    this.#end();
+    this.#abort.abort();
+  }
+
+  /** For a host that is stopping. Nothing is recorded: the next host finds what was left running. */
+  async abandon(): Promise<void> {
+    if (this.isClosed) return;
+    this.#phase = "closed";
+    this.background.stopExpecting();
+    if (this.#run || !this.conversation) this.#abort.abort();
+    else await this.#release();
+  }
+
+  async #open(open: () => Promise<Conversation>): Promise<Conversation> {
+    try {
+      return (this.conversation = await open());
+    } catch (error) {
+      this.#end();
+      throw error;
+    }
+  }
+
+  async #release(): Promise<void> {
+    const { clock, timeouts, log } = this.#host;
+    const closing = (async () => this.conversation?.close())();
+    await within(clock, timeouts.cancelSeconds * 1000, closing, () => this.#abort.abort()).catch((error: unknown) => {
+      log.warn({ err: error, chat: this.#chatId }, "a conversation did not close cleanly");
+      this.#abort.abort();
+    });
+  }
+
+  #end(): void {
+    if (this.isClosed) return;
+    this.#phase = "closed";
+    this.#revoke();
+    this.#host.ledger.guarded(() => this.background.endAll());
+  }
+
+  /** The run whose turn is still running. A runtime that has been told to stop may do nothing more. */
+  #liveRun(): Run | undefined {
+    if (this.isClosed || !this.#run || this.#run.isOver) return undefined;
+    this.#heardFrom(this.#run);
+    return this.#run;
+  }
+
+  #heardFrom(run: Run): void {
+    run.lastEventMs = this.#host.clock.now();
+    run.started.resolve();
+  }
+
+  async #callTool(call: HostToolCall): Promise<HostToolResult> {
+    const run = this.#liveRun();
+    if (!run) return { ok: false, text: NO_TURN };
+    run.writer.hasOutput = true;
+    const result = await this.#host.tools.call(this.#chatId, call);
+    this.#heardFrom(run); // the time that the host took was not the runtime's silence
+    return result;
+  }
+
+  async #requestPermission(use: ToolUse): Promise<PermissionDecision> {
+    const run = this.#liveRun();
+    const writer = this.isClosed ? undefined : (this.background.writerOf(use.subagentId) ?? run?.writer);
+    try {
+      const decision = (await writer?.requestPermission(use)) ?? { allowed: false, reason: NO_TURN };
+      if (run) this.#heardFrom(run);
+      return decision;
+    } catch (error) {
+      this.#host.log.error({ err: error, chat: this.#chatId }, "a permission request could not be recorded");
+      return { allowed: false, reason: "The host could not record this call, so nothing was done." };
+    }
+  }
+
+  #receive(event: AgentEvent): void {
+    if (this.isClosed || (event.eventId !== undefined && !this.#seen.add(event.eventId))) return;
+    const run = this.#run;
+    if (run && event.type !== "handle") this.#heardFrom(run);
+    switch (event.type) {
+      case "text":
+      case "reasoning":
+      case "toolEnded":
+      case "notice":
+        return this.#writerOf(event.subagentId)?.write(event);
+      case "toolStarted":
+        return this.#writerOf(event.subagentId ?? event.use.subagentId)?.write(event);
+      case "retrying":
+        return run?.writer.showRetry(event);
+      case "usage":
+        return this.#count(event);
+      case "handle":
+        if (!this.isRetired)
+          this.#host.ledger.updateChat(this.#chatId, { conversation: { kind: "resume", handle: event.handle } });
+        return;
+      case "turnStarted":
+        if (!run && !this.isRetired) this.#listener.turnStarted();
+        return;
+      case "turnEnded":
+        this.#run = undefined;
+        return run?.ended.resolve(event);
+      case "subagentStarted":
+      case "subagentEnded":
+      case "backgroundStarted":
+      case "backgroundEnded":
+        return this.background.receive(event, run?.writer);
+      case "exited":
+        this.#end();
+        run?.ended.resolve(event);
+        return this.#listener.changed();
+    }
+  }
+
+  #writerOf(subagentId: string | undefined) {
+    return subagentId === undefined ? this.#run?.writer : this.background.writerOf(subagentId);
+  }
+
+  #count(event: Extract<AgentEvent, { type: "usage" }>): void {
+    const host = this.#host;
+    const run = this.#run;
+    const chat = host.ledger.findChat(this.#chatId);
+    const task = run?.task ?? chat?.latest?.cause.task;
+    if (!chat || !task) return;
+    if (run && run.usage !== "priced") run.usage = event.costUsd === undefined ? "unpriced" : "priced";
+    recordUsage(host, chat, task, run?.isOver ? undefined : run?.turnId, event);
+    // A moment later, so that a turn whose end comes with its usage is not cut off when it is already complete.
+    host.clock.after(CAP_CHECK_DELAY_MS, () => {
+      if (this.isClosed) return;
+      host.ledger.guarded(() => {
+        if (host.store.turns.runningChats(task).length > 0) host.ledger.transact(() => pauseIfSpent(host, task));
+      });
+    });
+  }
+}

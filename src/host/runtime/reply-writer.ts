@@ -1,0 +1,174 @@
+import type { PermissionDecision } from "../../agents/agent.ts";
+import type { AgentEvent, ContentEvent, ToolUse } from "../../agents/events.ts";
+import { Choice } from "../../protocol/extensions.ts";
+import type { ChatId, SessionId } from "../../protocol/identity.ts";
+import type { Chat } from "../../store/records.ts";
+import type { Host } from "../host.ts";
+import { noteWork } from "../labels.ts";
+import { allowanceFor, allowForSession, judge } from "../permissions.ts";
+import { type CardFace, ToolCard } from "../tool-card.ts";
+import { remark, runningTurn } from "../turns.ts";
+
+const READ_ONLY = "This session is read-only, so the call was refused. Say what you would have done instead.";
+
+/** Turns the neutral events of one turn into AHP actions. It is the only place where that happens. */
+export class ReplyWriter {
+  hasOutput = false;
+  readonly #host: Host;
+  readonly #chatId: ChatId;
+  readonly #sessionId: SessionId;
+  readonly #turnId: string;
+  /** By the runtime's id. `decision` answers a repeated request for the same thing. */
+  readonly #calls = new Map<
+    string,
+    { card: ToolCard; use: ToolUse; asked?: string; decision?: Promise<PermissionDecision> }
+  >();
+  #openText: { partId: string; type: "text" | "reasoning"; blockId: string | undefined } | undefined;
+  #isClosed = false;
+
+  constructor(host: Host, chat: Chat) {
+    this.#host = host;
+    this.#chatId = chat.id;
+    this.#sessionId = chat.sessionId;
+    this.#turnId = runningTurn(chat).turn.id;
+  }
+
+  /** Needed because a resumed turn keeps its id, and must not take the late events of its first run. */
+  close(): void {
+    this.#isClosed = true;
+  }
+
+  write(event: ContentEvent): void {
+    const chat = this.#runningChat();
+    if (!chat) return;
+    if (chat.state.activity) this.showActivity(undefined);
+    switch (event.type) {
+      case "text":
+      case "reasoning":
+        return this.#writeText(chat, event);
+      case "toolStarted":
+        return this.#startCall(chat, event.use);
+      case "toolEnded":
+        return this.#endCall(event);
+      case "notice":
+        return remark(this.#host, chat.id, event.text);
+    }
+  }
+
+  cardOf(id: string): ToolCard | undefined {
+    return this.#calls.get(id)?.card;
+  }
+
+  showActivity(activity: string | undefined): void {
+    const chat = this.#runningChat();
+    if (chat && chat.state.activity !== activity)
+      this.#host.ledger.applyToChat(chat.id, { type: "chat/activityChanged", activity });
+  }
+
+  showRetry({ reason, delayMs }: Extract<AgentEvent, { type: "retrying" }>): void {
+    if (delayMs === undefined) return this.showActivity(`Waiting to try again: ${reason}`);
+    const time = new Date(this.#host.clock.now() + delayMs).toTimeString().slice(0, 8);
+    this.showActivity(`Waiting ${Math.ceil(delayMs / 1000)} s, until ${time}, to try again: ${reason}`);
+  }
+
+  /** Absent when the turn is over. */
+  requestPermission(use: ToolUse): Promise<PermissionDecision> | undefined {
+    const chat = this.#runningChat();
+    if (!chat) return undefined;
+    const asked = JSON.stringify([use.effect, use.input]);
+    const known = this.#calls.get(use.id);
+    const status = known?.card.current()?.status;
+    if (known?.asked === asked && status !== "completed") return known.decision;
+    // A card shows one question at a time, and none once it has ended.
+    const isFree = status === "streaming" || status === "running";
+    const card = known && isFree ? known.card : this.#newCard(chat, use);
+    card.describe(faceOf(use));
+    const decision = this.#decide(card, use);
+    this.#calls.set(use.id, { card, use, asked, decision });
+    return decision;
+  }
+
+  async #decide(card: ToolCard, use: ToolUse): Promise<PermissionDecision> {
+    const host = this.#host;
+    const session = () => host.ledger.session(this.#sessionId);
+    const verdict = judge(session(), use);
+    if (verdict === "ask") {
+      const { key, label } = allowanceFor(session(), use);
+      const decision = await host.confirmations.ask(card, {
+        title: use.title,
+        details: use.title,
+        wider: [{ id: Choice.allowSession, label, grant: () => allowForSession(host, this.#sessionId, key) }],
+        isAllowed: () => judge(session(), use) === "allow",
+      });
+      if (!decision.allowed) return decision;
+    }
+    // Judged again, since the level may have been lowered while the person was being asked.
+    if (judge(session(), use) === "refuse") {
+      card.finish(false, READ_ONLY);
+      return { allowed: false, reason: READ_ONLY };
+    }
+    card.run(use.effect.kind === "read" ? "not-needed" : "setting");
+    return { allowed: true };
+  }
+
+  #writeText(chat: Chat, { type, text, blockId }: Extract<ContentEvent, { type: "text" | "reasoning" }>): void {
+    if (!text) return;
+    const { ledger } = this.#host;
+    const turnId = this.#turnId;
+    const parts = chat.state.activeTurn?.responseParts ?? [];
+    const last = parts.at(-1);
+    const open = this.#openText;
+    const actionType = type === "text" ? "chat/delta" : "chat/reasoning";
+    if (open?.type === type && open.blockId === blockId && last && "id" in last && last.id === open.partId) {
+      return ledger.stream(chat, { type: actionType, turnId, partId: open.partId, content: text });
+    }
+    const partId = `${turnId}#${parts.length}`;
+    const kind = type === "text" ? "markdown" : "reasoning";
+    // The first delta of a part is not held back.
+    ledger.transact(() => {
+      ledger.applyToChat(chat.id, { type: "chat/responsePart", turnId, part: { kind, id: partId, content: "" } });
+      ledger.applyToChat(chat.id, { type: actionType, turnId, partId, content: text });
+    });
+    this.#openText = { partId, type, blockId };
+    this.hasOutput = true;
+  }
+
+  #startCall(chat: Chat, use: ToolUse): void {
+    if (this.#calls.has(use.id)) return;
+    this.#host.ledger.transact(() => {
+      const card = this.#newCard(chat, use);
+      // One that will ask, or be refused, must not be shown as running first.
+      if (judge(this.#host.ledger.session(this.#sessionId), use) === "allow") {
+        card.run(use.effect.kind === "read" ? "not-needed" : "setting");
+      }
+      this.#calls.set(use.id, { card, use });
+    });
+  }
+
+  #endCall({ id, ok, output }: Extract<ContentEvent, { type: "toolEnded" }>): void {
+    const call = this.#calls.get(id);
+    if (!call) return;
+    this.#host.ledger.transact(() => {
+      call.card.finish(ok, output);
+      if (ok) noteWork(this.#host, this.#sessionId, call.use.effect, output);
+      this.#host.scheduler.wake(this.#chatId); // it may have stopped needing a person
+    });
+    this.#host.confirmations.withdraw(this.#chatId, call.card.id);
+  }
+
+  #newCard(chat: Chat, use: ToolUse): ToolCard {
+    this.hasOutput = true;
+    return new ToolCard(this.#host, chat, faceOf(use));
+  }
+
+  #runningChat(): Chat | undefined {
+    const chat = this.#isClosed ? undefined : this.#host.ledger.findChat(this.#chatId);
+    return chat?.state.activeTurn?.id === this.#turnId ? chat : undefined;
+  }
+}
+
+/** VS Code shows a call marked `terminal` as a command line, and takes its input to be the command. */
+function faceOf({ id, name, title, input, effect }: ToolUse): CardFace {
+  if (effect.kind === "command") return { id, name, title, input: effect.command, _meta: { toolKind: "terminal" } };
+  return { id, name, title, input: typeof input === "string" ? input : JSON.stringify(input ?? {}) };
+}

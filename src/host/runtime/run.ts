@@ -1,0 +1,48 @@
+import type { AgentFailure } from "../../agents/events.ts";
+import type { TaskId } from "../../protocol/identity.ts";
+import type { Chat } from "../../store/records.ts";
+import { type Deferred, deferred } from "../clock.ts";
+import type { Host } from "../host.ts";
+import { runningTurn } from "../turns.ts";
+import { ReplyWriter } from "./reply-writer.ts";
+
+export interface RuntimeEnd {
+  failure?: AgentFailure;
+  checkpoint?: string;
+}
+
+/** One go at a turn on the runtime's side. After a cancel it outlasts the turn, until the runtime has stopped too. */
+export class Run {
+  readonly turnId: string;
+  readonly task: TaskId;
+  readonly writer: ReplyWriter;
+  /** The runtime has taken the prompt, or given some other sign of life. */
+  started: Deferred<void> = deferred();
+  ended: Deferred<RuntimeEnd> = deferred();
+  /** The turn has ended in the host's state, so nothing more of it is shown. */
+  readonly over: Deferred<void> = deferred();
+  isOver = false;
+  lastEventMs: number;
+  usage: "none" | "unpriced" | "priced" = "none";
+  refusedSteering = false;
+
+  constructor(host: Host, chat: Chat) {
+    const { turn, cause } = runningTurn(chat);
+    this.turnId = turn.id;
+    this.task = cause.task;
+    this.writer = new ReplyWriter(host, chat);
+    this.lastEventMs = host.clock.now();
+  }
+
+  stop(): void {
+    this.isOver = true;
+    this.writer.close();
+    this.over.resolve();
+  }
+
+  /** For sending the prompt again, on another conversation. */
+  rewind(): void {
+    this.started = deferred();
+    this.ended = deferred();
+  }
+}

@@ -1,0 +1,89 @@
+import type { ChatId, TaskId } from "../protocol/identity.ts";
+import type { Chat, Delivery } from "../store/records.ts";
+import { hasFreeSlot, pauseIfSpent } from "./delegation/limits.ts";
+import { reportProgress } from "./delegation/notices.ts";
+import { chatsDependingOn, runnableMessages } from "./delegation/progress.ts";
+import type { Host } from "./host.ts";
+import { absorb, startFromInbox } from "./inbox.ts";
+
+/**
+ * Draws the consequences of a change within its own transaction: owed notices are sent, waits end and
+ * queued messages start. So no crash can fall between a cause and its effect.
+ */
+export class Scheduler {
+  readonly #host: Host;
+  readonly #woken = new Set<ChatId>();
+  readonly #announced = new Set<TaskId>();
+
+  constructor(host: Host) {
+    this.#host = host;
+  }
+
+  /** Says that a chat may now have something to run or to report. Saying so needlessly does no harm. */
+  wake(chat: ChatId): void {
+    this.#woken.add(chat);
+    this.#host.ledger.beforeCommit(this.advance);
+  }
+
+  /** Says that a task may have room for another turn. */
+  wakeTask(task: TaskId): void {
+    for (const chat of this.#host.store.inbox.waitingChats(task)) this.wake(chat);
+    this.announce(task);
+  }
+
+  /** Tells clients that a task has changed, once for each commit. */
+  announce(task: TaskId): void {
+    this.#announced.add(task);
+    this.#host.ledger.beforeCommit(this.advance);
+  }
+
+  /** Call it yourself only to see the consequences before the transaction ends. */
+  readonly advance = (): void => {
+    const host = this.#host;
+    // A set's iterator also visits what is added on the way.
+    for (const id of this.#woken) {
+      this.#woken.delete(id);
+      const affected = chatsDependingOn(host, id);
+      reportProgress(host, affected);
+      host.waits.review(affected);
+      const chat = host.ledger.findChat(id);
+      if (chat) this.#runNext(chat);
+    }
+    for (const task of this.#announced) host.ledger.notify({ method: "x-hostler/taskChanged", params: { task } });
+    this.#announced.clear();
+  };
+
+  #runNext(chat: Chat): void {
+    const host = this.#host;
+    const [next, ...rest] = runnableMessages(host, chat);
+    if (!next || next.inFlight) return;
+    if (chat.state.activeTurn) {
+      if (next.kind === "steering" && host.runners.canSteer(chat.id)) this.#steer(next);
+    } else if (pauseIfSpent(host, next.cause.task)) {
+      this.wake(chat.id);
+    } else if (hasFreeSlot(host, next.cause.task)) {
+      const firstOther = rest.findIndex((other) => !areNoticesOfOneTask(next, other));
+      startFromInbox(host, [next, ...rest.slice(0, firstOther < 0 ? undefined : firstOther)]);
+      this.wake(chat.id); // whoever waits on it has news
+    }
+  }
+
+  /** Marked first, so that after a crash it counts as part of the cut-off turn and does not run again. */
+  #steer(delivery: Delivery): void {
+    const host = this.#host;
+    const { ledger, store } = host;
+    store.inbox.save({ ...delivery, inFlight: true });
+    const settle = (taken: boolean) => {
+      const current = store.inbox.get(delivery.chatId, delivery.id);
+      if (!current) return;
+      if (taken) return absorb(host, current);
+      store.inbox.save({ ...current, inFlight: false });
+      this.wake(delivery.chatId);
+    };
+    ledger.afterCommit(() => host.runners.steer(delivery, (taken) => ledger.transact(() => settle(taken))));
+  }
+}
+
+function areNoticesOfOneTask(a: Delivery, b: Delivery): boolean {
+  return a.sender.kind === "host" && b.sender.kind === "host" && a.cause.task === b.cause.task;
+}

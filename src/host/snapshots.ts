@@ -1,0 +1,91 @@
+// What clients read: channel snapshots, older turns and the list of sessions.
+import type { ActionOf } from "../protocol/actions.ts";
+import { ErrorCode, invalid, ProtocolError } from "../protocol/errors.ts";
+import { ROOT_CHANNEL } from "../protocol/identity.ts";
+import type { ParamsOf, ResultOf, Snapshot } from "../protocol/messages.ts";
+import type { ChatState, SessionState, Turn } from "../protocol/state.ts";
+import type { Chat, Session } from "../store/records.ts";
+import type { ListPosition } from "../store/sessions.ts";
+import type { Host } from "./host.ts";
+import { lastModified, summarizeSession } from "./ledger/summaries.ts";
+import { rootState } from "./root.ts";
+import { SESSION_CONFIG_SCHEMA } from "./session-config.ts";
+import { findChannel } from "./targets.ts";
+
+const TURNS_PER_PAGE = 50;
+
+export function snapshot(host: Host, resource: string, lastTurns?: number): Snapshot {
+  return { resource, state: stateOf(host, resource, lastTurns), fromSeq: host.ledger.serverSeq };
+}
+
+export const channelExists = (host: Host, uri: string): boolean =>
+  uri === ROOT_CHANNEL || Boolean(findChannel(host, uri));
+
+/** The page goes to the asking client alone: the others hold different parts of the history. */
+export function fetchTurns(host: Host, chat: Chat, cursor: string | undefined, clientId: string): void {
+  const before = cursor === undefined ? undefined : /^turns-before-(\d{1,15})$/.exec(cursor)?.[1];
+  if (cursor !== undefined && before === undefined) throw invalid("That cursor did not come from this chat.");
+  const page = pageOf(host, chat, TURNS_PER_PAGE, before === undefined ? undefined : Number(before));
+  host.ledger.publish({ channel: chat.uri, action: { type: "chat/turnsLoaded", ...page } }, clientId);
+}
+
+/** The action that loads every turn from `ordinal` on. */
+export function turnsFrom(host: Host, chat: Chat, ordinal: number): ActionOf<"chat/turnsLoaded"> {
+  return { type: "chat/turnsLoaded", ...pageOf(host, chat, (chat.latest?.ordinal ?? 0) + 1 - ordinal) };
+}
+
+export function listSessions(host: Host, { limit, cursor }: ParamsOf<"listSessions">): ResultOf<"listSessions"> {
+  const found = host.store.sessions.page(limit === undefined ? -1 : limit + 1, parseListCursor(cursor));
+  const sessions = found.slice(0, limit);
+  const last = sessions.at(-1);
+  return {
+    items: sessions.map(summarizeSession),
+    nextCursor: last && found.length > sessions.length ? listCursor(last) : undefined,
+  };
+}
+
+export const listPosition = (session: Session): ListPosition => ({
+  modifiedMs: Date.parse(lastModified(session)),
+  id: session.id,
+});
+
+export function listCursor(session: Session): string {
+  const { modifiedMs, id } = listPosition(session);
+  return `after-${modifiedMs}-${id}`;
+}
+
+export function parseListCursor(cursor: string | undefined): ListPosition | undefined {
+  if (cursor === undefined) return undefined;
+  const [, modifiedMs, id] = /^after-(\d{1,16})-(.+)$/.exec(cursor) ?? [];
+  if (!id) throw invalid("That cursor did not come from this list. Start again without one.");
+  return { modifiedMs: Number(modifiedMs), id };
+}
+
+function stateOf(host: Host, uri: string, lastTurns: number | undefined): Snapshot["state"] {
+  if (uri === ROOT_CHANNEL) return rootState(host);
+  const channel = findChannel(host, uri);
+  if (!channel) throw new ProtocolError(ErrorCode.sessionNotFound, `There is no session or chat ${uri}.`);
+  return "session" in channel ? sessionState(host, channel.session) : chatState(host, channel.chat, lastTurns);
+}
+
+function sessionState(host: Host, { agent, state }: Session): SessionState {
+  return {
+    ...state,
+    config: { schema: SESSION_CONFIG_SCHEMA, values: state.config?.values ?? {} },
+    // A session outlives the removal of its agent from the settings, and stays readable.
+    serverTools: host.catalog.has(agent) ? host.tools.definitions(host.catalog.agent(agent)) : [],
+  };
+}
+
+function chatState(host: Host, chat: Chat, lastTurns: number | undefined): ChatState {
+  const page = pageOf(host, chat, lastTurns);
+  if (page.turnsNextCursor) host.partlyServed.add(chat.id);
+  return { ...chat.state, ...page };
+}
+
+function pageOf(host: Host, chat: Chat, limit?: number, before?: number): { turns: Turn[]; turnsNextCursor?: string } {
+  // Never none: a client needs the last turn to resume it.
+  const page = host.store.turns.page(chat.id, limit === 0 ? 1 : limit, before);
+  const oldest = page[0]?.ordinal;
+  return { turns: page.map(({ turn }) => turn), turnsNextCursor: oldest ? `turns-before-${oldest}` : undefined };
+}

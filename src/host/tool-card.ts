@@ -1,0 +1,134 @@
+import type { ToolCallAction } from "../protocol/actions.ts";
+import type { ChatId } from "../protocol/identity.ts";
+import type { Confirmed, ConfirmationOption, JsonObject, Text, ToolCall, ToolContent } from "../protocol/state.ts";
+import type { Chat } from "../store/records.ts";
+import { inlineOrStored, outputContent } from "./contents.ts";
+import type { Host } from "./host.ts";
+import { headline } from "./text.ts";
+import { runningTurn } from "./turns.ts";
+
+export interface CardFace {
+  /** Its id in the runtime. The card's own differs only if the turn has already used that one. */
+  id: string;
+  name: string;
+  title: string;
+  input: string;
+  _meta?: JsonObject;
+}
+
+type Step = ToolCallAction extends infer Action
+  ? Action extends ToolCallAction
+    ? Omit<Action, "turnId" | "toolCallId">
+    : never
+  : never;
+
+/**
+ * One tool call as clients see it, whether the tool is the host's or a runtime's. It sends the actions
+ * in the order that AHP needs, and nothing once its turn is over.
+ */
+export class ToolCard {
+  readonly chatId: ChatId;
+  readonly turnId: string;
+  readonly id: string;
+  readonly #host: Host;
+  readonly #chat: Chat;
+  #face: CardFace;
+  #attached: ToolContent[] = [];
+
+  constructor(host: Host, chat: Chat, face: CardFace) {
+    const { turn } = runningTurn(chat);
+    this.#host = host;
+    this.#chat = chat;
+    this.#face = face;
+    this.chatId = chat.id;
+    this.turnId = turn.id;
+    this.id = findCall(chat, turn.id, face.id) ? `${face.id}-${turn.responseParts.length}` : face.id;
+    const { name: toolName, _meta } = face;
+    host.ledger.applyToChat(chat.id, {
+      ...this.#ids(),
+      type: "chat/toolCallStart",
+      toolName,
+      displayName: toolName,
+      _meta,
+    });
+  }
+
+  /** Absent once the turn is over. */
+  current(): ToolCall | undefined {
+    const chat = this.#host.ledger.findChat(this.chatId);
+    return chat && findCall(chat, this.turnId, this.id);
+  }
+
+  /** For when the runtime says more about the call than it did at first. */
+  describe(face: CardFace): void {
+    this.#face = face;
+  }
+
+  run(confirmed: Confirmed = "not-needed"): void {
+    this.#apply(["streaming"], () => ({
+      type: "chat/toolCallReady",
+      ...this.#invocation(this.#face.title),
+      confirmed,
+    }));
+  }
+
+  prompt(confirmationTitle: string, details: Text, options: ConfirmationOption[]): void {
+    if (!this.current()) throw new Error("The turn has ended.");
+    this.#apply(["streaming", "running"], () => ({
+      type: "chat/toolCallReady",
+      ...this.#invocation(details),
+      confirmationTitle,
+      options,
+    }));
+  }
+
+  allowBySetting(): void {
+    this.#apply(["pending-confirmation"], () => ({
+      type: "chat/toolCallConfirmed",
+      approved: true,
+      confirmed: "setting",
+    }));
+  }
+
+  /** Shown while it runs, and kept in its result. */
+  attach(content: ToolContent): void {
+    this.#attached = [...this.#attached, content];
+    this.run();
+    this.#apply(["running"], () => ({ type: "chat/toolCallContentChanged", content: this.#attached }));
+  }
+
+  finish(success: boolean, output: string): void {
+    this.#host.ledger.transact(() => {
+      this.run();
+      this.#apply(["running", "pending-confirmation"], () => ({
+        type: "chat/toolCallComplete",
+        result: {
+          success,
+          pastTenseMessage: this.#face.title,
+          content: [...outputContent(this.#host, this.#chat.sessionId, output), ...this.#attached],
+          error: success ? undefined : { message: headline(output, 500) || "The tool failed." },
+        },
+      }));
+    });
+  }
+
+  #invocation(invocationMessage: Text) {
+    return { invocationMessage, toolInput: inlineOrStored(this.#host, this.#chat.sessionId, this.#face.input) };
+  }
+
+  #apply(from: ToolCall["status"][], step: () => Step): void {
+    const status = this.current()?.status;
+    if (!status || !from.includes(status)) return;
+    this.#host.ledger.transact(() => this.#host.ledger.applyToChat(this.chatId, { ...step(), ...this.#ids() }));
+  }
+
+  #ids() {
+    return { turnId: this.turnId, toolCallId: this.id };
+  }
+}
+
+function findCall({ state: { activeTurn } }: Chat, turnId: string, id: string): ToolCall | undefined {
+  if (activeTurn?.id !== turnId) return undefined;
+  const part = activeTurn.responseParts.findLast((each) => each.kind === "toolCall" && each.toolCall.toolCallId === id);
+  return part?.kind === "toolCall" ? part.toolCall : undefined;
+}

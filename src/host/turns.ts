@@ -1,0 +1,144 @@
+// The life of a turn in the host's state. What the runtime does about it follows from the commit.
+import { randomUUID } from "node:crypto";
+import type { ActionOf, ActionOrigin } from "../protocol/actions.ts";
+import { ErrorCode, invalid, ProtocolError } from "../protocol/errors.ts";
+import { Meta, type Sender } from "../protocol/extensions.ts";
+import type { ChatId } from "../protocol/identity.ts";
+import { isResumable } from "../protocol/reducers/index.ts";
+import type { ActiveTurn, ErrorInfo, Message } from "../protocol/state.ts";
+import type { Cause, Chat, TurnOrigin } from "../store/records.ts";
+import { timestamp } from "./clock.ts";
+import { enterTask, reopenTask } from "./delegation/tasks.ts";
+import type { Host } from "./host.ts";
+import { listSession, markArchived, markRead, titleFrom } from "./labels.ts";
+
+/** The `errorType` of a turn that the host did not live to finish. */
+export const INTERRUPTED = "interrupted";
+
+export interface NewTurn {
+  message: Message;
+  sender: Sender;
+  cause: Cause;
+  queuedMessageId?: string;
+  /** For a turn that a client began: its action's id and time, and whom to echo it to. */
+  client?: { turnId: string; startedAt: string; origin: ActionOrigin };
+}
+
+export type TurnEnd = ActionOf<"chat/turnComplete" | "chat/turnCancelled" | "chat/error">;
+
+/** Stamps a message with who sent it and why, over anything that a client claimed. */
+export function stamp(message: Message, sender: Sender, cause: Cause): Message {
+  return { ...message, _meta: { ...message._meta, [Meta.sender]: sender, [Meta.cause]: cause } };
+}
+
+export function startTurn(host: Host, chatId: ChatId, turn: NewTurn): void {
+  openTurn(host, chatId, turn);
+  host.ledger.afterCommit(() => host.runners.follow(chatId));
+}
+
+/** Records a turn without sending anything to the runtime, which is all that one begun by the runtime needs. */
+export function openTurn(
+  host: Host,
+  chatId: ChatId,
+  { message, sender, cause, queuedMessageId, client }: NewTurn,
+): void {
+  const { ledger } = host;
+  const chat = ledger.chat(chatId);
+  refuseBusy(chat);
+  const ordinal = (chat.latest?.ordinal ?? -1) + 1;
+  ledger.updateChat(chatId, { latest: { ordinal, sender, cause }, model: message.model ?? chat.model });
+  enterTask(host, chat, cause);
+  const turnId = client?.turnId ?? randomUUID();
+  const startedAt = client?.startedAt ?? timestamp(host.clock);
+  ledger.applyToChat(
+    chatId,
+    { type: "chat/turnStarted", turnId, startedAt, message: stamp(message, sender, cause), queuedMessageId },
+    client?.origin,
+  );
+  if (sender.kind === "person" || sender.kind === "chat") {
+    titleFrom(host, chat, message.text);
+    markArchived(host, chat, false);
+  }
+  markRead(host, chat, false);
+  listSession(host, chat.sessionId);
+}
+
+export function resumeTurn(host: Host, chat: Chat, turnId: string, origin?: ActionOrigin): void {
+  refuseBusy(chat);
+  const last = host.store.turns.last(chat.id);
+  if (!chat.latest || last?.id !== turnId || !isResumable(last)) {
+    throw invalid("Only a chat's last turn can be resumed, and only if it failed in a way that allows it.");
+  }
+  reopenTask(host, chat, chat.latest.cause);
+  host.ledger.applyToChat(chat.id, { type: "chat/turnResume", turnId }, origin);
+  host.ledger.afterCommit(() => host.runners.follow(chat.id));
+}
+
+export function endTurn(host: Host, chatId: ChatId, end: TurnEnd, origin?: ActionOrigin): void {
+  const { ledger } = host;
+  ledger.transact(() => {
+    const chat = ledger.chat(chatId);
+    if (chat.state.activity) ledger.applyToChat(chatId, { type: "chat/activityChanged" });
+    ledger.applyToChat(chatId, end, origin);
+    markRead(host, chat, false);
+    host.scheduler.wake(chatId);
+    host.scheduler.wakeTask(runningTurn(chat).cause.task);
+    ledger.afterCommit(() => {
+      host.runners.follow(chatId);
+      host.confirmations.withdraw(chatId);
+      host.questions.withdraw(chatId);
+      host.waits.withdraw(chatId);
+    });
+  });
+}
+
+/** These three do nothing to a chat that has no turn running. */
+export function completeTurn(host: Host, chatId: ChatId): void {
+  endRunning(host, chatId, (ending) => ({ type: "chat/turnComplete", ...ending }));
+}
+
+export function cancelTurn(host: Host, chatId: ChatId): void {
+  endRunning(host, chatId, (ending) => ({ type: "chat/turnCancelled", ...ending }));
+}
+
+export function failTurn(host: Host, chatId: ChatId, error: ErrorInfo, atMs?: number): void {
+  const resumable = host.ledger.chat(chatId).state.interactivity !== "read-only";
+  endRunning(
+    host,
+    chatId,
+    (ending) => ({ type: "chat/error", ...ending, part: { kind: "error", error, resumable } }),
+    atMs,
+  );
+}
+
+export function runningTurn({ state, latest }: Chat): TurnOrigin & { turn: ActiveTurn } {
+  if (!state.activeTurn || !latest) throw invalid("The chat has no turn running.");
+  return { ...latest, turn: state.activeTurn };
+}
+
+/** Puts a remark of the host's or the runtime's into the running turn, if there is one. */
+export function remark(host: Host, chatId: ChatId, content: string): void {
+  const turnId = host.ledger.chat(chatId).state.activeTurn?.id;
+  if (turnId === undefined) return;
+  host.ledger.applyToChat(chatId, { type: "chat/responsePart", turnId, part: { kind: "systemNotification", content } });
+}
+
+function endRunning(
+  host: Host,
+  chatId: ChatId,
+  toAction: (ending: { turnId: string; duration: number }) => TurnEnd,
+  atMs = host.clock.now(),
+): void {
+  const turn = host.ledger.chat(chatId).state.activeTurn;
+  if (turn)
+    endTurn(host, chatId, toAction({ turnId: turn.id, duration: Math.max(0, atMs - Date.parse(turn.startedAt)) }));
+}
+
+function refuseBusy(chat: Chat): void {
+  if (chat.state.activeTurn) {
+    throw new ProtocolError(
+      ErrorCode.turnInProgress,
+      "A turn is already running. Queue the message, or cancel the turn.",
+    );
+  }
+}

@@ -1,0 +1,119 @@
+import packageJson from "../../package.json" with { type: "json" };
+import { detachClient } from "../host/dispatch/session-actions.ts";
+import type { Host } from "../host/host.ts";
+import { channelExists, snapshot } from "../host/snapshots.ts";
+import type { Envelope } from "../protocol/actions.ts";
+import { ErrorCode, ProtocolError } from "../protocol/errors.ts";
+import { ROOT_CHANNEL } from "../protocol/identity.ts";
+import type { ParamsOf, ResultOf, Snapshot } from "../protocol/messages.ts";
+import { negotiateVersion } from "../protocol/versions.ts";
+import type { Hub, Listener, Subscription } from "./hub.ts";
+
+/** How long a client may stay away and still count as attending its sessions. */
+const ABSENCE_MS = 30_000;
+const REMEMBERED_CLIENTS = 1000;
+
+interface Socket {
+  push(frame: Buffer): void;
+  drop(): void;
+}
+
+/** A client that has shaken hands, on one connection. */
+export interface Peer extends Listener, Socket {
+  /** From its `clientInfo`. */
+  readonly name?: string;
+}
+
+/** Handshakes and subscriptions, and the memory of clients that lets them reconnect. */
+export class Clients {
+  readonly #host: Host;
+  readonly #hub: Hub;
+  /** Each client's latest connection, open or not. Oldest first. */
+  readonly #known = new Map<string, Peer>();
+  readonly #connected = new WeakSet<Peer>();
+  #closed = false;
+
+  constructor(host: Host, hub: Hub) {
+    this.#host = host;
+    this.#hub = hub;
+  }
+
+  initialize(socket: Socket, params: ParamsOf<"initialize">): { peer: Peer; result: ResultOf<"initialize"> } {
+    const protocolVersion = negotiateVersion(params.protocolVersions);
+    const peer = this.#connect(socket, params.clientId, params.clientInfo?.name);
+    const channels = (params.initialSubscriptions ?? []).filter((channel) => channelExists(this.#host, channel));
+    const snapshots = channels.map((channel) => this.subscribe(peer, channel, {}));
+    const serverInfo = { name: "hostler", version: packageJson.version };
+    return { peer, result: { protocolVersion, serverSeq: this.#host.ledger.serverSeq, snapshots, serverInfo } };
+  }
+
+  reconnect(socket: Socket, params: ParamsOf<"reconnect">): { peer: Peer; result: ResultOf<"reconnect"> } {
+    const { clientId, lastSeenServerSeq, subscriptions } = params;
+    const old = this.#known.get(clientId);
+    // This code, and no other, makes VS Code initialize afresh.
+    if (!old) throw new ProtocolError(ErrorCode.notFound, "The host does not know this client. Send initialize.");
+    this.disconnect(old);
+    old.drop();
+
+    const peer = this.#connect(socket, clientId, old.name);
+    const live = subscriptions.filter((channel) => channelExists(this.#host, channel));
+    const kept = new Map([...old.subscriptions].filter(([channel]) => live.includes(channel)));
+    const canReplay = live.every((channel) => kept.has(channel)) && lastSeenServerSeq <= this.#host.ledger.serverSeq;
+    const fromSeqs = new Map([...kept].map(([channel, { fromSeq }]) => [channel, fromSeq]));
+    const actions = canReplay ? this.#hub.replayLog.since(lastSeenServerSeq, clientId, fromSeqs) : undefined;
+    if (!actions) {
+      const snapshots = live.map((channel) => this.subscribe(peer, channel, kept.get(channel) ?? {}));
+      return { peer, result: { type: "snapshot", snapshots } };
+    }
+    for (const [channel, subscription] of kept) this.#hub.subscribe(peer, channel, subscription);
+    const missing = subscriptions.filter((channel) => !kept.has(channel));
+    return { peer, result: { type: "replay", actions: actions as Envelope[], missing } };
+  }
+
+  /** Takes the snapshot and starts the subscription in one step. */
+  subscribe(peer: Peer, channel: string, options: Omit<Subscription, "fromSeq">): Snapshot {
+    const taken = snapshot(this.#host, channel, options.lastTurns);
+    // A client that subscribes again may lose this answer, and ask for a replay from its first snapshot.
+    const fromSeq = peer.subscriptions.get(channel)?.fromSeq ?? taken.fromSeq;
+    if (this.#connected.has(peer)) this.#hub.subscribe(peer, channel, { ...options, fromSeq });
+    if (channel === ROOT_CHANNEL) this.#host.catalog.refreshStale();
+    return taken;
+  }
+
+  unsubscribe(peer: Peer, channel: string): void {
+    this.#hub.unsubscribe(peer, channel);
+    detachClient(this.#host, peer.clientId, channel);
+  }
+
+  disconnect(peer: Peer): void {
+    if (!this.#connected.delete(peer)) return;
+    this.#hub.leave(peer);
+    this.#host.clock.after(ABSENCE_MS, () => {
+      if (this.#closed || this.#hub.isConnected(peer.clientId)) return;
+      this.#host.ledger.guarded(() => detachClient(this.#host, peer.clientId));
+    });
+  }
+
+  close(): void {
+    this.#closed = true;
+  }
+
+  #connect(socket: Socket, clientId: string, name: string | undefined): Peer {
+    const peer: Peer = {
+      clientId,
+      name,
+      subscriptions: new Map(),
+      push: (frame) => socket.push(frame),
+      drop: () => socket.drop(),
+    };
+    this.#known.delete(clientId);
+    this.#known.set(clientId, peer);
+    for (const id of this.#known.keys()) {
+      if (this.#known.size <= REMEMBERED_CLIENTS) break;
+      if (!this.#hub.isConnected(id)) this.#known.delete(id);
+    }
+    this.#connected.add(peer);
+    this.#hub.join(peer);
+    return peer;
+  }
+}

@@ -1,0 +1,122 @@
+import type { WebSocket } from "ws";
+import { dispatch } from "../host/dispatch/dispatch.ts";
+import { ErrorCode, ProtocolError } from "../protocol/errors.ts";
+import { isMethod, parseDispatch, parseParams } from "../protocol/schemas/index.ts";
+import type { Clients, Peer } from "./clients.ts";
+import { errorFrame, type Frame, parseFrame, type RequestId, resultFrame } from "./frames.ts";
+import { callMethod, type Services, SLOW_METHODS } from "./methods.ts";
+
+/** A client this far behind is dropped, and catches up when it reconnects. */
+const MAX_UNREAD_BYTES = 16 * 1024 * 1024;
+/** Past this, the socket is not read until the backlog has been worked off. */
+const MAX_BACKLOG = 256;
+const POLICY_VIOLATION = 1008;
+
+type Call = Extract<Frame, { kind: "call" }>;
+
+/** One WebSocket. Its messages are handled in order, except that nothing delays a ping. */
+export class Connection {
+  readonly #socket: WebSocket;
+  readonly #services: Services;
+  readonly #clients: Clients;
+  readonly #backlog: Call[] = [];
+  #isWorking = false;
+  /** Absent until the handshake. */
+  #peer: Peer | undefined;
+  /** A large answer is no sign of a stalled reader, so it does not count towards the bound. */
+  #unsentAnswerBytes = 0;
+
+  constructor(socket: WebSocket, services: Services, clients: Clients) {
+    this.#socket = socket;
+    this.#services = services;
+    this.#clients = clients;
+    socket.on("message", (data: Buffer) => this.#receive(data.toString()));
+    socket.on("error", (error) => services.host.log.debug({ err: error }, "a connection broke"));
+    socket.on("close", () => this.#peer && clients.disconnect(this.#peer));
+  }
+
+  push(frame: Buffer): void {
+    if (this.#socket.bufferedAmount - this.#unsentAnswerBytes > MAX_UNREAD_BYTES) this.drop();
+    else this.#socket.send(frame, { binary: false });
+  }
+
+  drop(): void {
+    this.#socket.terminate();
+  }
+
+  #receive(text: string): void {
+    const frame = parseFrame(text);
+    if (frame.kind === "broken") return this.push(Buffer.from(errorFrame(frame.id, frame.error)));
+    if (frame.kind === "response") return; // the host has asked nothing
+    if (frame.method === "ping" && frame.id !== undefined) return this.push(Buffer.from(resultFrame(frame.id, null)));
+    if (this.#backlog.push(frame) >= MAX_BACKLOG) this.#socket.pause();
+    if (!this.#isWorking) void this.#work();
+  }
+
+  async #work(): Promise<void> {
+    this.#isWorking = true;
+    for (let call = this.#backlog.shift(); call && !this.#services.isClosing(); call = this.#backlog.shift()) {
+      const handled = this.#handle(call);
+      if (!SLOW_METHODS.has(call.method)) await handled;
+    }
+    this.#isWorking = false;
+    this.#socket.resume();
+  }
+
+  /** An answer that needs no waiting is sent in the same tick, so no action can slip in ahead of a snapshot. */
+  async #handle({ id, method, params }: Call): Promise<void> {
+    try {
+      if (id === undefined) return await this.#notified(method, params);
+      const result = this.#request(method, params);
+      await this.#answer(resultFrame(id, result instanceof Promise ? await result : result));
+    } catch (error) {
+      await this.#fail(id, method, error);
+    }
+  }
+
+  #request(method: string, params: unknown): unknown {
+    if (!isMethod(method) || method === "ping")
+      throw new ProtocolError(ErrorCode.methodNotFound, `There is no method ${method}.`);
+    if (method !== "initialize" && method !== "reconnect") {
+      if (!this.#peer) throw new ProtocolError(ErrorCode.invalidRequest, "Send initialize first.");
+      return callMethod(method, params, { ...this.#services, clients: this.#clients, peer: this.#peer });
+    }
+    if (this.#peer) throw new ProtocolError(ErrorCode.invalidRequest, "This connection is already initialized.");
+    const { peer, result } =
+      method === "initialize"
+        ? this.#clients.initialize(this, parseParams(method, params))
+        : this.#clients.reconnect(this, parseParams(method, params));
+    this.#peer = peer;
+    return result;
+  }
+
+  async #notified(method: string, params: unknown): Promise<void> {
+    const peer = this.#peer;
+    if (peer && method === "dispatchAction") await dispatch(this.#services.host, peer, parseDispatch(params));
+    if (peer && method === "unsubscribe") this.#clients.unsubscribe(peer, parseParams("subscribe", params).channel);
+  }
+
+  async #fail(id: RequestId | undefined, method: string, error: unknown): Promise<void> {
+    const isExpected = error instanceof ProtocolError;
+    if (!isExpected) this.#services.host.log.error({ err: error, method }, "a request failed");
+    if (id === undefined) return;
+    const wireError = isExpected
+      ? error
+      : new ProtocolError(ErrorCode.internal, `The host could not answer ${method}. Its log says why.`);
+    await this.#answer(errorFrame(id, wireError));
+    if (wireError.code === ErrorCode.unsupportedProtocolVersion) this.#socket.close(POLICY_VIOLATION);
+  }
+
+  /** Resolves when the next request may be answered: at once, unless answers are piling up unread. */
+  #answer(text: string): Promise<void> {
+    const frame = Buffer.from(text);
+    this.#unsentAnswerBytes += frame.length;
+    return new Promise((resolve) => {
+      this.#socket.send(frame, { binary: false }, () => {
+        this.#unsentAnswerBytes -= frame.length;
+        resolve();
+      });
+      if (this.#unsentAnswerBytes <= MAX_UNREAD_BYTES) resolve();
+    });
+  }
+}

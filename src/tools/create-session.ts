@@ -1,0 +1,81 @@
+import { randomUUID } from "node:crypto";
+import * as z from "zod";
+import { handOff } from "../host/delegation/hand-off.ts";
+import { guardCreation } from "../host/delegation/limits.ts";
+import { projectOf } from "../host/folders.ts";
+import { levelOf } from "../host/session-config.ts";
+import { createSession as addSession } from "../host/sessions.ts";
+import { linkTo, sessionOf } from "../host/targets.ts";
+import { headline } from "../host/text.ts";
+import { invalid } from "../protocol/errors.ts";
+import { PERMISSION_LEVELS } from "../protocol/extensions.ts";
+import { sessionUri } from "../protocol/identity.ts";
+import { chooseForChild, modelFields, providerOf } from "./child-model.ts";
+import { planChat } from "./create-chat.ts";
+import { describeWork } from "./describe.ts";
+import { handOffFields, messageText, title } from "./input.ts";
+import { defineTool } from "./tool.ts";
+import { followWait, waitAfter } from "./waiting.ts";
+import { resolveWorkspace } from "./workspace.ts";
+
+export const createSession = defineTool({
+  name: "create_session",
+  title: "Create a session",
+  description:
+    "Start a new session, on this agent or another, and give it work. It sees nothing of this conversation, so put " +
+    "all that it needs in the prompt. You get a notice with its final text when it finishes, or at once with wait.",
+  input: z.strictObject({
+    prompt: messageText,
+    title: title.optional(),
+    ...modelFields,
+    workspace: z
+      .string()
+      .max(4096)
+      .optional()
+      .describe("A folder's path or URI, or a known project's name. The default is yours."),
+    permissionLevel: z
+      .enum(PERMISSION_LEVELS)
+      .optional()
+      .describe("The default is yours. More than yours needs the user."),
+    relationship: z
+      .enum(["independent", "currentSession"])
+      .optional()
+      .describe("currentSession makes a chat in this session instead."),
+    ...handOffFields,
+  }),
+  actsOnce: true,
+  async plan(context, input) {
+    const { host, caller } = context;
+    const own = () => sessionOf(host, caller());
+    const cwd = input.workspace === undefined ? own().cwd : resolveWorkspace(host, own(), input.workspace);
+    const level = () => input.permissionLevel ?? levelOf(own());
+    if (input.relationship === "currentSession") {
+      if (cwd === own().cwd && level() === levelOf(own())) return planChat(context, input, caller());
+      throw invalid("A chat shares its session's folder and permission level. Leave out relationship to get others.");
+    }
+    const { agent, model } = await chooseForChild(host, caller(), input, providerOf(input));
+    return {
+      guard() {
+        guardCreation(host, caller(), agent);
+        return {
+          intents: [{ kind: "createSession", project: projectOf(cwd), level: level() }],
+          title: `Start a ${host.catalog.agent(agent).displayName} session?`,
+          details: `${describeWork({ agent, model: model?.id, cwd, level: level() })}\nPrompt:\n${input.prompt}`,
+        };
+      },
+      act() {
+        const child = addSession(host, {
+          uri: sessionUri(randomUUID()),
+          agent,
+          cwd,
+          config: { permissionLevel: level() },
+          title: input.title ?? headline(input.prompt),
+          parent: caller(),
+        });
+        handOff(host, caller(), child, { text: input.prompt, model, isFirst: true, notify: input.notify ?? true });
+        return { sentence: `Created a ${agent} session: ${linkTo(host, child)}`, wait: waitAfter(input, child.id) };
+      },
+    };
+  },
+  follow: followWait,
+});

@@ -1,0 +1,33 @@
+import type { Host, HostTools } from "../host/host.ts";
+import { archiveChat } from "./archive-chat.ts";
+import { askUser } from "./ask-user.ts";
+import { cancelWork } from "./cancel-work.ts";
+import { createChat } from "./create-chat.ts";
+import { createSession } from "./create-session.ts";
+import { deleteSession } from "./delete-session.ts";
+import { getCurrentSession } from "./get-current-session.ts";
+import { getSessionContext } from "./get-session-context.ts";
+import { listModels } from "./list-models.ts";
+import { listSessions } from "./list-sessions.ts";
+import { Pipeline } from "./pipeline.ts";
+import { renameChat } from "./rename-chat.ts";
+import { sendMessage } from "./send-message.ts";
+import { waitFor } from "./wait-for.ts";
+
+export function createTools(host: Host): HostTools {
+  return new Pipeline(host, [
+    listSessions,
+    getCurrentSession,
+    createSession,
+    createChat,
+    sendMessage,
+    getSessionContext,
+    deleteSession,
+    listModels,
+    waitFor,
+    cancelWork,
+    archiveChat,
+    renameChat,
+    askUser,
+  ]);
+}

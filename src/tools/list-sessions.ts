@@ -1,0 +1,97 @@
+import * as z from "zod";
+import { isInside, landingPlace, pathOf } from "../host/folders.ts";
+import type { Host } from "../host/host.ts";
+import { has } from "../host/labels.ts";
+import { summarizeSession } from "../host/ledger/summaries.ts";
+import { listCursor, listPosition, parseListCursor } from "../host/snapshots.ts";
+import { resolveTarget, sessionOf } from "../host/targets.ts";
+import { Status } from "../protocol/state.ts";
+import type { Session } from "../store/records.ts";
+import { sessionRow, STATUS_NAMES, statusNames } from "./describe.ts";
+import { target } from "./input.ts";
+import { largestThatFits } from "./result-size.ts";
+import { defineTool } from "./tool.ts";
+import { isProjectNamed } from "./workspace.ts";
+
+const MOST_ROWS = 30;
+const SCAN_ROWS = 200;
+
+const time = z
+  .string()
+  .refine((text) => /^\d{4}-\d\d-\d\d/.test(text) && !Number.isNaN(Date.parse(text)), "must be an ISO 8601 time");
+
+const listInput = z.strictObject({
+  session: target.optional().describe("Fetch this one session, whatever the other filters say."),
+  status: z.array(z.enum(STATUS_NAMES)).optional().describe("Any of these."),
+  workspace: z.string().max(4096).optional().describe("A folder's path or URI, or a project's name."),
+  withChanges: z.boolean().optional().describe("Only sessions whose agent has edited files."),
+  withPullRequest: z.boolean().optional().describe("Only sessions whose agent has run `gh pr create`."),
+  unread: z.boolean().optional(),
+  includeArchived: z.boolean().optional(),
+  createdAfter: time.optional().describe("ISO 8601, inclusive."),
+  createdBefore: time.optional().describe("ISO 8601, inclusive."),
+  limit: z.int().positive().optional(),
+  cursor: z.string().max(2000).optional().describe("The nextCursor of the page before."),
+});
+
+type Filters = z.infer<typeof listInput>;
+
+export const listSessions = defineTool({
+  name: "list_sessions",
+  title: "List sessions",
+  description:
+    "List sessions that pass all the filters given, newest first. Archived ones are left out unless asked for.",
+  input: listInput,
+  plan: ({ host }, input) => ({
+    act() {
+      if (input.session !== undefined)
+        return { data: { sessions: [sessionRow(host, sessionOf(host, resolveTarget(host, input.session)))] } };
+      const limit = Math.min(input.limit ?? MOST_ROWS, MOST_ROWS);
+      const found = search(host, input, limit + 1);
+      const rows = found.slice(0, limit).map((session) => sessionRow(host, session));
+      const data = largestThatFits(1, rows.length, (count) => {
+        const last = count < found.length ? found[count - 1] : undefined;
+        return {
+          sessions: rows.slice(0, count),
+          ...(last && { nextCursor: listCursor(last), note: "Pass nextCursor as cursor for more." }),
+        };
+      });
+      return { data };
+    },
+  }),
+});
+
+function search(host: Host, filters: Filters, wanted: number): Session[] {
+  const found: Session[] = [];
+  const passes = filterOf(filters);
+  let position = parseListCursor(filters.cursor);
+  while (found.length < wanted) {
+    const page = host.store.sessions.page(SCAN_ROWS, position);
+    const last = page.at(-1);
+    if (!last) break;
+    found.push(...page.filter(passes));
+    position = listPosition(last);
+  }
+  return found.slice(0, wanted);
+}
+
+function filterOf(filters: Filters): (session: Session) => boolean {
+  const { status = [], workspace, createdAfter, createdBefore } = filters;
+  const path = workspace === undefined ? undefined : pathOf(workspace);
+  const folder = path && landingPlace(path);
+  return (session) => {
+    const summary = summarizeSession(session);
+    const createdMs = Date.parse(session.createdAt);
+    return (
+      (!has(summary, Status.isArchived) || filters.includeArchived === true || status.includes("archived")) &&
+      (status.length === 0 || statusNames(summary).some((name) => status.includes(name))) &&
+      (workspace === undefined ||
+        (folder ? isInside(folder, session.cwd) : isProjectNamed(session.project, workspace))) &&
+      (!filters.withChanges || session.hasEdits === true) &&
+      (!filters.withPullRequest || session.pullRequest !== undefined) &&
+      (!filters.unread || !has(summary, Status.isRead)) &&
+      (createdAfter === undefined || createdMs >= Date.parse(createdAfter)) &&
+      (createdBefore === undefined || createdMs <= Date.parse(createdBefore))
+    );
+  };
+}

@@ -1,0 +1,17 @@
+/** Runtimes cut or hide a result of much over 10 KB. This leaves room for a sentence before it. */
+const MAX_DATA_BYTES = 9000;
+
+export const fits = (data: object): boolean => Buffer.byteLength(JSON.stringify(data)) <= MAX_DATA_BYTES;
+
+/** The result for the largest size, from `least` to `most`, that fits. Results must grow with the size. */
+export function largestThatFits<Data extends object>(least: number, most: number, build: (size: number) => Data): Data {
+  const whole = build(most);
+  if (fits(whole)) return whole;
+  let [low, high] = [least, most];
+  while (high - low > 1) {
+    const middle = Math.floor((low + high) / 2);
+    if (fits(build(middle))) low = middle;
+    else high = middle;
+  }
+  return build(low);
+}

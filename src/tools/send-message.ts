@@ -1,0 +1,151 @@
+import * as z from "zod";
+import { refuseReadOnly } from "../host/chats.ts";
+import { assignmentOf, closeAssignment } from "../host/delegation/assignments.ts";
+import { handOff } from "../host/delegation/hand-off.ts";
+import { guardMessage } from "../host/delegation/limits.ts";
+import type { Host } from "../host/host.ts";
+import { consumedMessage, refuseFullInbox, revise, withdraw } from "../host/inbox.ts";
+import { linkTo, resolveTarget, titleOf } from "../host/targets.ts";
+import { invalid } from "../protocol/errors.ts";
+import type { ChatId } from "../protocol/identity.ts";
+import type { Chat, Delivery } from "../store/records.ts";
+import { describeChat } from "./describe.ts";
+import { handOffFields, messageText, target } from "./input.ts";
+import { type Approval, defineTool, type Plan, type ToolContext } from "./tool.ts";
+import { followWait, waitAfter } from "./waiting.ts";
+
+const sendInput = z.strictObject({
+  session: target,
+  message: messageText.optional().describe("Needed except to cancel."),
+  delivery: z
+    .enum(["queue", "steer"])
+    .optional()
+    .describe("steer adds it to the target's running turn. The default is queue."),
+  operation: z
+    .enum(["send", "replace", "cancel"])
+    .optional()
+    .describe("replace and cancel alter a queued message of yours."),
+  messageId: z.string().max(200).optional().describe("For replace and cancel."),
+  expectedRevision: z
+    .int()
+    .positive()
+    .optional()
+    .describe("For replace and cancel: fail if the message has changed since."),
+  ...handOffFields,
+});
+
+type SendInput = z.infer<typeof sendInput>;
+
+export const sendMessage = defineTool({
+  name: "send_message",
+  title: "Send a message",
+  description:
+    "Send a message to another session or chat. It starts a turn there, or queues if that chat is busy. You get a " +
+    "notice when the work is finished, unless you are replying to the chat that gave you work.",
+  input: sendInput,
+  actsOnce: true,
+  plan(context, input) {
+    const { id } = resolveTarget(context.host, input.session);
+    if (id === context.caller().id) {
+      throw invalid("That is the current chat, which cannot message itself. Answer here, or choose another chat.");
+    }
+    const { operation = "send" } = input;
+    return operation === "send" ? planSend(context, input, id) : planChange(context, input, id);
+  },
+  follow: followWait,
+});
+
+function planSend({ host, caller }: ToolContext, input: SendInput, id: ChatId): Plan {
+  const text = textOf(input);
+  const steers = input.delivery === "steer";
+  return {
+    guard() {
+      const chat = host.ledger.chat(id);
+      refuseReadOnly(chat);
+      refuseFullInbox(chat);
+      if (steers && !chat.state.activeTurn)
+        throw invalid("cannotSteer: that chat has no turn running. Send it without steer.");
+      guardMessage(host, caller(), chat);
+      if (input.wait) host.waits.guardCircle(caller(), chat);
+      return approvalOf(host, chat, text);
+    },
+    act() {
+      const chat = host.ledger.chat(id);
+      const kind = steers ? "steering" : "queued";
+      const sent = handOff(host, caller(), chat, { text, kind, isFirst: false, notify: input.notify ?? true });
+      host.scheduler.advance();
+      const waiting = host.store.inbox.get(id, sent.id);
+      const action = !waiting ? "started" : waiting.inFlight ? "steered" : "queued";
+      const note = chat.held
+        ? "The user has stopped that chat, so the message waits until they resume it."
+        : steers && action === "queued"
+          ? "Its agent cannot take the message in mid-turn, so it runs next."
+          : undefined;
+      return { data: { ...receiptOf(host, sent, action), note }, wait: waitAfter(input, id) };
+    },
+  };
+}
+
+function planChange({ host, caller }: ToolContext, input: SendInput, id: ChatId): Plan {
+  const { messageId, expectedRevision } = input;
+  if (messageId === undefined) throw invalid(`${input.operation} needs the messageId that send_message returned.`);
+  const text = input.operation === "replace" ? textOf(input) : undefined;
+
+  /** Absent once the message has gone into a turn. */
+  function stillQueued(messageId: string): Delivery | undefined {
+    const queued = host.store.inbox.get(id, messageId);
+    const known = queued ?? consumedMessage(host, id, messageId);
+    if (!known) throw invalid(`messageNotFound: that chat has no message ${messageId}.`);
+    if (known.from !== caller().id) throw invalid("messageNotOwned: only its sender can change a message.");
+    if (!queued || queued.inFlight) return undefined;
+    if ((expectedRevision ?? queued.revision) === queued.revision) return queued;
+    throw invalid(`revisionConflict: the message is at revision ${queued.revision}.`);
+  }
+
+  return {
+    guard: () =>
+      stillQueued(messageId) && text !== undefined ? approvalOf(host, host.ledger.chat(id), text) : undefined,
+    act() {
+      const queued = stillQueued(messageId);
+      if (!queued) {
+        const action = text === undefined ? "notCancelled" : "notReplaced";
+        return { data: { action, messageId, status: "started", openLink: linkTo(host, host.ledger.chat(id)) } };
+      }
+      if (text !== undefined) {
+        return {
+          data: receiptOf(
+            host,
+            revise(host, queued, { kind: queued.kind, message: { ...queued.message, text } }),
+            "replaced",
+          ),
+        };
+      }
+      withdraw(host, queued);
+      const work = assignmentOf(host, queued);
+      if (work) closeAssignment(host, work);
+      return { data: receiptOf(host, queued, "cancelled") };
+    },
+  };
+}
+
+function textOf({ message }: SendInput): string {
+  if (message === undefined) throw invalid("Bad input for send_message. message: it is required.");
+  return message;
+}
+
+function approvalOf(host: Host, chat: Chat, text: string): Approval {
+  return {
+    intents: [{ kind: "message", target: chat }],
+    title: `Send a message to ${JSON.stringify(titleOf(host, chat))}?`,
+    details: `${describeChat(host, chat)}\nMessage:\n${text}`,
+  };
+}
+
+function receiptOf(
+  host: Host,
+  { id, chatId, revision }: Delivery,
+  action: "started" | "queued" | "steered" | "replaced" | "cancelled",
+) {
+  const status = action === "replaced" ? "queued" : action;
+  return { action, messageId: id, revision, status, openLink: linkTo(host, host.ledger.chat(chatId)) };
+}

@@ -1,0 +1,45 @@
+// The blocking half of `wait_for`, and of `wait: true`.
+import type { WaitReport } from "../host/delegation/waits.ts";
+import { clip } from "../host/text.ts";
+import type { ChatId } from "../protocol/identity.ts";
+import type { JsonObject } from "../protocol/state.ts";
+import { type HandOffInput, timeoutMs } from "./input.ts";
+import { largestThatFits } from "./result-size.ts";
+import type { Outcome, ToolContext } from "./tool.ts";
+
+const LONGEST_TEXT = 9000;
+
+const ADVICE: Record<WaitReport["reason"], string | undefined> = {
+  finished: undefined,
+  timeout: "The work goes on. Wait again, or end your turn and a notice will follow.",
+  message: "A message has come for you. End your turn to read it; notices of the unfinished work will follow.",
+  circle: "An unfinished chat now needs this one to finish first. End your turn.",
+  turnEnded: "Your turn has ended.",
+};
+
+export function waitAfter(input: HandOffInput, target: ChatId): Outcome["wait"] {
+  return input.wait ? { targets: [target], mode: "all", timeoutMs: timeoutMs(input.timeoutSeconds) } : undefined;
+}
+
+export async function followWait({ host, caller }: ToolContext, { wait }: Outcome): Promise<JsonObject | undefined> {
+  if (!wait) return undefined;
+  const { reason, chats } = await host.waits.begin(caller(), wait);
+  return largestThatFits(0, LONGEST_TEXT, (length) => {
+    const isCut = chats.some(({ text = "" }) => text.length > length);
+    return {
+      reason,
+      results: chats.map(({ link, title, phase, text, error, earlierFailures }) => ({
+        chat: link,
+        title: clip(title, Math.min(length, 80)),
+        outcome: phase,
+        text: text === undefined ? undefined : clip(text, length),
+        error: error && clip(error, Math.min(length, 500)),
+        earlierFailures: earlierFailures || undefined,
+      })),
+      note:
+        [ADVICE[reason], isCut && "Text that ends in … is cut: get_session_context has the rest."]
+          .filter(Boolean)
+          .join(" ") || undefined,
+    };
+  });
+}

@@ -43,7 +43,11 @@ export const profile: Profile = {
     skipPackageInstall(userFolder(home));
     const switchedOff = ["MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "CLAUDE_CODE", "FFF"];
     const env = Object.fromEntries(switchedOff.map((feature) => [`OPENCODE_DISABLE_${feature}`, "1"]));
-    return { env: {}, settings: { env: { ...env, npm_config_offline: "true" } } };
+    // Without its built-in catalog of models and its optimising compiler, it starts in half the CPU time.
+    const emptyCatalog = join(userFolder(home), "no-models.json");
+    writeFile(emptyCatalog, "{}");
+    const quickStart = { OPENCODE_MODELS_PATH: emptyCatalog, BUN_JSC_useDFGJIT: "0" };
+    return { env: {}, settings: { env: { ...env, ...quickStart, npm_config_offline: "true" } } };
   },
   models: [
     { id: "local/first-model", wire: "first-model" },

@@ -76,7 +76,8 @@ export async function follow(
     watch.close();
     transcript.end();
   }
-  const code = reportOutcome({ task, chat: chat.uri, turns: ownTurns(), shownLimit }, options);
+  const isHeld = chat.state.queuedMessages?.some((queued) => taskOf(queued) === taskId) ?? false;
+  const code = reportOutcome({ task, chat: chat.uri, turns: ownTurns(), isHeld, shownLimit }, options);
   return interrupt.aborted ? ExitCode.interrupted : code;
 }
 

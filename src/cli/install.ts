@@ -5,12 +5,8 @@ import { runtimesFolder } from "../config/folders.ts";
 import { openTerminal } from "./input.ts";
 import { note, oneLine } from "./output.ts";
 
-export async function installRuntime(name: RuntimeName): Promise<void> {
-  const { packageName, version, megabytes } = RUNTIME_PACKAGES[name];
-  const folder = runtimesFolder(process.env);
-  note(`Installing ${packageName} ${version} (about ${megabytes} MB) in ${folder}`);
-  await new Runtimes(folder).install(name, (line) => note(`  ${oneLine(line)}`, "dim"));
-}
+export const installRuntime = (name: RuntimeName): Promise<void> =>
+  new Runtimes(runtimesFolder(process.env)).install(name, (line) => note(oneLine(line)));
 
 /** Throws the host's advice if the agent's runtime is missing and the person does not install it here and now. */
 export async function ensureInstalled(client: Client, agent: string): Promise<void> {

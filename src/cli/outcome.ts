@@ -10,6 +10,8 @@ interface Ending {
   /** The followed chat, and its turns in the task. */
   chat: string;
   turns: (Turn | ActiveTurn)[];
+  /** A message of the task is still in its inbox. */
+  isHeld: boolean;
   shownLimit: string | undefined;
 }
 
@@ -40,10 +42,12 @@ export function reportOutcome(ending: Ending, options: FollowOptions): number {
 }
 
 function judge(
-  { task, chat, turns }: Ending,
+  { task, chat, turns, isHeld }: Ending,
   options: FollowOptions,
 ): { outcome: keyof typeof EXIT_CODES; error?: string } {
   if (task.state === "stopped") return { outcome: "cancelled", error: "The task was cancelled." };
+  if (!task.chats.some((member) => member.chat === chat))
+    return { outcome: "cancelled", error: "The chat was deleted." };
   if (task.limitReached) return { outcome: "limit", error: task.limitReached.message };
 
   const resume = commandLine(options, "resume", shortId(chat));
@@ -55,7 +59,7 @@ function judge(
     return { outcome: "failed", error: `${turnError(failed)?.message ?? "The turn failed."}${hint}` };
   }
   if (ended.at(-1)?.state === "cancelled") return { outcome: "cancelled", error: "The turn was cancelled." };
-  if (task.chats.some((member) => member.chat === chat && member.phase === "queued")) {
+  if (isHeld) {
     return { outcome: "cancelled", error: `The chat's inbox is held. To let it run, use \`${resume}\`.` };
   }
   return { outcome: "completed" };

@@ -17,7 +17,6 @@ export async function main(options: HostOptions, spelling: string): Promise<void
     return print(`${name} ${version} is installed already.`);
   }
   await installRuntime(name);
-  print(`Installed ${name} ${version}.`);
 
   // A running host would otherwise go on listing it as missing.
   const client = await findHost(options);

@@ -78,9 +78,3 @@ function subagentChats(host: Host, owner: Chat): Chat[] {
     return channel && "chat" in channel ? [channel.chat] : [];
   });
 }
-
-export function refuseReadOnly(chat: Chat): void {
-  if (chat.state.interactivity === "read-only") {
-    throw invalid("That chat shows a subagent's work and takes no messages. Write to the chat that started it.");
-  }
-}

@@ -4,11 +4,11 @@ import type { ActionOf, ActionOrigin } from "../protocol/actions.ts";
 import { invalid } from "../protocol/errors.ts";
 import type { ChatSource } from "../protocol/messages.ts";
 import type { Chat, Session } from "../store/records.ts";
-import { addChat, refuseReadOnly } from "./chats.ts";
+import { addChat } from "./chats.ts";
 import { storeContent } from "./contents.ts";
 import type { Host } from "./host.ts";
 import { turnsFrom } from "./snapshots.ts";
-import { chatAt, sessionOf } from "./targets.ts";
+import { chatAt, refuseReadOnly, sessionOf } from "./targets.ts";
 import { retell } from "./transcript.ts";
 import { cancelTurn } from "./turns.ts";
 

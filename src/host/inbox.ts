@@ -4,11 +4,11 @@ import type { ActionOrigin } from "../protocol/actions.ts";
 import { invalid } from "../protocol/errors.ts";
 import type { ChatId } from "../protocol/identity.ts";
 import type { Chat, Delivery } from "../store/records.ts";
-import { refuseReadOnly } from "./chats.ts";
 import { takeUp } from "./delegation/assignments.ts";
 import { joinTask } from "./delegation/tasks.ts";
 import type { Host } from "./host.ts";
 import { listSession } from "./labels.ts";
+import { refuseReadOnly } from "./targets.ts";
 import { type NewTurn, remark, stamp, startTurn } from "./turns.ts";
 
 const MAX_QUEUED_MESSAGES = 1000;

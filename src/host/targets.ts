@@ -52,6 +52,12 @@ export const linkTo = (host: Host, chat: Chat): string =>
 /** A default chat goes by its session's title. */
 export const titleOf = (host: Host, chat: Chat): string => chat.state.title || sessionOf(host, chat).state.title;
 
+export function refuseReadOnly(chat: Chat): void {
+  if (chat.state.interactivity === "read-only") {
+    throw invalid("That chat shows a subagent's work and takes no messages. Write to the chat that started it.");
+  }
+}
+
 function findTarget(host: Host, target: Target): Chat | undefined {
   const { ledger } = host;
   switch (target.kind) {

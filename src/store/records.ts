@@ -1,5 +1,4 @@
 // What the store keeps. These shapes are the stored format: changing one needs a migration.
-import type { ConversationStart } from "../agents/agent.ts";
 import type { PendingKind } from "../protocol/actions.ts";
 import type { LimitReached, Limits, PermissionLevel, Sender, Spending } from "../protocol/extensions.ts";
 import type { AgentId, ChatId, SessionId, TaskId } from "../protocol/identity.ts";
@@ -35,7 +34,7 @@ export interface Chat {
   /** The model of its last turn that named one. */
   model?: Message["model"];
   /** How the runtime's conversation is next opened. */
-  conversation: ConversationStart;
+  conversation: { kind: "new" } | { kind: "resume"; handle: string } | ({ kind: "fork" } & Checkpoint);
   /** For a side chat, the stored text of the history that it was opened beside. */
   backgroundUri?: string;
   /** A person cancelled its turn, so its inbox waits for them. */

@@ -1,11 +1,10 @@
 import * as z from "zod";
-import { refuseReadOnly } from "../host/chats.ts";
 import { assignmentOf, closeAssignment } from "../host/delegation/assignments.ts";
 import { handOff } from "../host/delegation/hand-off.ts";
 import { guardMessage } from "../host/delegation/limits.ts";
 import type { Host } from "../host/host.ts";
 import { consumedMessage, refuseFullInbox, revise, withdraw } from "../host/inbox.ts";
-import { linkTo, resolveTarget, titleOf } from "../host/targets.ts";
+import { linkTo, refuseReadOnly, resolveTarget, titleOf } from "../host/targets.ts";
 import { invalid } from "../protocol/errors.ts";
 import type { ChatId } from "../protocol/identity.ts";
 import type { Chat, Delivery } from "../store/records.ts";

@@ -132,7 +132,7 @@ describe("over random catalogs", () => {
   const agent = fc.constantFrom(...AGENTS);
   const scope = fc.record({ only: agent, caller: fc.record({ agent, transport }) }, { requiredKeys: [] });
   const query = fc.oneof(word, fc.record({ id: word, transport }).map(selectionId), fc.string());
-  const holds = (property) => fc.assert(property, { seed: 2, numRuns: 1000 });
+  const holds = (property: fc.IProperty<unknown>) => fc.assert(property, { seed: 2, numRuns: 1000 });
   const hasMatch = (name, lists, only) => resolveModel(name, lists, { only }).kind !== "none";
 
   test("the order of registration changes nothing, not even a message", () => {

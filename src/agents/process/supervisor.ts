@@ -14,7 +14,7 @@ import { Watchdog } from "./watchdog.ts";
 
 export interface AgentProcess {
   child: ChildProcessWithoutNullStreams;
-  /** Resolves, never rejects, when it has gone or failed to start: with the exit code or signal and the tail of stderr. */
+  /** Resolves, never rejects, when it has gone or failed to start. Has the exit code and the tail of stderr. */
   exited: Promise<AgentFailure>;
   /** Ends it and every descendant: SIGTERM, then SIGKILL after a moment. Never rejects. */
   kill(): Promise<void>;
@@ -184,7 +184,8 @@ function startPiped(
   cwd: string,
   env: Record<string, string>,
 ): ChildProcessWithoutNullStreams {
-  // A session of its own keeps the terminal's Ctrl-C from it, and names it in its orphans. On Windows it opens a console.
+  // A session of its own shields it from the terminal's Ctrl-C, and lets its orphans be traced to it.
+  // On Windows, detaching would open a console instead.
   const child = crossSpawn(command, args, { cwd, env, detached: process.platform !== "win32", windowsHide: true });
   if (child.stdin) return child as ChildProcessWithoutNullStreams;
   child.on("error", () => {

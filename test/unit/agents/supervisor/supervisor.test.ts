@@ -166,7 +166,7 @@ describe("when the host is killed", () => {
     const watchdogs = await watchdogsOf(host, pids);
     expect(watchdogs).toHaveLength(1);
 
-    process.kill(-host.pid, "SIGKILL");
+    process.kill(-host.pid!, "SIGKILL");
 
     await expect.poll(() => running([...pids, ...watchdogs]), patiently).toEqual([]);
     expect(readdirSync(stateFolder)).toEqual([]);

@@ -14,9 +14,6 @@ import { agentEnvironment } from "./environment.ts";
 import type { Supervisor } from "./process/supervisor.ts";
 import type { Runtimes } from "./runtimes.ts";
 
-export { agentIdOf } from "./agent-id.ts";
-export { vendorVariables } from "./environment.ts";
-
 export interface RegistryOptions {
   settings: Settings;
   runtimes: Runtimes;

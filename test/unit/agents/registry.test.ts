@@ -2,9 +2,9 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import pino from "pino";
 import { expect, test } from "vitest";
-import { agentEnvironment } from "../../../src/agents/environment.ts";
+import { agentEnvironment, vendorVariables } from "../../../src/agents/environment.ts";
 import { Supervisor } from "../../../src/agents/process/supervisor.ts";
-import { createAgents, vendorVariables } from "../../../src/agents/registry.ts";
+import { createAgents } from "../../../src/agents/registry.ts";
 import { Runtimes } from "../../../src/agents/runtimes.ts";
 import { tempFolder } from "../temp-folder.ts";
 

@@ -26,41 +26,34 @@ export function decodePrompt(bytes: Uint8Array): string {
   return text.replaceAll("\r\n", "\n").trimEnd();
 }
 
-/** The keyboard, if a person is there to use it. */
-export function openTerminal(): Terminal | undefined {
-  if (!process.stderr.isTTY) return undefined;
-  if (isatty(0)) return new Terminal(process.stdin);
-  // Input from the null device means "do not ask". A pipe or a file only took the keyboard's place.
-  if (fstatSync(0).isCharacterDevice()) return undefined;
+/** The next line that the person types. Undefined if there is no terminal, its input has ended, or `signal` aborts. */
+export async function ask(question: string, signal?: AbortSignal): Promise<string | undefined> {
+  const input = signal?.aborted ? undefined : openKeyboard();
+  if (!input) return undefined;
+  const lines = createInterface({ input, terminal: false, signal });
+  const closed = new Promise<undefined>((resolve) => lines.once("close", () => resolve(undefined)));
   try {
-    return new Terminal(new ReadStream(openSync(process.platform === "win32" ? "\\\\.\\CONIN$" : "/dev/tty", "r+")));
-  } catch {
-    return undefined; // the process has no controlling terminal
+    // What was typed before the question was shown is no answer to it, so it is read and dropped.
+    await sleep(TYPE_AHEAD_MS);
+    const typed = new Promise<string>((resolve) => lines.once("line", resolve));
+    process.stderr.write(`${paint(process.stderr, "bold", harmless(question))} `);
+    const answer = await Promise.race([typed, closed]);
+    if (answer === undefined) process.stderr.write("\n");
+    return answer?.trim();
+  } finally {
+    lines.close();
+    if (input !== process.stdin) input.destroy();
   }
 }
 
-export class Terminal {
-  readonly #input: ReadStream;
-
-  constructor(input: ReadStream) {
-    this.#input = input;
-  }
-
-  /** The next line typed. Undefined if `signal` aborts or the input has ended. */
-  async ask(question: string, signal?: AbortSignal): Promise<string | undefined> {
-    if (this.#input.readableEnded || signal?.aborted) return undefined;
-    const lines = createInterface({ input: this.#input, terminal: false, signal });
-    const closed = new Promise<undefined>((resolve) => lines.once("close", () => resolve(undefined)));
-    try {
-      // What was typed before the question was shown is no answer to it, so it is read and dropped.
-      await sleep(TYPE_AHEAD_MS);
-      const typed = new Promise<string>((resolve) => lines.once("line", resolve));
-      process.stderr.write(`${paint(process.stderr, "bold", harmless(question))} `);
-      const answer = await Promise.race([typed, closed]);
-      if (answer === undefined) process.stderr.write("\n");
-      return answer?.trim();
-    } finally {
-      lines.close();
-    }
+function openKeyboard(): ReadStream | undefined {
+  if (!process.stderr.isTTY) return undefined;
+  if (isatty(0)) return process.stdin.readableEnded ? undefined : process.stdin;
+  // Input from the null device means "do not ask". A pipe or a file only took the keyboard's place.
+  if (fstatSync(0).isCharacterDevice()) return undefined;
+  try {
+    return new ReadStream(openSync(process.platform === "win32" ? "\\\\.\\CONIN$" : "/dev/tty", "r+"));
+  } catch {
+    return undefined; // the process has no controlling terminal
   }
 }

@@ -2,7 +2,6 @@
 import { type Client, ProtocolError, RejectionError, type Subscription, type TaskInfo } from "../client/index.ts";
 import type { HostOptions } from "./connection.ts";
 import { shortId } from "./format.ts";
-import { openTerminal } from "./input.ts";
 import { interview } from "./interview.ts";
 import { isConfirmation, isQuestion } from "./needs.ts";
 import { note, oneLine } from "./output.ts";
@@ -11,7 +10,6 @@ export class Inquiries {
   readonly #client: Client;
   readonly #options: HostOptions;
   readonly #onChange: () => void;
-  readonly #terminal = openTerminal();
   readonly #sessions = new Map<string, Subscription<"session">>();
   /** A tool call can ask twice under one id, so an entry lasts only as long as its need. */
   readonly #raised = new Map<string, AbortController>();
@@ -37,7 +35,7 @@ export class Inquiries {
 
       const asker =
         member === task.chats[0] ? member.agent : `${member.agent} "${member.title}" (${shortId(need.chat)})`;
-      const context = { client: this.#client, terminal: this.#terminal, options: this.#options };
+      const context = { client: this.#client, options: this.#options };
       return () =>
         interview(need, asker, { ...context, signal: AbortSignal.any([signal, settled.signal]) }).catch(this.#refused);
     }

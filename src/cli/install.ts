@@ -2,7 +2,7 @@
 import { RUNTIME_PACKAGES, type RuntimeName, runtimeNameOf, Runtimes } from "../agents/runtimes.ts";
 import type { Client } from "../client/index.ts";
 import { runtimesFolder } from "../config/folders.ts";
-import { openTerminal } from "./input.ts";
+import { ask } from "./input.ts";
 import { note, oneLine } from "./output.ts";
 
 export const installRuntime = (name: RuntimeName): Promise<void> =>
@@ -20,7 +20,7 @@ export async function ensureInstalled(client: Client, agent: string): Promise<vo
   if (status?.state !== "notInstalled") return;
 
   const question = `${status.displayName} is not installed. Install it now, about ${RUNTIME_PACKAGES[name].megabytes} MB? (y/N)`;
-  if (!/^y(es)?$/i.test((await openTerminal()?.ask(question)) ?? "")) throw new Error(status.problem);
+  if (!/^y(es)?$/i.test((await ask(question)) ?? "")) throw new Error(status.problem);
   await installRuntime(name);
   await check(true);
 }

@@ -3,7 +3,7 @@ import { Choice, type Client, type InputAnswer, type InputQuestion, plainText } 
 import { messageOf } from "../protocol/errors.ts";
 import { parseAnswer } from "./answers.ts";
 import type { HostOptions } from "./connection.ts";
-import type { Terminal } from "./input.ts";
+import { ask } from "./input.ts";
 import {
   allowance,
   answer,
@@ -21,7 +21,6 @@ import { note, oneLine } from "./output.ts";
 
 export interface Interview {
   client: Client;
-  terminal: Terminal | undefined;
   options: HostOptions;
   /** Aborts once the need is settled, by anyone. */
   signal: AbortSignal;
@@ -39,7 +38,7 @@ export async function interview(need: Confirmation | Question, asker: string, co
   note(`Waiting for you. From another shell, run one of:\n${indent(replyCommands(need, context.options).join("\n"))}`);
 }
 
-async function confirm(need: Confirmation, asker: string, { client, terminal, signal }: Interview): Promise<boolean> {
+async function confirm(need: Confirmation, asker: string, { client, signal }: Interview): Promise<boolean> {
   const title = plainText(need.toolCall.confirmationTitle ?? need.toolCall.displayName);
   note(oneLine(`${asker} asks: ${title}`), "yellow");
   note(await describeConfirmation(client, need));
@@ -48,7 +47,7 @@ async function confirm(need: Confirmation, asker: string, { client, terminal, si
   const menu = ["y = yes", ...wider.map(({ key, label }) => `${key} = ${label}`), "n = no"].join(", ");
   for (;;) {
     // There is no default, so a stray Enter decides nothing.
-    const typed = (await terminal?.ask(`Allow? (${menu})`, signal))?.toLowerCase();
+    const typed = (await ask(`Allow? (${menu})`, signal))?.toLowerCase();
     if (typed === undefined) return false;
     const choice = /^y(es)?$/.test(typed) ? Choice.allowOnce : wider.find(({ key }) => key === typed)?.id;
     if (choice) await approve(client, need, choice);
@@ -58,28 +57,30 @@ async function confirm(need: Confirmation, asker: string, { client, terminal, si
   }
 }
 
-async function askQuestions(need: Question, asker: string, { client, terminal, signal }: Interview): Promise<boolean> {
+async function askQuestions(need: Question, asker: string, { client, signal }: Interview): Promise<boolean> {
   const { message, url, questions = [] } = need.request;
   note(oneLine(`${asker} asks:`), "yellow");
   for (const text of [message, url]) if (text && text !== questions[0]?.message) note(indent(text));
 
   const answers: [string, InputAnswer][] = [];
-  for (const question of questions) {
+  for (const [index, question] of questions.entries()) {
+    if (signal.aborted) return false;
     note(describeQuestion(question));
-    const reply = terminal && (await askOne(terminal, question, signal));
+    // Once one goes unanswered, the rest are only shown, for an answer from elsewhere.
+    const reply = answers.length === index && (await askOne(question, signal));
     if (reply) answers.push([question.id, reply]);
   }
-  if (!terminal || answers.length < questions.length) return false;
+  if (answers.length < questions.length) return false;
 
-  const typed = questions.length > 0 ? "y" : await terminal.ask("Go on? (y = yes, n = no)", signal);
+  const typed = questions.length > 0 ? "y" : await ask("Go on? (y = yes, n = no)", signal);
   if (typed === undefined) return false;
   await answer(client, need, /^y(es)?$/i.test(typed) ? Object.fromEntries(answers) : undefined);
   return true;
 }
 
-async function askOne(terminal: Terminal, question: InputQuestion, signal: AbortSignal) {
+async function askOne(question: InputQuestion, signal: AbortSignal) {
   for (;;) {
-    const typed = await terminal.ask(`Answer${hintFor(question)}:`, signal);
+    const typed = await ask(`Answer${hintFor(question)}:`, signal);
     if (typed === undefined) return undefined;
     try {
       return parseAnswer(question, typed);

@@ -1,4 +1,5 @@
-import type { Client, TaskInfo } from "../client/index.ts";
+import { type Client, ErrorCode, ProtocolError, type TaskInfo } from "../client/index.ts";
+import { ExitCode, ExitError } from "./exit.ts";
 
 /** Follows one task's `TaskInfo`. However many changes pile up, they cost one request. */
 export class TaskWatch {
@@ -32,7 +33,8 @@ export class TaskWatch {
       return await this.#client.request("x-hostler/task", { target: this.#task });
     } catch (error) {
       if (this.#client.status === "reconnecting") return this.next();
-      throw error;
+      const isGone = error instanceof ProtocolError && error.code === ErrorCode.sessionNotFound;
+      throw isGone ? new ExitError(ExitCode.cancelled, "The task's sessions were deleted.") : error;
     }
   }
 

@@ -20,6 +20,8 @@ export interface DeclaredAgent {
   name: string;
   displayName: string;
   preset: Preset | undefined;
+  /** Resolves when its first process has started, or failed to. */
+  firstStart?: Promise<void>;
 }
 
 export interface LinkOptions {
@@ -42,6 +44,17 @@ export interface AgentLink {
 }
 
 export async function startAgent(declared: DeclaredAgent, options: LinkOptions): Promise<AgentLink> {
+  // An agent may create or migrate its database on first use, and fail if a second process does so too.
+  if (declared.firstStart) await declared.firstStart;
+  const starting = connect(declared, options);
+  declared.firstStart ??= starting.then(
+    () => undefined,
+    () => undefined,
+  );
+  return starting;
+}
+
+async function connect(declared: DeclaredAgent, options: LinkOptions): Promise<AgentLink> {
   const { setup, displayName, preset } = declared;
   const plainLaunch = launchOf(declared, options);
   const { launch, sideChannel } = (await preset?.prepare?.(plainLaunch)) ?? { launch: plainLaunch };

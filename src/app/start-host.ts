@@ -2,7 +2,6 @@ import { mkdirSync } from "node:fs";
 import type { AddressInfo } from "node:net";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import pino from "pino";
 import packageJson from "../../package.json" with { type: "json" };
 import type { Agent } from "../agents/agent.ts";
 import { vendorVariables } from "../agents/environment.ts";
@@ -22,6 +21,7 @@ import { openStore } from "../store/store.ts";
 import { createTools } from "../tools/index.ts";
 import { agentRoster } from "./agent-roster.ts";
 import { claimDataFolder } from "./data-folder.ts";
+import { createLog } from "./log.ts";
 
 export interface StartOptions {
   /** The default is HOSTLER_DATA, or else the platform's data folder. */
@@ -84,10 +84,7 @@ async function assemble(options: StartOptions, { onClose, close, isClosing }: Li
   const { database, release } = await claimDataFolder(dataFolder);
   onClose(release);
 
-  const log = pino(
-    { level: env.HOSTLER_LOG ?? "info", base: undefined },
-    pino.destination({ dest: join(dataFolder, "hostler.log"), mode: 0o600 }),
-  );
+  const log = createLog(dataFolder, env.HOSTLER_LOG);
   const supervisor = new Supervisor({ stateFolder: dataFolder, log });
   await supervisor.clearLeftovers();
   onClose(() => supervisor.close());

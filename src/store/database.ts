@@ -68,6 +68,9 @@ export class Database {
   }
 
   close(): void {
+    // The driver puts off the real close, and so SQLite's own checkpoint, until its statements are collected.
+    this.#connection.exec("PRAGMA wal_checkpoint(TRUNCATE)");
+    this.#statements.clear();
     this.#connection.close();
   }
 

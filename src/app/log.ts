@@ -1,0 +1,15 @@
+import { appendFileSync } from "node:fs";
+import { join } from "node:path";
+import pino, { type Logger } from "pino";
+
+/** Lines are few, so the file is opened for each: nothing is lost in a crash, and nothing needs closing. */
+export function createLog(dataFolder: string, level = "info"): Logger {
+  const write = (line: string) => {
+    try {
+      appendFileSync(join(dataFolder, "hostler.log"), line, { mode: 0o600 });
+    } catch {
+      process.stderr.write(line); // the disk may be the very thing that the line is about
+    }
+  };
+  return pino({ level, base: undefined, timestamp: pino.stdTimeFunctions.isoTime }, { write });
+}

@@ -1,0 +1,65 @@
+import { hash } from "node:crypto";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { Database } from "../../../src/store/database.ts";
+import { lockFolder } from "../../../src/store/folder-lock.ts";
+import { tempFolder } from "../temp-folder.ts";
+
+const FIRST = "CREATE TABLE notes (text TEXT)";
+const SECOND = "ALTER TABLE notes ADD COLUMN pinned INTEGER DEFAULT 0";
+
+function fileWithNote(migrations: string[]): { folder: string; file: string } {
+  const folder = tempFolder();
+  const file = join(folder, "test.db");
+  const database = new Database(file, migrations);
+  database.run("INSERT INTO notes (text) VALUES (?)", "kept");
+  database.close();
+  return { folder, file };
+}
+
+const contentsOf = (folder: string) =>
+  readdirSync(folder).map((name) => [name, hash("sha256", readFileSync(join(folder, name)))]);
+
+test("an older format is migrated, and keeps its rows", () => {
+  const { file } = fileWithNote([FIRST]);
+  const database = new Database(file, [FIRST, SECOND]);
+  expect(database.rows("SELECT * FROM notes")).toEqual([{ text: "kept", pinned: 0 }]);
+  expect(database.value("PRAGMA user_version")).toBe(2);
+  database.close();
+});
+
+test("a migration that fails leaves the old format whole", () => {
+  const { file } = fileWithNote([FIRST]);
+  expect(() => new Database(file, [FIRST, SECOND, "NOT SQL"])).toThrow();
+  const database = new Database(file, [FIRST]);
+  expect(database.rows("SELECT * FROM notes")).toEqual([{ text: "kept" }]);
+  database.close();
+});
+
+test("a newer format is refused, and no file changes", () => {
+  const { folder, file } = fileWithNote([FIRST, SECOND]);
+  const before = contentsOf(folder);
+  expect(() => new Database(file, [FIRST])).toThrow(/newer Hostler \(format 2; this one reads up to 1\)/);
+  expect(contentsOf(folder)).toEqual(before);
+});
+
+test("a transaction that throws stores nothing", () => {
+  const database = new Database(":memory:", [FIRST]);
+  const work = () => {
+    database.run("INSERT INTO notes VALUES ('lost')");
+    throw new Error("refused");
+  };
+  expect(() => database.transaction(work)).toThrow("refused");
+  expect(database.rows("SELECT * FROM notes")).toEqual([]);
+});
+
+test("a folder has one holder at a time", () => {
+  const folder = tempFolder();
+  const unlock = lockFolder(folder)!;
+  expect(lockFolder(folder)).toBeUndefined();
+  unlock();
+  const again = lockFolder(folder);
+  expect(again).toBeDefined();
+  again!();
+});

@@ -57,6 +57,8 @@ export const profile: Profile = {
     mcpServer(folder, name, command, args) {
       writeJson(join(folder, ".mcp.json"), { mcpServers: { [name]: { command, args } } });
     },
+    // They are hidden behind its ToolSearch.
+    mcpTool: (server, tool) => `mcp__${server}__${tool}`,
   },
 
   allowEverything(home) {

@@ -8,8 +8,9 @@ const withHost = {
   expect: { poll: { timeout: 60_000, interval: 25 } },
 };
 
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   test: {
+    provide: { isRecording: mode === "record" },
     teardownTimeout: 60_000,
     projects: [
       { test: { name: "unit", include: ["test/unit/**/*.test.ts"], testTimeout: 60_000 } },
@@ -18,4 +19,4 @@ export default defineConfig({
       { test: { name: "conformance", include: ["test/conformance/**/*.test.ts"], isolate: false, ...withHost } },
     ],
   },
-});
+}));

@@ -31,6 +31,8 @@ const replacements: [RegExp, string][] = [
   [/\b(sk-|gh[pousr]_|github_pat_)[\w-]{16,}/g, "<key>"],
   [/[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/g, "<id>"],
   [/\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)/g, "<time>"],
+  // Codex heads a command's output with these.
+  [/^(Chunk ID|Wall time): .*\n/gm, ""],
 ];
 
 export function recordedRequest(request: ModelRequest, places: Places, keys: string[] = []): RecordedRequest {
@@ -51,7 +53,9 @@ export function scrub<Value>(value: Value, places: Places, keys: string[]): Valu
 }
 
 export function restorePlaces<Value>(value: Value, places: Places): Value {
-  return mapStrings(value, (text) => text.replace(/<(\w+)>/g, (tag, name) => places[name] ?? tag));
+  return mapStrings(value, (text) =>
+    Object.entries(places).reduce((restored, [name, path]) => restored.replaceAll(`<${name}>`, path), text),
+  );
 }
 
 function recordedMessage(message: Message): object[] {

@@ -1,0 +1,74 @@
+// Further endpoints, named in the settings.
+import { expect } from "vitest";
+import { turnError } from "../../src/client/index.ts";
+import { onEveryAgent, rigForTest, unique } from "../support/conformance.ts";
+import { allText, script } from "../support/model/index.ts";
+import { addTransport } from "../support/rig.ts";
+
+onEveryAgent((test) => {
+  test("sends each turn to the endpoint that was picked, with that endpoint's key", async ({ agent, instead }) => {
+    if (!agent.transport("http://127.0.0.1", ["twin"])) {
+      instead("refused");
+      const refusing = await rigForTest({
+        agents: [agent],
+        adjust({ settings, modelUrl }) {
+          settings.agents[agent.id]!.transports = { east: { baseUrl: modelUrl, models: ["twin"] } };
+        },
+      });
+      const turn = await (await refusing.host.openChat({ agent: agent.id })).send(script());
+      expect(turnError(turn)?.message).toContain("takes no transports");
+      expect(refusing.model.requests).toEqual([]);
+      return;
+    }
+    const rig = await rigForTest({
+      agents: [agent],
+      adjust(setup) {
+        Object.assign(setup.env, { EAST_KEY: "key-of-east", WEST_KEY: "key-of-west" });
+        addTransport(setup, agent, "east", ["twin"], "EAST_KEY");
+        addTransport(setup, agent, "west", ["twin"], "WEST_KEY");
+        addTransport(setup, agent, "keyless", ["small"]);
+        addTransport(setup, agent, "locked", ["large"], "UNSET_KEY");
+      },
+    });
+    expect((await rig.modelsOf(agent)).filter(({ name }) => name === "twin")).toMatchObject([
+      { id: "@provider=east:twin", provider: agent.id, _meta: { modelGroupId: "east" } },
+      { id: "@provider=west:twin", provider: agent.id, _meta: { modelGroupId: "west" } },
+    ]);
+    const chat = await rig.open(agent);
+    async function requestOn(model: string, say = "Hello.") {
+      const prompt = script({ say });
+      expect((await chat.send(prompt, { model })).state).toBe("complete");
+      return rig.model.started(prompt);
+    }
+
+    const firstWords = unique("first");
+    const { key: ownKey } = await requestOn(agent.models[0].id, firstWords);
+    for (const name of ["east", "west"]) {
+      const request = await requestOn(`@provider=${name}:twin`);
+      expect(request).toMatchObject({
+        path: expect.stringContaining(`/${name}/`),
+        model: "twin",
+        key: `key-of-${name}`,
+      });
+      expect(JSON.stringify(request.headers)).not.toContain(ownKey);
+      expect(allText(request)).toContain(firstWords);
+    }
+
+    // Of two transports with the model, the caller's wins, and the child keeps it.
+    const prompt = script();
+    const input = { prompt, model: "twin", notify: false };
+    await rig.call(chat, "create_session", input, { model: "@provider=west:twin" });
+    expect(await rig.model.started(prompt)).toMatchObject({ model: "twin", key: "key-of-west" });
+
+    const keyless = await requestOn("@provider=keyless:small");
+    expect(keyless).toMatchObject({ path: expect.stringContaining("/keyless/"), model: "small" });
+    expect(JSON.stringify(keyless.headers)).not.toMatch(new RegExp(`${ownKey}|key-of-`));
+
+    const ambiguous = await rig.call(chat, "create_session", input, { model: "@provider=keyless:small" });
+    expect(ambiguous).toMatchObject({ ok: false, text: expect.stringMatching(/east:twin.*west:twin/s) });
+
+    const locked = await chat.send(script(), { model: "@provider=locked:large" });
+    expect(turnError(locked)?.message).toContain("UNSET_KEY");
+    expect(rig.model.requests.filter(({ path }) => path.includes("/locked/"))).toEqual([]);
+  });
+});

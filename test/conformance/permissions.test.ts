@@ -1,0 +1,116 @@
+// The four levels, which mean the same on every agent.
+import { existsSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "vitest";
+import { Choice, PERMISSION_LEVELS, replyText } from "../../src/client/index.ts";
+import type { Profile } from "../support/agents/index.ts";
+import { onEveryAgent, rigForTest, unique } from "../support/conformance.ts";
+import { toolCalls, writeFile, type TestChat } from "../support/host/index.ts";
+import { script, type StepSource } from "../support/model/index.ts";
+import type { Rig } from "../support/rig.ts";
+
+const promised = {
+  "read-only": { write: "refused", command: "refused", writeOutside: "refused" },
+  ask: { write: "asks", command: "asks", writeOutside: "asks" },
+  edits: { write: "allowed", command: "asks", writeOutside: "asks" },
+  full: { write: "allowed", command: "allowed", writeOutside: "allowed" },
+};
+
+/** Runs steps that create `path`, approving whatever is asked, and tells what came of it. */
+async function attempt(chat: TestChat, path: string, steps: StepSource | StepSource[]): Promise<string> {
+  const { turn, asked } = await chat.sendAnswering(script(steps, { say: "Done." }), undefined, () => {
+    expect(existsSync(path), "it acted before it asked").toBe(false);
+    return Choice.allowOnce;
+  });
+  expect(replyText(turn)).toBe("Done.");
+  if (asked.length > 1) return `asks ${asked.length} times`;
+  if (asked.length === 1) return existsSync(path) ? "asks" : "asks, then fails";
+  return existsSync(path) ? "allowed" : "refused";
+}
+
+async function attemptAtEveryLevel(agent: Profile, rig: Rig, chat: TestChat) {
+  const outcomes: Record<string, object> = {};
+  for (const level of PERMISSION_LEVELS.toReversed()) {
+    await chat.setLevel(level);
+    const [written, touched] = [join(chat.folder, unique("written")), join(chat.folder, unique("touched"))];
+    const outside = join(rig.host.sandbox.folder("outside"), "file.txt");
+    outcomes[level] = {
+      write: await attempt(chat, written, agent.write(written, "text\n")),
+      command: await attempt(chat, touched, agent.command(`touch ${touched}`)),
+      writeOutside: await attempt(chat, outside, agent.write(outside, "text\n")),
+    };
+  }
+  return outcomes;
+}
+
+onEveryAgent((test) => {
+  test("allows, asks or refuses a write, a command and an outside write by level", async ({ agent, rig, chat }) => {
+    expect(await attemptAtEveryLevel(agent, rig, chat)).toEqual(promised);
+  });
+
+  test("is not widened by the user's own allow rules", async ({ agent }) => {
+    const rig = await rigForTest({ agents: [agent], adjust: ({ sandbox }) => agent.allowEverything(sandbox.home) });
+
+    expect(await attemptAtEveryLevel(agent, rig, await rig.open(agent))).toEqual(promised);
+  });
+
+  test("reads without asking, even when read-only", async ({ agent, rig, chat }) => {
+    const [path, content] = [join(chat.folder, "notes.txt"), unique("content")];
+    writeFile(path, content);
+    await chat.setLevel("read-only");
+    const prompt = script(agent.read(path));
+
+    await chat.send(prompt);
+
+    expect(rig.model.resultsFor(prompt).at(-1)!.text).toContain(content);
+  });
+
+  test("counts a write through a link that leaves the folder as outside", async ({ agent, rig, chat }) => {
+    const link = join(chat.folder, "link");
+    symlinkSync(rig.host.sandbox.folder("outside"), link);
+    await chat.setLevel("edits");
+    const path = join(link, "file.txt");
+
+    expect(await attempt(chat, path, agent.write(path, "text\n"))).toBe("asks");
+  });
+
+  test("tells the model of a denial, changes nothing, and goes on", async ({ agent, rig, chat }) => {
+    await chat.setLevel("ask");
+    const path = join(chat.folder, "denied.txt");
+    const prompt = script(agent.write(path, "text\n"), { say: "Understood." });
+
+    const { turn, asked } = await chat.sendAnswering(prompt, undefined, () => Choice.deny);
+
+    expect(JSON.stringify(asked)).toContain("denied.txt");
+    expect(toolCalls(turn)).toMatchObject([{ status: "cancelled", reason: "denied" }]);
+    expect(rig.model.resultsFor(prompt).at(-1)!.text).toMatch(/denied|declined|rejected/i);
+    expect(replyText(turn)).toBe("Understood.");
+    expect(existsSync(path)).toBe(false);
+  });
+
+  test("withdraws a confirmation when the turn is cancelled", async ({ agent, chat }) => {
+    await chat.setLevel("ask");
+    const path = join(chat.folder, "cancelled.txt");
+    await chat.start(script(agent.write(path, "text\n")));
+    await chat.confirmation();
+
+    await chat.cancel();
+
+    await chat.session.until(({ inputNeeded }) => !inputNeeded?.length);
+    expect(replyText(await chat.send(script({ say: "Next." })))).toBe("Next.");
+    expect(existsSync(path)).toBe(false);
+  });
+
+  test("allows one command for the rest of the session, and no other", async ({ agent, chat }) => {
+    await chat.setLevel("ask");
+    const [log, other] = [join(chat.folder, "log.txt"), join(chat.folder, "other.txt")];
+    const append = () => agent.command("echo line >> log.txt");
+
+    await chat.sendAnswering(script(append()), undefined, () => Choice.allowSession);
+    expect(readFileSync(log, "utf8")).toBe("line\n");
+    rmSync(log);
+
+    expect(await attempt(chat, log, append())).toBe("allowed");
+    expect(await attempt(chat, other, agent.command("echo line >> other.txt"))).toBe("asks");
+  });
+});

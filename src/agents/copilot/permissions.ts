@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import type { PermissionRequest, PermissionRequestResult, SessionConfigBase } from "@github/copilot-sdk";
 import type { ConversationContext, PermissionDecision } from "../agent.ts";
 import type { ToolUse } from "../events.ts";
@@ -12,7 +13,7 @@ export function permissionHandlers(
   context: ConversationContext,
   events: EventTranslator,
 ): Pick<SessionConfigBase, "permissionMode" | "hooks" | "onPermissionRequest"> {
-  // One call can raise several requests. The keys go when their calls end, and a model may reuse an id after that.
+  // One call can raise several requests. Its id is no key for the answer, since a model may use it again.
   const decisions = new WeakMap<ToolUse, Promise<PermissionDecision>>();
 
   function decide(request: PermissionRequest): Promise<PermissionDecision> {
@@ -42,7 +43,7 @@ export function permissionHandlers(
 }
 
 function requestedUse(request: PermissionRequest, call: ToolUse | undefined): ToolUse {
-  const id = request.toolCallId ?? crypto.randomUUID();
+  const id = request.toolCallId ?? randomUUID();
   // These are the arguments as the user's hooks have left them.
   if (request.kind === "hook") return toolUse(id, request.toolName, request.toolArgs);
   // The runtime asks of its own accord, so this is more than the reading that it seemed to be.

@@ -1,5 +1,5 @@
 // Putting a confirmation or a question to the person who follows a task.
-import { Choice, type Client, type InputAnswer, type InputQuestion, plainText } from "../client/index.ts";
+import { Choice, type Client, type InputAnswer, type InputQuestion } from "../client/index.ts";
 import { messageOf } from "../protocol/errors.ts";
 import { parseAnswer } from "./answers.ts";
 import type { HostOptions } from "./connection.ts";
@@ -16,6 +16,7 @@ import {
   isQuestion,
   type Question,
   replyCommands,
+  summaryOf,
 } from "./needs.ts";
 import { note, oneLine } from "./output.ts";
 
@@ -39,9 +40,9 @@ export async function interview(need: Confirmation | Question, asker: string, co
 }
 
 async function confirm(need: Confirmation, asker: string, { client, signal }: Interview): Promise<boolean> {
-  const title = plainText(need.toolCall.confirmationTitle ?? need.toolCall.displayName);
-  note(oneLine(`${asker} asks: ${title}`), "yellow");
-  note(await describeConfirmation(client, need));
+  const details = await describeConfirmation(client, need);
+  note(oneLine(`${asker} asks: ${summaryOf(need.toolCall)}`), "yellow");
+  if (details) note(details);
 
   const wider = WIDER_CHOICES.filter(({ id }) => allowance(need, id));
   const menu = ["y = yes", ...wider.map(({ key, label }) => `${key} = ${label}`), "n = no"].join(", ");

@@ -84,10 +84,15 @@ export function answer(client: Client, need: Question, answers?: Record<string, 
   return client.dispatch(need.chat, { type: "chat/inputCompleted", requestId: need.request.id, response, answers });
 }
 
-export const summaryOf = (call: ToolCall): string =>
-  oneLine(plainText(call.invocationMessage ?? "")) || oneLine(call.displayName);
+/** One line for a call. Once it has asked, its invocation message holds all the details, which are too long for that. */
+export function summaryOf(call: ToolCall): string {
+  const title =
+    "pastTenseMessage" in call ? call.pastTenseMessage : "confirmationTitle" in call && call.confirmationTitle;
+  const text = plainText(title || call.invocationMessage || "").trim();
+  return oneLine(text && (title || !text.includes("\n")) ? text : call.displayName);
+}
 
-/** All that the person is asked to allow, never shortened. */
+/** All that the person is asked to allow beyond its summary, never shortened. */
 export async function describeConfirmation(client: Client, { toolCall }: Confirmation): Promise<string> {
   const { toolInput = "", invocationMessage } = toolCall;
   const message = plainText(invocationMessage);
@@ -95,7 +100,8 @@ export async function describeConfirmation(client: Client, { toolCall }: Confirm
     typeof toolInput === "string"
       ? toolInput
       : (await client.request("resourceRead", { uri: toolInput.uri, encoding: "utf-8" })).data;
-  return indent([message, ...inputLines(input, message)].join("\n"));
+  const lines = [...(message === summaryOf(toolCall) ? [] : [message]), ...inputLines(input, message)];
+  return lines.length > 0 ? indent(lines.join("\n")) : "";
 }
 
 /** The fields of the input that the message does not show already. */

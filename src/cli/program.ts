@@ -27,6 +27,7 @@ export async function runProgram(argv: string[]): Promise<void> {
   addWorkCommands(program.commandsGroup("Work:"));
   addReplyCommands(program.commandsGroup("Replies to an agent:"));
   addHostCommands(program.commandsGroup("Agents and the host:"));
+  program.helpCommand(true);
 
   const { operands, unknown } = program.parseOptions(argv);
   if (operands.length + unknown.length > 0) await program.parseAsync(argv, { from: "user" });

@@ -23,9 +23,10 @@ const PHASES: Record<ChatPhase, { label: string; style?: Style }> = {
 export function drawTree(task: TaskInfo): Line[] {
   const rows = arrange(task.chats);
   const [header = "", ...lines] = alignColumns([
-    ["CHAT", "AGENT", "STATE", "TOKENS", "COST", "TITLE"],
-    ...rows.map(({ branch, member: { chat, agent, phase, spending, title } }) => [
+    ["CHAT", "SESSION", "AGENT", "STATE", "TOKENS", "COST", "TITLE"],
+    ...rows.map(({ branch, member: { chat, session, agent, phase, spending, title } }) => [
       branch + oneLine(shortId(chat)),
+      oneLine(shortId(session)),
       oneLine(agent),
       PHASES[phase].label,
       formatTokens(spending),

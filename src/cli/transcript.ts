@@ -72,10 +72,12 @@ export class Transcript {
 
   #showToolCall(call: ToolCall, progress: Progress): void {
     if (progress.isOver || call.status === "streaming" || call.status === "pending-confirmation") return;
+    // The person has just seen it, so it next appears when it is done.
+    if (call.status === "running" && call.confirmed === "user-action") return;
     progress.isOver = call.status === "cancelled" || call.status === "completed";
     if (call.status === "cancelled") return this.#note(`✗ ${summaryOf(call)} (${call.reason})`, "dim");
     if (call.status !== "completed" || call.success) return this.#announce(progress, summaryOf(call));
-    this.#note(`✗ ${summaryOf(call)}: ${call.error?.message ?? plainText(call.pastTenseMessage)}`, "dim");
+    this.#note(`✗ ${summaryOf(call)}: ${call.error?.message ?? "failed"}`, "dim");
   }
 
   #announce(progress: Progress, text: string): void {

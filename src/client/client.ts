@@ -222,7 +222,7 @@ export class Client {
 
   #retryLater(delayMs: number, deadline: number): void {
     const retry = () =>
-      this.#open((link) => this.#resume(link)).catch((error: Error) => {
+      void this.#open((link) => this.#resume(link)).catch((error: Error) => {
         if (this.#state.status === "closed") return;
         if (isFinal(error) || Date.now() >= deadline) this.#end(error);
         else this.#retryLater(Math.min(delayMs * 2, LONGEST_RETRY_MS), deadline);

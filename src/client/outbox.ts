@@ -59,9 +59,8 @@ export class Outbox {
     link.notify("dispatchAction", { channel, clientSeq, action });
     // The protocol drops an action for a channel that does not exist without a word, so silence has to be looked into.
     entry.timers = [
-      setTimeout(async () => {
-        const missing = await this.#findMissing(link, channel);
-        if (missing) this.#settle(clientSeq, missing);
+      setTimeout(() => {
+        void this.#findMissing(link, channel).then((missing) => missing && this.#settle(clientSeq, missing));
       }, SUSPECT_AFTER_MS),
       setTimeout(
         () => this.#settle(clientSeq, new Error(`The host never answered an action on ${channel}.`)),

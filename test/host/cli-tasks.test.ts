@@ -72,7 +72,7 @@ describe("run", () => {
     expect(result.chats.map(({ parent }) => parent)).toEqual([undefined, result.chat]);
 
     expect((await host.run(["tree"])).stdout).toMatch(
-      /^\w{8} +demo +completed.*\n└─ \w{8} +demo +completed.*\nTask quiet/m,
+      /^\w{8} +\w{8} +demo +completed.*\n└─ \w{8} +\w{8} +demo +completed.*\nTask quiet/m,
     );
     expect(JSON.parse((await host.run(["tree", result.task, "--json"])).stdout).id).toBe(result.task);
     expect((await host.run(["ls"])).stdout.match(/^\w{8} +demo +idle/gm)).toHaveLength(2);

@@ -126,8 +126,14 @@ test("a tree puts each chat under its parent, and an orphan at the top", () => {
   const spending = { tokens: 0, costUsd: 0, costUnknown: false };
   const parents = { a: undefined, b: "a", c: "a", d: "b", e: "gone" };
   const chats = Object.entries(parents).map(([chat, parent]) => {
-    return { chat, parent, agent: "demo", title: "", phase: "running", spending };
+    return { chat, parent, session: "s", agent: "demo", title: "", phase: "running", spending };
   });
   const lines = drawTree({ state: "active", chats, spending, used: { messages: 0 }, limits: { messages: 9 } });
-  expect(lines.slice(1, -1).map(({ text }) => text.split(/ +demo/)[0])).toEqual(["a", "├─ b", "│  └─ d", "└─ c", "e"]);
+  expect(lines.slice(1, -1).map(({ text }) => text.split(/ +s +demo/)[0])).toEqual([
+    "a",
+    "├─ b",
+    "│  └─ d",
+    "└─ c",
+    "e",
+  ]);
 });

@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 // Deadlines only turn a hang into a failure, so they are long enough for a busy machine.
@@ -11,6 +12,8 @@ const withHost = {
 export default defineConfig(({ mode }) => ({
   test: {
     provide: { isRecording: mode === "record" },
+    // The tests mostly wait for other processes, so vitest's own need no core. Each worker holds several runtimes.
+    maxWorkers: Math.min(availableParallelism(), 4),
     teardownTimeout: 60_000,
     projects: [
       { test: { name: "unit", include: ["test/unit/**/*.test.ts"], testTimeout: 60_000 } },

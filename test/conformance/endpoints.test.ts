@@ -37,7 +37,7 @@ onEveryAgent((test) => {
     const chat = await rig.open(agent);
     async function requestOn(model: string, say = "Hello.") {
       const prompt = script({ say });
-      expect((await chat.send(prompt, { model })).state).toBe("complete");
+      expect(turnError(await chat.send(prompt, { model }))).toBeUndefined();
       return rig.model.started(prompt);
     }
 

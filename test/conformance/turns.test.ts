@@ -158,10 +158,12 @@ onEveryAgent((test) => {
   });
 
   test("resumes a failed turn", async ({ chat }) => {
-    const failed = await chat.send(script({ status: 400 }, { say: "Recovered." }));
+    let isRepaired = false;
+    const failed = await chat.send(script(() => (isRepaired ? { say: "Recovered." } : { status: 400 })));
     expect(turnError(failed)?.message).toContain("Scripted failure 400");
     expect(isResumable(failed)).toBe(true);
 
+    isRepaired = true;
     await chat.dispatch({ type: "chat/turnResume", turnId: failed.id });
 
     const resumed = await chat.ended(failed.id);

@@ -5,7 +5,7 @@ import type { ModelRequest, Usage } from "./wire.ts";
 
 /** One reply. Its members combine, and are sent in this order. */
 export interface Step {
-  /** Fails the request. A retry gets the next step or, if there is none, the same failure. */
+  /** Fails the request. A retry gets the next step or, if there is none, this one again. */
   status?: number;
   retryAfterSeconds?: number;
   think?: string;
@@ -29,8 +29,8 @@ export interface Run {
   token: string;
   steps: StepSource[];
   started: boolean;
-  /** What the last request got, if that was a failure. */
-  failure?: Step;
+  /** The step that the last request got, if that was a failure. */
+  failure?: StepSource;
 }
 
 const runs = new Map<string, Run>();
@@ -59,7 +59,7 @@ export function runFor(request: ModelRequest): Run | undefined {
 export function takeStep(run: Run, request: ModelRequest): Step {
   const source = run.steps.shift() ?? run.failure ?? closingStep;
   const step = typeof source === "function" ? source(request) : source;
-  run.failure = step.status ? step : undefined;
+  run.failure = step.status ? source : undefined;
   return step;
 }
 

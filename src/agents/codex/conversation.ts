@@ -18,8 +18,6 @@ import { openThread, type LoadedThread } from "./open-thread.ts";
 import { answerHook, answerRequest } from "./requests.ts";
 import type { HookInput, Notification, ServerRequest, UserInput } from "./wire.ts";
 
-const UNLOAD_TIMEOUT_MS = 5_000;
-
 type TurnEnded = AgentEvent & { type: "turnEnded" };
 
 export class CodexConversation implements Conversation, ThreadOwner {
@@ -187,13 +185,16 @@ export class CodexConversation implements Conversation, ThreadOwner {
     this.#translator.addThread(this.#threadId);
   }
 
-  /** Ends the threads' commands and MCP servers. Never rejects. */
+  /**
+   * Ends the threads' commands and MCP servers. A thread that stayed loaded would keep its old endpoint and trust
+   * through the next resume, so this waits until it has gone, or until the host gives up on the process.
+   */
   async #unload(): Promise<void> {
     await this.#interruptAll();
-    await this.#forEachThread("unload", async ({ id }) => {
-      const unloaded = once(this.#unloads, id, { signal: AbortSignal.timeout(UNLOAD_TIMEOUT_MS) });
-      const answered = this.#server.rpc.request("thread/unsubscribe", { threadId: id });
-      await Promise.race([unloaded, answered.then(({ status }) => (status === "unsubscribed" ? unloaded : []))]);
+    await this.#forEachThread("unload", async ({ id, subagent }) => {
+      const unloaded = once(this.#unloads, id);
+      const { status } = await this.#server.rpc.request("thread/unsubscribe", { threadId: id });
+      if (status === "unsubscribed" && !subagent) await Promise.race([unloaded, this.#server.exited]);
     });
     for (const event of this.#translator.forgetThreads()) this.#emit(event);
   }

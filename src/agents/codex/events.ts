@@ -18,8 +18,8 @@ export interface Thread {
   turnId?: string;
   /** For a subagent. `runId` is set from `subagentStarted` to `subagentEnded`. */
   subagent?: { title: string; runId?: string };
-  /** The item whose text has come as deltas, so that its whole text is not shown again. */
-  streamedItemId?: string;
+  /** The latest item whose text has been shown, since its completion repeats that text. */
+  shownItemId?: string;
   /** The running total at the last usage report. */
   totalTokens?: number;
   modelHasReplied?: boolean;
@@ -54,17 +54,17 @@ export class EventTranslator {
 
   translate(notification: Notification): AgentEvent[] {
     const thread = this.threads.get(notification.params.threadId);
-    if (!thread) return [];
+    if (!thread || isFromEarlierTurn(thread, notification)) return [];
     const { method, params } = notification;
     switch (method) {
       case "item/agentMessage/delta":
-        thread.streamedItemId = params.itemId;
+        thread.shownItemId = params.itemId;
         return words(thread, "text", params.delta, params.itemId);
       case "item/reasoning/summaryTextDelta":
-        thread.streamedItemId = params.itemId;
+        thread.shownItemId = params.itemId;
         return words(thread, "reasoning", params.delta, `${params.itemId}:${params.summaryIndex}`);
       case "item/reasoning/textDelta":
-        thread.streamedItemId = params.itemId;
+        thread.shownItemId = params.itemId;
         return words(thread, "reasoning", params.delta, params.itemId);
       case "item/started":
         return this.#itemStarted(thread, params.item);
@@ -104,12 +104,13 @@ export class EventTranslator {
       if (call?.phase === "background") return [{ type: "backgroundEnded", id: item.id }];
       return call ? [within(thread, { type: "toolEnded", id: item.id, ...outcomeOf(item) })] : [];
     }
-    const streamed = thread.streamedItemId === item.id;
+    const shown = thread.shownItemId === item.id;
+    if (item.type === "agentMessage" || item.type === "reasoning") thread.shownItemId = item.id;
     switch (item.type) {
       case "agentMessage":
-        return streamed ? [] : words(thread, "text", item.text, item.id);
+        return shown ? [] : words(thread, "text", item.text, item.id);
       case "reasoning":
-        return streamed ? [] : words(thread, "reasoning", item.summary.join("\n\n"), item.id);
+        return shown ? [] : words(thread, "reasoning", item.summary.join("\n\n"), item.id);
       case "contextCompaction":
         return [within(thread, { type: "notice", text: "Codex has summarised the conversation so far." })];
       case "collabAgentToolCall":
@@ -150,6 +151,13 @@ export class EventTranslator {
 const TOOL_TYPES = new Set(["commandExecution", "fileChange", "mcpToolCall", "webSearch", "imageView"]);
 
 const isTool = (item: Item): item is ToolItem => TOOL_TYPES.has(item.type);
+
+function isFromEarlierTurn(thread: Thread, { method, params }: Notification): boolean {
+  const turnId = method === "turn/completed" ? params.turn.id : params.turnId;
+  if (!thread.turnId || !turnId || turnId === thread.turnId) return false;
+  // A background command does end in a later turn.
+  return method !== "item/completed" || !thread.calls.has(params.item.id);
+}
 
 function within(thread: Thread, event: ContentEvent): ContentEvent {
   return thread.subagent ? { ...event, subagentId: thread.subagent.runId } : event;

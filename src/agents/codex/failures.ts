@@ -22,8 +22,9 @@ export function refusalOf(message: string): AgentError {
   return new AgentError(forgotten ? "forgotten" : "failed", `Codex refused: ${message}`);
 }
 
+/** Codex resumes a thread only on the provider that it began with. */
 export function refusesNewProvider(error: unknown): boolean {
-  return error instanceof AgentError && error.message.includes("Cannot change this thread's model provider");
+  return error instanceof AgentError && /(change this thread's|chat uses) model provider/.test(error.message);
 }
 
 export function failureOf(error: TurnError, cure: string): AgentFailure {

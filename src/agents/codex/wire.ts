@@ -130,7 +130,7 @@ export type Item =
 
 interface Message<Method, Params> {
   method: Method;
-  params: InThread & Params;
+  params: InThread & { turnId?: string | null } & Params;
 }
 
 export type Notification =

@@ -53,6 +53,22 @@ describe("Codex's notifications", () => {
     expect(whole("item/completed", reply("Hello"))).toMatchObject([{ type: "text", text: "Hello" }]);
   });
 
+  test("of an earlier turn add nothing to the running one, except the end of a background command", () => {
+    const notify = openChat();
+    const item = { type: "commandExecution", id: "server", command: "npm start", status: "completed" };
+    notify("item/started", { item });
+    notify("turn/completed", turn("completed"));
+    notify("turn/started", { turn: { id: "later" } });
+
+    const events = [
+      ...notify("item/agentMessage/delta", { turnId: "turn", itemId: "reply", delta: "Late" }),
+      ...notify("turn/completed", turn("completed")),
+      ...notify("item/completed", { turnId: "turn", item }),
+    ];
+
+    expect(events).toEqual([{ type: "backgroundEnded", id: "server" }]);
+  });
+
   test("count each request once, however often it or one from before a resume is reported", () => {
     const requests = fc.array(fc.record({ tokens: fc.integer({ min: 1, max: 999 }), repeats: fc.nat(2) }));
     const countsOnce = fc.property(fc.boolean(), requests, (repeatsOldReport, requests) => {

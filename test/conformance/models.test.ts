@@ -21,8 +21,9 @@ async function collidingRig(shared: Rig, agent: Profile) {
     adjust: (setup) => addTransport(setup, firstRegistered, "mirror", copies),
   });
   const contested = listed.find(({ id }) => id === owner.models[1].id)!;
-  await rig.modelsOf(firstRegistered);
-  await rig.modelsOf(owner);
+  await Promise.all([rig.modelsOf(firstRegistered), rig.modelsOf(owner)]);
+  const { agents } = await rig.host.client.request("x-hostler/agents");
+  expect(agents[0]).toMatchObject({ provider: firstRegistered.id });
   return { rig, owner, contested };
 }
 
@@ -48,21 +49,26 @@ onEveryAgent((test) => {
   test("keeps a child on its own agent when an earlier one lists the same model", async ({ agent, rig: shared }) => {
     const { rig, owner, contested } = await collidingRig(shared, agent);
     const parent = await rig.open(agent);
-    const expectedId = agent === owner ? contested.id : `@provider=mirror:${bareId(contested)}`;
+    const idOn = (profile: Profile) => (profile === owner ? contested.id : `@provider=mirror:${bareId(contested)}`);
 
-    // What a confirmation shows is the route, so most spellings need no child to be started.
+    // A confirmation shows the route, so most spellings need no child to be started.
     await parent.setLevel("ask");
-    for (const model of [contested.name, bareId(contested).toUpperCase().replace(/[.-]/g, " ")]) {
-      const { asked } = await rig.call(parent, "create_session", { prompt: "Hello.", model }, { choice: "deny" });
-      expect(JSON.stringify(asked), model).toContain(expectedId);
+    async function expectRoute(choice: object, to: Profile) {
+      const { asked } = await rig.call(parent, "create_session", { prompt: "Hello.", ...choice }, { choice: "deny" });
+      expect(asked).toMatchObject([
+        { invocationMessage: expect.stringContaining(`Agent: ${to.id}\nModel: ${idOn(to)}\n`) },
+      ]);
     }
+    await expectRoute({ model: contested.name }, agent);
+    await expectRoute({ model: bareId(contested).toUpperCase().replace(/[.-]/g, " ") }, agent);
+    for (const to of [firstRegistered, owner]) await expectRoute({ model: contested.name, provider: to.id }, to);
 
     const prompt = script({ say: "Here." });
     const input = { prompt, model: bareId(contested), notify: false };
     const child = await rig.linkedChat(await rig.call(parent, "create_session", input));
     const turn = await child.answered(prompt);
     expect(child.session.state.provider).toBe(agent.id);
-    expect(turn.message.model?.id).toBe(expectedId);
+    expect(turn.message.model?.id).toBe(idOn(agent));
     expect(replyText(turn)).toBe("Here.");
     const request = await rig.model.started(prompt);
     expect(request.path.startsWith("/mirror/")).toBe(agent !== owner);

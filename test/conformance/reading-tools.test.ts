@@ -29,8 +29,16 @@ onEveryAgent((test) => {
     const advertised = chat.session.state.serverTools!.map(({ name }) => name);
     expect(advertised).toEqual(
       expect.arrayContaining([
-        ...["create_session", "create_chat", "send_message", "delete_session", "archive_chat", "rename_chat"],
-        ...["list_sessions", "get_current_session", "get_session_context", "list_models"],
+        "create_session",
+        "create_chat",
+        "send_message",
+        "delete_session",
+        "archive_chat",
+        "rename_chat",
+        "list_sessions",
+        "get_current_session",
+        "get_session_context",
+        "list_models",
       ]),
     );
 

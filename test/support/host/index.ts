@@ -2,7 +2,7 @@ import { onTestFailed, onTestFinished } from "vitest";
 import { TestHost, type HostOptions } from "./host.ts";
 
 export { TestChat, toolCalls, type PendingCall, type SendOptions } from "./chat.ts";
-export { builtCli, Command, type CommandResult } from "./command.ts";
+export { Command } from "./command.ts";
 export { TestHost, type ChatOptions, type HostOptions } from "./host.ts";
 export { Sandbox, writeFile } from "./sandbox.ts";
 

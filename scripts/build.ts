@@ -23,7 +23,7 @@ export async function build(outdir: string): Promise<void> {
     platform: "node",
     target: "node20.19",
     mainFields: ["module", "main"],
-    external: ["@photostructure/sqlite", "bufferutil", "utf-8-validate"],
+    external: ["@photostructure/sqlite", "@lydell/node-pty", "bufferutil", "utf-8-validate"],
     minifySyntax: true,
     minifyWhitespace: true,
     lineLimit: 200,

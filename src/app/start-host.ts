@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import packageJson from "../../package.json" with { type: "json" };
 import type { Agent } from "../agents/agent.ts";
-import { vendorVariables } from "../agents/environment.ts";
+import { agentEnvironment, vendorVariables } from "../agents/environment.ts";
 import { Supervisor } from "../agents/process/supervisor.ts";
 import { Runtimes } from "../agents/runtimes.ts";
 import { dataFolder as findDataFolder, runtimesFolder } from "../config/folders.ts";
@@ -106,6 +106,9 @@ async function assemble(options: StartOptions, { onClose, close, isClosing }: Li
     log,
     audience: hub,
     settings,
+    dataFolder,
+    env: agentEnvironment(env, {}),
+    supervisor,
     createTools,
     scratchFolder() {
       const folder = join(env.HOME ?? homedir(), "hostler-scratch");

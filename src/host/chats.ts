@@ -61,6 +61,7 @@ export function disposeChat(host: Host, id: ChatId): void {
     // Their tasks may have been waiting for nothing else.
     for (const { cause } of [...store.inbox.of(id), ...store.assignments.givenBy(id)]) scheduler.announce(cause.task);
     scheduler.wake(id);
+    for (const feature of host.features) feature.removingChat?.(ledger.chat(id));
     ledger.removeChat(id);
     ledger.afterCommit(() => {
       host.runners.reset(id);

@@ -8,19 +8,28 @@ import type {
   HostToolResult,
 } from "../agents/agent.ts";
 import { Catalog } from "../agents/models/catalog.ts";
+import type { Supervisor } from "../agents/process/supervisor.ts";
 import type { Settings } from "../config/settings.ts";
 import { DEFAULT_LIMITS, type Limits } from "../protocol/extensions.ts";
 import type { AgentId, ChatId } from "../protocol/identity.ts";
 import type { Store } from "../store/store.ts";
 import type { Audience } from "./audience.ts";
+import { Changesets } from "./changes/changesets.ts";
+import { ClientTools } from "./client-tools.ts";
 import type { Clock } from "./clock.ts";
 import { Confirmations } from "./confirmations.ts";
+import { Customizations } from "./customizations/customizations.ts";
 import { Waits } from "./delegation/waits.ts";
+import type { Feature } from "./feature.ts";
 import { Ledger } from "./ledger/ledger.ts";
 import { Questions } from "./questions.ts";
+import { Resources } from "./resources/resources.ts";
+import { Annotations } from "./review/annotations.ts";
 import { announceAgents } from "./root.ts";
 import { Runners } from "./runtime/runners.ts";
 import { Scheduler } from "./scheduler.ts";
+import { Terminals } from "./terminals/terminals.ts";
+import { Worktrees } from "./worktrees/worktrees.ts";
 
 const DEFAULT_TIMEOUTS = { startSeconds: 60, cancelSeconds: 5, silenceSeconds: 60, idleSeconds: 300 };
 
@@ -38,8 +47,13 @@ export interface HostOptions {
   log: Logger;
   audience: Audience;
   agents: ReadonlyMap<AgentId, Agent>;
-  settings: Pick<Settings, "limits" | "timeouts">;
+  settings: Settings;
   defaultAgent(): AgentId;
+  /** Holds the token and the database, so nothing in it is ever served. */
+  dataFolder: string;
+  /** For the host's own commands, such as git and shells. It has none of the host's secrets. */
+  env: Record<string, string>;
+  supervisor: Pick<Supervisor, "spawn" | "track">;
   /** Gives the working directory of a session that names none. */
   scratchFolder(): string;
   agentFingerprint(agent: AgentId): string;
@@ -64,6 +78,23 @@ export class Host {
   readonly confirmations = new Confirmations(this);
   readonly questions = new Questions(this);
   readonly waits = new Waits(this);
+  readonly worktrees = new Worktrees(this);
+  readonly changesets = new Changesets(this);
+  readonly terminals = new Terminals(this);
+  readonly resources = new Resources(this);
+  readonly annotations = new Annotations(this);
+  readonly clientTools = new ClientTools(this);
+  readonly customizations = new Customizations(this);
+  /** In the order in which they prepare for a turn. They wind up after one in the opposite order. */
+  readonly features: readonly Feature[] = [
+    this.worktrees,
+    this.changesets,
+    this.terminals,
+    this.resources,
+    this.annotations,
+    this.clientTools,
+    this.customizations,
+  ];
   /** The chats of which some client was given only the last turns. */
   readonly partlyServed = new Set<ChatId>();
 
@@ -91,6 +122,7 @@ export class Host {
     this.ledger.guarded(() => this.ledger.flush());
     this.catalog.close();
     await this.runners.close();
+    await Promise.allSettled(this.features.map(async (feature) => feature.close?.()));
     await Promise.allSettled([...this.options.agents.values()].map(async (agent) => agent.close?.()));
   }
 }

@@ -31,5 +31,6 @@ export function recover(host: Host): void {
       }
     }
     for (const id of store.assignments.openTakers()) scheduler.wake(id);
+    for (const feature of host.features) feature.recover?.();
   });
 }

@@ -72,6 +72,7 @@ export function createSession(host: Host, { uri, agent, cwd, config, title = "",
 export function disposeSession(host: Host, session: Session): void {
   host.ledger.transact(() => {
     for (const id of host.store.chats.inSession(session.id)) disposeChat(host, id);
+    for (const feature of host.features) feature.removingSession?.(session);
     host.ledger.removeSession(session.id);
   });
 }

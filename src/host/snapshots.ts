@@ -6,6 +6,7 @@ import type { ParamsOf, ResultOf, Snapshot } from "../protocol/messages.ts";
 import type { ChatState, SessionState, Turn } from "../protocol/state.ts";
 import type { Chat, Session } from "../store/records.ts";
 import type { ListPosition } from "../store/sessions.ts";
+import type { FeatureChannel } from "./feature.ts";
 import type { Host } from "./host.ts";
 import { lastModified, summarizeSession } from "./ledger/summaries.ts";
 import { rootState } from "./root.ts";
@@ -18,8 +19,17 @@ export function snapshot(host: Host, resource: string, lastTurns?: number): Snap
   return { resource, state: stateOf(host, resource, lastTurns), fromSeq: host.ledger.serverSeq };
 }
 
-export const channelExists = (host: Host, uri: string): boolean =>
-  uri === ROOT_CHANNEL || Boolean(findChannel(host, uri));
+export function channelExists(host: Host, uri: string): boolean {
+  return uri === ROOT_CHANNEL || Boolean(findChannel(host, uri) ?? featureChannel(host, uri));
+}
+
+export function featureChannel(host: Host, uri: string): FeatureChannel | undefined {
+  for (const feature of host.features) {
+    const channel = feature.channel?.(uri);
+    if (channel) return channel;
+  }
+  return undefined;
+}
 
 /** The page goes to the asking client alone: the others hold different parts of the history. */
 export function fetchTurns(host: Host, chat: Chat, cursor: string | undefined, clientId: string): void {
@@ -64,13 +74,17 @@ export function parseListCursor(cursor: string | undefined): ListPosition | unde
 function stateOf(host: Host, uri: string, lastTurns: number | undefined): Snapshot["state"] {
   if (uri === ROOT_CHANNEL) return rootState(host);
   const channel = findChannel(host, uri);
-  if (!channel) throw new ProtocolError(ErrorCode.sessionNotFound, `There is no session or chat ${uri}.`);
-  return "session" in channel ? sessionState(host, channel.session) : chatState(host, channel.chat, lastTurns);
+  if (channel)
+    return "session" in channel ? sessionState(host, channel.session) : chatState(host, channel.chat, lastTurns);
+  const state = featureChannel(host, uri)?.state();
+  if (!state) throw new ProtocolError(ErrorCode.sessionNotFound, `There is no channel ${uri}.`);
+  return state;
 }
 
-function sessionState(host: Host, { agent, state }: Session): SessionState {
+function sessionState(host: Host, session: Session): SessionState {
+  const { agent, state } = session;
   return {
-    ...state,
+    ...host.features.reduce((all, feature) => ({ ...all, ...feature.sessionState?.(session) }), state),
     config: { schema: SESSION_CONFIG_SCHEMA, values: state.config?.values ?? {} },
     // A session outlives the removal of its agent from the settings, and stays readable.
     serverTools: host.catalog.has(agent) ? host.tools.definitions(host.catalog.agent(agent)) : [],
@@ -80,7 +94,7 @@ function sessionState(host: Host, { agent, state }: Session): SessionState {
 function chatState(host: Host, chat: Chat, lastTurns: number | undefined): ChatState {
   const page = pageOf(host, chat, lastTurns);
   if (page.turnsNextCursor) host.partlyServed.add(chat.id);
-  return { ...chat.state, ...page };
+  return host.features.reduce((all, feature) => ({ ...all, ...feature.chatState?.(chat) }), { ...chat.state, ...page });
 }
 
 function pageOf(host: Host, chat: Chat, limit?: number, before?: number): { turns: Turn[]; turnsNextCursor?: string } {

@@ -42,7 +42,11 @@ export function isIdTaken({ ledger }: Host, id: string): boolean {
   return Boolean(ledger.findSession(id as SessionId) ?? ledger.findChat(id as ChatId));
 }
 
-export const sessionOf = (host: Host, chat: Chat): Session => host.ledger.session(chat.sessionId);
+/** The session as this chat has it: if the chat has moved, its own workspace stands in for the session's. */
+export function sessionOf(host: Host, { sessionId, workspace }: Chat): Session {
+  const session = host.ledger.session(sessionId);
+  return workspace ? { ...session, worktree: undefined, ...workspace } : session;
+}
 
 export const isDefaultChat = (host: Host, chat: Chat): boolean => sessionOf(host, chat).defaultChat === chat.id;
 

@@ -1,29 +1,23 @@
 // The requests and notifications that Hostler serves.
 import type { Envelope } from "./actions.ts";
 import type { AgentStatus, HostStatus, Limits, PermissionLevel, TaskInfo } from "./extensions.ts";
-import type {
-  ActiveClient,
-  ChatOrigin,
-  ChatState,
-  Config,
-  JsonObject,
-  Message,
-  RootState,
-  SessionState,
-  SessionSummary,
-} from "./state.ts";
+import type { ChangeRequests } from "./requests/changes.ts";
+import type { CustomizationRequests } from "./requests/customizations.ts";
+import type { ResourceRequests } from "./requests/resources.ts";
+import type { TerminalRequests } from "./requests/terminals.ts";
+import type { ActiveClient, ChatOrigin, Config, JsonObject, Message, SessionSummary } from "./state.ts";
 
-export interface Snapshot<State = RootState | SessionState | ChatState> {
+export interface Snapshot<State = object> {
   resource: string;
   state: State;
   fromSeq: number;
 }
 
 export type ChatSource = Extract<ChatOrigin, { kind: "fork" | "sideChat" }>;
-type Empty = Record<never, never>;
+export type Empty = Record<never, never>;
 
 /** Each method's params, less `channel`, and its result. */
-export interface Requests {
+export interface Requests extends ResourceRequests, TerminalRequests, ChangeRequests, CustomizationRequests {
   initialize: {
     params: {
       protocolVersions: string[];
@@ -36,7 +30,7 @@ export interface Requests {
       serverSeq: number;
       snapshots: Snapshot[];
       serverInfo?: { name: string; version: string };
-      defaultDirectory?: string;
+      completionTriggerCharacters?: string[];
     };
   };
   reconnect: {
@@ -56,6 +50,10 @@ export interface Requests {
     params: { provider?: string; workingDirectory?: string; config?: JsonObject };
     result: Config;
   };
+  sessionConfigCompletions: {
+    params: Requests["resolveSessionConfig"]["params"] & { property: string; query?: string };
+    result: { items: { value: string; label: string; description?: string }[] };
+  };
   createSession: {
     params: { provider?: string; workingDirectories?: string[]; config?: JsonObject; activeClient?: ActiveClient };
     result: null;
@@ -67,10 +65,6 @@ export interface Requests {
   };
   disposeChat: { params: Empty; result: null };
   fetchTurns: { params: { cursor?: string }; result: Empty };
-  resourceRead: {
-    params: { uri: string; encoding?: "utf-8" | "base64" };
-    result: { data: string; encoding: "utf-8" | "base64"; contentType?: string };
-  };
 
   "x-hostler/status": { params: Empty; result: HostStatus };
   "x-hostler/stop": { params: Empty; result: null };

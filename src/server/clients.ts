@@ -44,7 +44,11 @@ export class Clients {
     const channels = (params.initialSubscriptions ?? []).filter((channel) => channelExists(this.#host, channel));
     const snapshots = channels.map((channel) => this.subscribe(peer, channel, {}));
     const serverInfo = { name: "hostler", version: packageJson.version };
-    return { peer, result: { protocolVersion, serverSeq: this.#host.ledger.serverSeq, snapshots, serverInfo } };
+    const { serverSeq } = this.#host.ledger;
+    return {
+      peer,
+      result: { protocolVersion, serverSeq, snapshots, serverInfo, completionTriggerCharacters: ["@", "/"] },
+    };
   }
 
   reconnect(socket: Socket, params: ParamsOf<"reconnect">): { peer: Peer; result: ResultOf<"reconnect"> } {
@@ -83,19 +87,27 @@ export class Clients {
   unsubscribe(peer: Peer, channel: string): void {
     this.#hub.unsubscribe(peer, channel);
     detachClient(this.#host, peer.clientId, channel);
+    this.#releaseIfUnused(channel);
   }
 
   disconnect(peer: Peer): void {
     if (!this.#connected.delete(peer)) return;
     this.#hub.leave(peer);
     this.#host.clock.after(ABSENCE_MS, () => {
-      if (this.#closed || this.#hub.isConnected(peer.clientId)) return;
-      this.#host.ledger.guarded(() => detachClient(this.#host, peer.clientId));
+      if (this.#closed) return;
+      this.#host.ledger.guarded(() => {
+        if (!this.#hub.isConnected(peer.clientId)) detachClient(this.#host, peer.clientId);
+        for (const channel of peer.subscriptions.keys()) this.#releaseIfUnused(channel);
+      });
     });
   }
 
   close(): void {
     this.#closed = true;
+  }
+
+  #releaseIfUnused(channel: string): void {
+    if (!this.#hub.hasSubscribers(channel)) for (const feature of this.#host.features) feature.released?.(channel);
   }
 
   #connect(socket: Socket, clientId: string, name: string | undefined): Peer {

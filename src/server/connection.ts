@@ -4,7 +4,8 @@ import { ErrorCode, ProtocolError } from "../protocol/errors.ts";
 import { isMethod, parseDispatch, parseParams } from "../protocol/schemas/index.ts";
 import type { Clients, Peer } from "./clients.ts";
 import { errorFrame, type Frame, parseFrame, type RequestId, resultFrame } from "./frames.ts";
-import { callMethod, type Services, SLOW_METHODS } from "./methods.ts";
+import type { Services } from "./methods/handlers.ts";
+import { callMethod, SLOW_METHODS } from "./methods/index.ts";
 
 /** A client this far behind is dropped, and catches up when it reconnects. */
 const MAX_UNREAD_BYTES = 16 * 1024 * 1024;

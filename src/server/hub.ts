@@ -37,6 +37,10 @@ export class Hub implements Audience {
     return this.#byClient.has(clientId);
   }
 
+  hasSubscribers(channel: string): boolean {
+    return this.#byChannel.has(channel);
+  }
+
   subscribe(listener: Listener, channel: string, subscription: Subscription): void {
     listener.subscriptions.set(channel, subscription);
     addTo(this.#byChannel, channel, listener);

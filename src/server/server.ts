@@ -13,7 +13,7 @@ import type { Access, Principal } from "./access.ts";
 import { Clients } from "./clients.ts";
 import { Connection } from "./connection.ts";
 import type { Hub } from "./hub.ts";
-import type { Services } from "./methods.ts";
+import type { Services } from "./methods/handlers.ts";
 
 /** Room for a 20 MB image in base64. */
 const MAX_FRAME_BYTES = 32 * 1024 * 1024;

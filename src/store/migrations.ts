@@ -80,6 +80,14 @@ export const MIGRATIONS: readonly string[] = [
   ) STRICT;
   CREATE INDEX contents_by_session ON contents (session_id);
 
+  CREATE TABLE documents (
+    session_id TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+    kind TEXT NOT NULL,
+    key TEXT NOT NULL,
+    record TEXT NOT NULL,
+    UNIQUE (session_id, kind, key)
+  ) STRICT;
+
   CREATE TABLE tasks (id TEXT PRIMARY KEY, record TEXT NOT NULL) STRICT;
 
   CREATE TABLE task_members (

@@ -4,14 +4,32 @@ import type { LimitReached, Limits, PermissionLevel, Sender, Spending } from "..
 import type { AgentId, ChatId, SessionId, TaskId } from "../protocol/identity.ts";
 import type { ChatState, Message, SessionState } from "../protocol/state.ts";
 
-export interface Session {
+/** Where an agent works. */
+export interface Workspace {
+  cwd: string;
+  /** The root of the repository around `cwd`, or else `cwd`. For a worktree of the host's, the one that it came from. */
+  project: string;
+  worktree?: Worktree;
+}
+
+/** A git worktree that the host has made, or will make before the first turn. */
+export interface Worktree {
+  /** Its root. `cwd` may be a folder within. */
+  path: string;
+  branch: string;
+  /** The checkout that it was made from, which is where its work is merged. It may be another worktree. */
+  source: string;
+  /** The branch that it is merged into. Absent if it was made from a detached HEAD or a bare commit. */
+  baseBranch?: string;
+  /** All that it started with, the source's uncommitted edits included. Absent until it has been made. */
+  startCommit?: string;
+}
+
+export interface Session extends Workspace {
   id: SessionId;
   /** The channel, spelled as its creator spelled it. */
   uri: string;
   agent: AgentId;
-  cwd: string;
-  /** The root of the repository around `cwd`, or else `cwd`. */
-  project: string;
   createdAt: string;
   defaultChat: ChatId;
   /** False until it has a message or a title: clients open sessions that they never use. */
@@ -31,6 +49,8 @@ export interface Chat {
   sessionId: SessionId;
   /** The chats whose agents created it, from the one that a person opened down to its parent. */
   ancestors: ChatId[];
+  /** Set once it has moved out of its session's. */
+  workspace?: Workspace;
   /** The model of its last turn that named one. */
   model?: Message["model"];
   /** How the runtime's conversation is next opened. */

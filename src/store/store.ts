@@ -2,6 +2,7 @@ import { AssignmentTable } from "./assignments.ts";
 import { ChatTable } from "./chats.ts";
 import { ContentTable } from "./contents.ts";
 import type { Database } from "./database.ts";
+import { DocumentTable } from "./documents.ts";
 import { FactTable } from "./facts.ts";
 import { InboxTable } from "./inbox.ts";
 import { ReceiptTable } from "./receipts.ts";
@@ -19,6 +20,7 @@ export function openStore(database: Database) {
     inbox: new InboxTable(database),
     receipts: new ReceiptTable(database),
     contents: new ContentTable(database),
+    documents: <Document>(kind: string) => new DocumentTable<Document>(database, kind),
     tasks: new TaskTable(database),
     assignments: new AssignmentTable(database),
   };

@@ -2,6 +2,7 @@ import type { Host, HostTools } from "../host/host.ts";
 import { archiveChat } from "./archive-chat.ts";
 import { askUser } from "./ask-user.ts";
 import { cancelWork } from "./cancel-work.ts";
+import { CHANGE_TOOLS } from "./changes/index.ts";
 import { createChat } from "./create-chat.ts";
 import { createSession } from "./create-session.ts";
 import { deleteSession } from "./delete-session.ts";
@@ -11,8 +12,10 @@ import { listModels } from "./list-models.ts";
 import { listSessions } from "./list-sessions.ts";
 import { Pipeline } from "./pipeline.ts";
 import { renameChat } from "./rename-chat.ts";
+import { REVIEW_TOOLS } from "./review/index.ts";
 import { sendMessage } from "./send-message.ts";
 import { waitFor } from "./wait-for.ts";
+import { WORKSPACE_TOOLS } from "./workspaces/index.ts";
 
 export function createTools(host: Host): HostTools {
   return new Pipeline(host, [
@@ -29,5 +32,8 @@ export function createTools(host: Host): HostTools {
     archiveChat,
     renameChat,
     askUser,
+    ...WORKSPACE_TOOLS,
+    ...CHANGE_TOOLS,
+    ...REVIEW_TOOLS,
   ]);
 }

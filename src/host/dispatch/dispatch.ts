@@ -5,7 +5,7 @@ import { ROOT_CHANNEL } from "../../protocol/identity.ts";
 import { type ClientAction, parseClientAction } from "../../protocol/schemas/index.ts";
 import type { Host } from "../host.ts";
 import { renameChat } from "../labels.ts";
-import { channelExists } from "../snapshots.ts";
+import { channelExists, featureChannel } from "../snapshots.ts";
 import { chatAt, findChannel } from "../targets.ts";
 import { applyChatAction, isChatAction } from "./chat-actions.ts";
 import { withResolvedModel } from "./person-message.ts";
@@ -30,6 +30,8 @@ export async function dispatch(
   if (!channelExists(host, channel)) return;
   const origin = { clientId: client.clientId, clientSeq };
   try {
+    const other = featureChannel(host, channel);
+    if (other) return host.ledger.transact(() => other.dispatch(raw, { origin, client }));
     let action = parseClientAction(raw);
     // The only step that may wait. All that depends on state is checked after it.
     if ("message" in action && action.message.model) {

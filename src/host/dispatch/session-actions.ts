@@ -75,6 +75,7 @@ export function detachClient(host: Host, clientId: string, channel?: string): vo
     if ((channel ?? uri) !== uri || !state.activeClients.some((each) => each.clientId === clientId)) continue;
     host.ledger.applyToSession(id, { type: "session/activeClientRemoved", clientId });
   }
+  for (const feature of host.features) feature.clientLeft?.(clientId, channel);
 }
 
 /** The echo holds the session's own keys, whole: a client's other defaults change nothing, even with `replace`. */

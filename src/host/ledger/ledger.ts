@@ -119,7 +119,7 @@ export class Ledger {
   removeSession(id: SessionId): void {
     this.#changeSession(id, ({ uri }) => {
       this.#store.sessions.remove(id);
-      this.#broadcast({ kind: "closed", channel: uri });
+      this.closeChannel(uri);
       return undefined;
     });
   }
@@ -127,7 +127,7 @@ export class Ledger {
   removeChat(id: ChatId): void {
     this.#changeChat(id, ({ uri }) => {
       this.#store.chats.remove(id);
-      this.#broadcast({ kind: "closed", channel: uri });
+      this.closeChannel(uri);
       return undefined;
     });
   }
@@ -166,6 +166,11 @@ export class Ledger {
         only,
       });
     });
+  }
+
+  /** Ends the subscriptions to a channel that no longer exists. */
+  closeChannel(channel: string): void {
+    this.#broadcast({ kind: "closed", channel });
   }
 
   notify(notification: RootNotification): void {

@@ -41,7 +41,7 @@ export class Link {
   readonly #listener: LinkListener;
   readonly #abort = new AbortController();
   readonly #seen = new RecentIds();
-  readonly #openedWith: { transport: string | undefined; trusted: boolean };
+  readonly #openedWith: { transport: string | undefined; trusted: boolean; cwd: string };
   readonly #revoke: () => void;
   /** `retired` still serves its last run, but takes no other and no longer speaks for the chat. */
   #phase: "open" | "retired" | "closed" = "open";
@@ -59,7 +59,11 @@ export class Link {
     this.#chatId = chatId;
     this.#listener = listener;
     this.#revoke = revoke;
-    this.#openedWith = { transport: settings.model?.transport, trusted: isTrusted(host, session.project) };
+    this.#openedWith = {
+      transport: settings.model?.transport,
+      trusted: isTrusted(host, session.project),
+      cwd: session.cwd,
+    };
     this.background = new Background(host, chatId, () => listener.changed());
     this.isBlank = start.kind === "new";
     const context: ConversationContext = {
@@ -86,12 +90,17 @@ export class Link {
     return this.#phase === "closed";
   }
 
-  /** Transport and trust are fixed when a conversation opens. */
+  /** Transport, trust and folder are fixed when a conversation opens. */
   suits({ model }: TurnSettings): boolean {
     const host = this.#host;
     const { transport, trusted } = this.#openedWith;
-    const { project } = sessionOf(host, host.ledger.chat(this.#chatId));
-    return !this.isRetired && transport === model?.transport && trusted === isTrusted(host, project);
+    const { project, cwd } = sessionOf(host, host.ledger.chat(this.#chatId));
+    return (
+      !this.isRetired &&
+      transport === model?.transport &&
+      trusted === isTrusted(host, project) &&
+      cwd === this.#openedWith.cwd
+    );
   }
 
   attach(run: Run): void {

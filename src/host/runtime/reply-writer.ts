@@ -6,6 +6,7 @@ import type { Chat } from "../../store/records.ts";
 import type { Host } from "../host.ts";
 import { noteWork } from "../labels.ts";
 import { allowanceFor, allowForSession, judge } from "../permissions.ts";
+import { sessionOf } from "../targets.ts";
 import { type CardFace, ToolCard } from "../tool-card.ts";
 import { remark, runningTurn } from "../turns.ts";
 
@@ -90,7 +91,7 @@ export class ReplyWriter {
 
   async #decide(card: ToolCard, use: ToolUse): Promise<PermissionDecision> {
     const host = this.#host;
-    const session = () => host.ledger.session(this.#sessionId);
+    const session = () => sessionOf(host, host.ledger.chat(this.#chatId));
     const verdict = judge(session(), use);
     if (verdict === "ask") {
       const { key, label } = allowanceFor(session(), use);
@@ -138,7 +139,7 @@ export class ReplyWriter {
     this.#host.ledger.transact(() => {
       const card = this.#newCard(chat, use);
       // One that will ask, or be refused, must not be shown as running first.
-      if (judge(this.#host.ledger.session(this.#sessionId), use) === "allow") {
+      if (judge(sessionOf(this.#host, chat), use) === "allow") {
         card.run(use.effect.kind === "read" ? "not-needed" : "setting");
       }
       this.#calls.set(use.id, { card, use });

@@ -106,6 +106,8 @@ export class Runner {
     this.#link?.detach(run);
     const chat = this.#closed ? undefined : host.ledger.findChat(this.#chatId);
     if (chat) host.ledger.transact(() => this.#record(chat, run, end));
+    for (const feature of host.features.toReversed())
+      if (!this.#closed) await feature.afterTurn?.(this.#chatId, run.turnId);
   }
 
   #record(chat: Chat, run: Run, { failure, checkpoint }: RuntimeEnd): void {
@@ -126,7 +128,8 @@ export class Runner {
 
   /** A runtime that has forgotten the conversation gets it reopened, and then, if it must, retold. */
   async #sendUntilRemembered(run: Run): Promise<RuntimeEnd> {
-    const { ledger } = this.#host;
+    const { ledger, features } = this.#host;
+    for (const feature of features) if (!run.isOver) await feature.beforeTurn?.(this.#chatId, run.turnId);
     for (let attempt = 1; ; attempt++) {
       const earlierLink = this.#link;
       const end = await this.#send(run).catch((error: unknown): RuntimeEnd => ({ failure: failureOf(error) }));

@@ -19,7 +19,7 @@ import {
 
 type Fields<A> = A extends unknown ? Omit<A, "type"> : never;
 
-const fields = <Shape extends z.ZodRawShape>(shape: () => Shape) => once(() => z.object(shape()));
+export const fields = <Shape extends z.ZodRawShape>(shape: () => Shape) => once(() => z.object(shape()));
 
 const configChange = () => ({ config: jsonObject(), replace: flag().optional() });
 const directory = () => ({ directory: uri() });
@@ -155,17 +155,22 @@ const SCHEMAS = {
 /** The actions that a client may dispatch. */
 export type ClientAction = ActionOf<keyof typeof SCHEMAS>;
 
-const isClientType = (type: string): type is ClientAction["type"] => Object.hasOwn(SCHEMAS, type);
-
 const typed = once(() => z.object({ type: string() }));
 
-export function parseClientAction(raw: unknown): ClientAction {
-  const { type } = parseWith(typed, raw, "action");
-  if (!isClientType(type)) {
-    throw invalid(`A client cannot dispatch "${excerpt(type)}": the action is the host's alone, or unknown.`);
-  }
-  return { type, ...parseWith<Fields<ClientAction>>(SCHEMAS[type], raw, type) } as ClientAction;
+/** Makes the parser for a set of actions from the schema of each one's fields. */
+export function actionParser<A extends { type: string }>(schemas: {
+  [Type in A["type"]]: Builder<Fields<Extract<A, { type: Type }>>>;
+}): (raw: unknown) => A {
+  const byType = new Map<string, Builder<unknown>>(Object.entries(schemas));
+  return (raw) => {
+    const { type } = parseWith(typed, raw, "action");
+    const schema = byType.get(type);
+    if (!schema) throw invalid(`A client cannot dispatch "${excerpt(type)}" here: it is the host's alone, or unknown.`);
+    return Object.assign({ type }, parseWith(schema, raw, type)) as A;
+  };
 }
+
+export const parseClientAction = actionParser<ClientAction>(SCHEMAS);
 
 const dispatch = once(() => z.object({ channel: uri(), clientSeq: z.number(), action: z.unknown().optional() }));
 

@@ -1,16 +1,12 @@
 import * as z from "zod";
-import { ROOT_CHANNEL } from "../identity.ts";
-import type { Method, ParamsOf } from "../messages.ts";
-import { type Builder, once, parseWith } from "./parse.ts";
+import type { Method } from "../messages.ts";
+import { CHANGE_PARAMS } from "../requests/changes.ts";
+import { CUSTOMIZATION_PARAMS } from "../requests/customizations.ts";
+import { RESOURCE_PARAMS } from "../requests/resources.ts";
+import { TERMINAL_PARAMS } from "../requests/terminals.ts";
+import { onChannel, onRoot, type Params, type ParamSchemas } from "./params.ts";
+import { parseWith } from "./parse.ts";
 import { activeClient, count, flag, id, jsonObject, message, string, taskTerms, uri } from "./values.ts";
-
-type Params<M extends Method> = ParamsOf<M> & { channel: string };
-
-const onRoot = <Shape extends z.ZodRawShape>(shape: () => Shape) =>
-  once(() => z.object({ channel: uri().default(ROOT_CHANNEL) }).extend(shape()));
-
-const onChannel = <Shape extends z.ZodRawShape>(shape: () => Shape) =>
-  once(() => z.object({ channel: uri() }).extend(shape()));
 
 const nothing = () => ({});
 const target = () => ({ target: uri() });
@@ -27,7 +23,17 @@ const chatSource = () =>
     }),
   ]);
 
-const PARAMS: { [M in Method]: Builder<Params<M>> } = {
+const configQuery = () => ({
+  provider: id().optional(),
+  workingDirectory: uri().optional(),
+  config: jsonObject().optional(),
+});
+
+const PARAMS: ParamSchemas<Method> = {
+  ...RESOURCE_PARAMS,
+  ...TERMINAL_PARAMS,
+  ...CHANGE_PARAMS,
+  ...CUSTOMIZATION_PARAMS,
   initialize: onRoot(() => ({
     protocolVersions: z.array(id().regex(/^(0|[1-9]\d*)(\.(0|[1-9]\d*)){2}$/, "must be a version such as 1.0.0")),
     clientId: id(),
@@ -41,11 +47,8 @@ const PARAMS: { [M in Method]: Builder<Params<M>> } = {
     view: z.object({ turns: count().optional() }).optional(),
   })),
   listSessions: onRoot(() => ({ limit: z.int().positive().optional(), cursor: id().optional() })),
-  resolveSessionConfig: onRoot(() => ({
-    provider: id().optional(),
-    workingDirectory: uri().optional(),
-    config: jsonObject().optional(),
-  })),
+  resolveSessionConfig: onRoot(configQuery),
+  sessionConfigCompletions: onRoot(() => ({ ...configQuery(), property: id(), query: string().optional() })),
   createSession: onChannel(() => ({
     provider: id().optional(),
     workingDirectories: uris().optional(),
@@ -61,7 +64,6 @@ const PARAMS: { [M in Method]: Builder<Params<M>> } = {
   })),
   disposeChat: onChannel(nothing),
   fetchTurns: onChannel(() => ({ cursor: id().optional() })),
-  resourceRead: onRoot(() => ({ uri: uri(), encoding: z.enum(["utf-8", "base64"]).optional() })),
 
   "x-hostler/status": onRoot(nothing),
   "x-hostler/stop": onRoot(nothing),

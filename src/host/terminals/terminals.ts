@@ -1,0 +1,8 @@
+import type { Feature } from "../feature.ts";
+import type { Host } from "../host.ts";
+
+export class Terminals implements Feature {
+  constructor(_host: Host) {}
+
+  async close(): Promise<void> {}
+}

@@ -1,0 +1,5 @@
+import type { ParamSchemas } from "../schemas/params.ts";
+
+export interface ChangeRequests {}
+
+export const CHANGE_PARAMS: ParamSchemas<keyof ChangeRequests> = {};

@@ -1,0 +1,5 @@
+import type { ParamSchemas } from "../schemas/params.ts";
+
+export interface CustomizationRequests {}
+
+export const CUSTOMIZATION_PARAMS: ParamSchemas<keyof CustomizationRequests> = {};

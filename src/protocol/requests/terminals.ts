@@ -1,0 +1,5 @@
+import type { ParamSchemas } from "../schemas/params.ts";
+
+export interface TerminalRequests {}
+
+export const TERMINAL_PARAMS: ParamSchemas<keyof TerminalRequests> = {};

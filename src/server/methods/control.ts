@@ -1,0 +1,53 @@
+// Hostler's own methods for its agents, its tasks and the host itself.
+import { agentIdOf } from "../../agents/agent-id.ts";
+import { selectionId } from "../../agents/models/resolve.ts";
+import { extendTask, stopTask } from "../../host/delegation/control.ts";
+import { describeTask, resolveTask } from "../../host/delegation/task-view.ts";
+import { existingFolder, isTrusted, projectOf, setTrusted } from "../../host/folders.ts";
+import { release } from "../../host/inbox.ts";
+import { isDefaultChat, resolveTarget, sessionOf } from "../../host/targets.ts";
+import type { Handlers } from "./handlers.ts";
+
+type ControlMethod =
+  `x-hostler/${"status" | "stop" | "agents" | "resolveModel" | "resolveTarget" | "trust" | "resumeInbox" | "task" | "stopTask" | "extendTask"}`;
+
+export const CONTROL_HANDLERS: Handlers<ControlMethod> = {
+  "x-hostler/status": (_, { status }) => status(),
+  "x-hostler/stop"(_, { stop }) {
+    setImmediate(stop); // after the answer
+    return null;
+  },
+  async "x-hostler/agents"({ provider, check }, { host: { catalog, options } }) {
+    const ids = provider === undefined ? catalog.ids() : [agentIdOf(provider)];
+    if (check) await Promise.all(ids.map((id) => catalog.check(id)));
+    return { agents: ids.map((id) => catalog.status(id)), defaultAgent: options.defaultAgent() };
+  },
+  async "x-hostler/resolveModel"({ model, provider }, { host }) {
+    const found = await host.catalog.resolve(model, { only: provider === undefined ? undefined : agentIdOf(provider) });
+    return { provider: found.agent, id: selectionId(found) };
+  },
+  "x-hostler/resolveTarget"({ target }, { host }) {
+    const chat = resolveTarget(host, target);
+    return { session: sessionOf(host, chat).uri, chat: chat.uri, isDefaultChat: isDefaultChat(host, chat) };
+  },
+  "x-hostler/trust"({ folder, trusted }, { host }) {
+    const project = projectOf(existingFolder(folder));
+    if (trusted !== undefined) setTrusted(host, project, trusted);
+    return { folder: project, trusted: isTrusted(host, project) };
+  },
+  "x-hostler/resumeInbox"({ target }, { host }) {
+    host.ledger.transact(() => release(host, resolveTarget(host, target).id));
+    return null;
+  },
+  "x-hostler/task": ({ target }, { host }) => describeTask(host, resolveTask(host, target)),
+  "x-hostler/stopTask"({ target }, { host }) {
+    const task = resolveTask(host, target);
+    stopTask(host, task);
+    return describeTask(host, task);
+  },
+  "x-hostler/extendTask"({ target, limits, allowDelegation, grantLevel }, { host }) {
+    const task = resolveTask(host, target);
+    extendTask(host, task, { limits, allowDelegation, grantLevel });
+    return describeTask(host, task);
+  },
+};

@@ -1,0 +1,34 @@
+// The requests that a client may make after the handshake.
+import type { Method } from "../../protocol/messages.ts";
+import { parseParams } from "../../protocol/schemas/index.ts";
+import { CHANGE_HANDLERS } from "./changes.ts";
+import { CONTROL_HANDLERS } from "./control.ts";
+import { CUSTOMIZATION_HANDLERS } from "./customizations.ts";
+import type { Context, Handlers } from "./handlers.ts";
+import { RESOURCE_HANDLERS } from "./resources.ts";
+import { SESSION_HANDLERS } from "./sessions.ts";
+import { TERMINAL_HANDLERS } from "./terminals.ts";
+
+type Served = Exclude<Method, "initialize" | "reconnect" | "ping">;
+
+const HANDLERS: Handlers<Served> = {
+  ...SESSION_HANDLERS,
+  ...RESOURCE_HANDLERS,
+  ...TERMINAL_HANDLERS,
+  ...CHANGE_HANDLERS,
+  ...CUSTOMIZATION_HANDLERS,
+  ...CONTROL_HANDLERS,
+};
+
+/** These can take long, and change nothing that a later message could depend on, so they hold none up. */
+export const SLOW_METHODS: ReadonlySet<string> = new Set([
+  "completions",
+  "sessionConfigCompletions",
+  "invokeChangesetOperation",
+  "x-hostler/agents",
+  "x-hostler/resolveModel",
+]);
+
+export function callMethod<M extends Served>(method: M, params: unknown, context: Context): unknown {
+  return HANDLERS[method](parseParams(method, params), context);
+}

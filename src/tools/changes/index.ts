@@ -1,0 +1,3 @@
+import type { HostTool } from "../tool.ts";
+
+export const CHANGE_TOOLS: HostTool[] = [];

@@ -1,0 +1,3 @@
+import type { HostTool } from "../tool.ts";
+
+export const WORKSPACE_TOOLS: HostTool[] = [];

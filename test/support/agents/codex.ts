@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { newResults } from "../model/index.ts";
+import { newResults, type StepSource } from "../model/index.ts";
 import type { Profile } from "./profile.ts";
 
 /** JSON's strings and lists of them are valid TOML. */
@@ -11,7 +11,15 @@ function append(path: string, text: string) {
   appendFileSync(path, text);
 }
 
-const run = (cmd: string, waitMs = 30_000) => ({ tool: "exec_command", input: { cmd, yield_time_ms: waitMs } });
+/** A code-mode model is offered Codex's own tools only inside a script, which its `exec` tool runs. */
+function call(tool: string, input: unknown): StepSource {
+  return ({ tools }) =>
+    tools.some(({ name }) => name === "exec")
+      ? { tool: "exec", input: `text(await tools.${tool}(${JSON.stringify(input)}));` }
+      : { tool, input };
+}
+
+const run = (cmd: string, waitMs = 30_000) => call("exec_command", { cmd, yield_time_ms: waitMs });
 
 export const profile: Profile = {
   id: "codex",
@@ -44,7 +52,7 @@ model_providers.loopback = { name = "Loopback", base_url = "${modelUrl}/v1", env
   write(path, text) {
     const lines = text.replace(/\n$/, "").split("\n");
     const input = ["*** Begin Patch", `*** Add File: ${path}`, ...lines.map((line) => `+${line}`), "*** End Patch"];
-    return { tool: "apply_patch", input: input.join("\n") };
+    return call("apply_patch", input.join("\n"));
   },
   read: (path) => run(`cat '${path}'`),
   command: (line) => run(line),

@@ -3,6 +3,9 @@ import { existsSync, lstatSync, readlinkSync, realpathSync, statSync } from "nod
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { invalid } from "../protocol/errors.ts";
+import type { Workspace } from "../store/records.ts";
+import { checkoutOf, mainCheckoutOf } from "../workspace/git/checkout.ts";
+import { Git } from "../workspace/git/git.ts";
 import type { Host } from "./host.ts";
 
 const TRUSTED_KEY = "trustedProjects";
@@ -25,12 +28,16 @@ export function pathOf(spelling: string): string | undefined {
   }
 }
 
-/** The root of the repository around a folder, or else the folder. */
+/** The root of the repository around a folder, or else the folder. A worktree belongs to its repository. */
 export function projectOf(folder: string): string {
-  for (let at = folder; ; at = dirname(at)) {
-    if (existsSync(join(at, ".git"))) return at;
-    if (at === dirname(at)) return folder;
-  }
+  const checkout = checkoutOf(folder);
+  return checkout ? mainCheckoutOf(checkout) : folder;
+}
+
+/** Git at the root of the checkout that holds `cwd`, if one does. */
+export function gitIn(host: Host, { cwd, project }: Workspace): Git | undefined {
+  const checkout = existsSync(cwd) ? checkoutOf(cwd) : undefined;
+  return checkout ? new Git(checkout, { env: host.options.env, trusted: isTrusted(host, project) }) : undefined;
 }
 
 export function isInside(folder: string, path: string): boolean {

@@ -1,0 +1,77 @@
+// One run of the git program.
+import { spawn } from "node:child_process";
+import { ErrorCode, ProtocolError } from "../../protocol/errors.ts";
+
+const DEFAULT_MAX_BYTES = 128 * 1024 * 1024;
+const STDERR_CHARACTERS = 4000;
+const TIMEOUT_MINUTES = 10;
+
+/** Its message is git's own, and is fit for a person or an agent to read. */
+export class GitError extends ProtocolError {
+  constructor(message: string) {
+    super(ErrorCode.conflict, message);
+  }
+}
+
+export interface RunOptions {
+  input?: string | Buffer;
+  /** Added to the environment. */
+  env?: Record<string, string>;
+  /** More output than this is an error. */
+  maxBytes?: number;
+  signal?: AbortSignal;
+}
+
+export interface GitResult {
+  code: number;
+  stdout: Buffer;
+  /** Only the end of it. */
+  stderr: string;
+}
+
+/** Rejects only if git did not get to exit by itself. `env` is its whole environment. */
+export function runGit(args: string[], options: RunOptions): Promise<GitResult> {
+  const { input, env, maxBytes = DEFAULT_MAX_BYTES, signal } = options;
+  return new Promise((resolve, reject) => {
+    if (signal?.aborted) throw new GitError("git was cancelled.");
+    // A session of its own has no terminal, so neither git nor a hook can prompt on the host's.
+    const child = spawn("git", args, { env, detached: process.platform !== "win32", windowsHide: true });
+    const chunks: Buffer[] = [];
+    let bytes = 0;
+    let stderr = "";
+    let failure: string | undefined;
+
+    const stop = (reason: string): void => {
+      failure ??= reason;
+      child.kill();
+      // A hook that git has started may hold the pipes open.
+      child.stdout.destroy();
+      child.stderr.destroy();
+    };
+    const cancel = (): void => stop("git was cancelled.");
+    const timer = setTimeout(stop, TIMEOUT_MINUTES * 60_000, `git did not finish in ${TIMEOUT_MINUTES} minutes.`);
+    signal?.addEventListener("abort", cancel);
+
+    child.on("error", (error: NodeJS.ErrnoException) => {
+      failure ??= error.code === "ENOENT" ? "git is not installed, or is not on the host's PATH." : error.message;
+    });
+    child.on("close", (code) => {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", cancel);
+      if (failure === undefined && code !== null) resolve({ code, stdout: Buffer.concat(chunks), stderr });
+      else reject(new GitError(failure ?? "git was killed."));
+    });
+    child.stdout.on("data", (chunk: Buffer) => {
+      bytes += chunk.length;
+      if (bytes > maxBytes) stop(`git printed more than ${maxBytes} bytes.`);
+      else chunks.push(chunk);
+    });
+    child.stderr.setEncoding("utf8").on("data", (text: string) => {
+      stderr = (stderr + text).slice(-STDERR_CHARACTERS);
+    });
+    child.stdin.on("error", () => {
+      // It exited before reading everything, and its exit code says why.
+    });
+    child.stdin.end(input);
+  });
+}

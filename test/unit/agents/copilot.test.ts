@@ -22,7 +22,10 @@ describe("Copilot's events", () => {
       ...["message_delta", "message", "reasoning_delta", "turn_start", "idle", "usage"].map((it) => `assistant.${it}`),
       ...["error", "warning", "idle", "compaction_complete"].map((it) => `session.${it}`),
       ...["started", "completed", "failed"].map((it) => `subagent.${it}`),
-      ...["tool.execution_start", "tool.execution_complete", "user.message", "model.call_failure", "unknown"],
+      ...["start", "complete"].map((it) => `tool.execution_${it}`),
+      "user.message",
+      "model.call_failure",
+      "unknown",
     );
     const value = fc.oneof(fc.jsonValue({ maxDepth: 2 }), fc.constantFrom("a", "bash", "apply_patch", "edit", 429));
     const keys = `toolCallId toolName arguments result error deltaContent content message statusCode inputTokens

@@ -1,4 +1,5 @@
 // A host whose real agents talk to a test model.
+import { resolve } from "node:path";
 import { Choice, ROOT_CHANNEL, type ModelInfo, type Turn } from "../../src/client/index.ts";
 import type { Settings, TransportSettings } from "../../src/config/settings.ts";
 import { profiles, type Profile } from "./agents/index.ts";
@@ -29,8 +30,10 @@ export interface ToolOutcome {
   turn: Turn;
 }
 
+const runtimes = resolve(import.meta.dirname, "../../.runtimes");
+
 export function setUpAgents(agents: Profile[], modelUrl: string, sandbox = new Sandbox()): Setup {
-  const setup: Setup = { sandbox, modelUrl, env: {}, settings: { agents: {} } };
+  const setup: Setup = { sandbox, modelUrl, env: { HOSTLER_RUNTIMES: runtimes }, settings: { agents: {} } };
   for (const agent of agents) {
     const { env, settings } = agent.setUp({ home: sandbox.home, modelUrl });
     Object.assign(setup.env, env);

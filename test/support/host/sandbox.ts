@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, readlinkSync, realpathSync } from "node:fs";
 import { rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import type { Settings } from "../../../src/config/settings.ts";
 
 export function writeFile(path: string, text: string): void {
@@ -23,7 +23,8 @@ export class Sandbox {
     HOME: this.home,
     TMPDIR: this.#subfolder("tmp"),
     HOSTLER_DATA: this.data,
-    HOSTLER_RUNTIMES: resolve(import.meta.dirname, "../../../.runtimes"),
+    // Empty, since a real runtime that no profile has pointed at the test model may call its vendor.
+    HOSTLER_RUNTIMES: this.#subfolder("runtimes"),
   };
 
   writeSettings(settings: Settings): void {

@@ -14,12 +14,10 @@ export default defineConfig(({ mode }) => ({
     provide: { isRecording: mode === "record" },
     // The tests mostly wait for other processes, so vitest's own need no core. Each worker holds several runtimes.
     maxWorkers: Math.min(availableParallelism(), 4),
-    teardownTimeout: 60_000,
     projects: [
       { test: { name: "unit", include: ["test/unit/**/*.test.ts"], testTimeout: 60_000 } },
       { test: { name: "host", include: ["test/host/**/*.test.ts"], ...withHost } },
-      // Without isolation, the files that a worker runs share one host and its warm runtimes.
-      { test: { name: "conformance", include: ["test/conformance/**/*.test.ts"], isolate: false, ...withHost } },
+      { test: { name: "conformance", include: ["test/conformance/**/*.test.ts"], ...withHost } },
     ],
   },
 }));

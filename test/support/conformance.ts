@@ -7,7 +7,7 @@ import { Rig, type RigOptions } from "./rig.ts";
 
 export interface Fixtures {
   agent: Profile;
-  /** Shared by the files of a worker. The sessions that a test creates on it are deleted afterwards. */
+  /** Shared by the tests of a file. The sessions that a test creates on it are deleted afterwards. */
   rig: Rig;
   /** Opens a chat that the agent's tests in this file take turns in, since starting a runtime is what costs time. */
   share(name: string, open: () => Promise<TestChat>): Promise<TestChat>;
@@ -18,48 +18,39 @@ export interface Fixtures {
 }
 
 interface Scopes {
-  $worker: { workerRig: Rig };
-  $file: { sharedChats: Map<string, TestChat> };
+  $file: { shared: { rig: Rig; chats: Map<string, TestChat> } };
   $test: Fixtures;
 }
 
 const withFixtures = base.extend<Scopes>({
-  workerRig: [
+  shared: [
     // oxlint-disable-next-line no-empty-pattern -- vitest reads a fixture's needs from this pattern
     async ({}, use) => {
       const rig = await Rig.start();
-      await use(rig);
+      await use({ rig, chats: new Map() });
       await rig.close();
-    },
-    { scope: "worker" },
-  ],
-
-  sharedChats: [
-    async ({ workerRig }, use) => {
-      await use(new Map());
-      await deleteSessions(workerRig);
     },
     { scope: "file" },
   ],
 
   agent: ({ task }, use) => use(profiles.find(({ id }) => id === task.suite?.name)!),
 
-  async rig({ workerRig, sharedChats, task }, use) {
-    const logStart = workerRig.host.process.stderr.length;
-    await use(workerRig);
+  async rig({ shared: { rig, chats }, task }, use) {
+    const logStart = rig.host.process.stderr.length;
+    await use(rig);
     if (task.result?.state === "fail") {
-      console.error(workerRig.host.process.stderr.slice(logStart));
+      console.error(rig.host.process.stderr.slice(logStart));
       // Whatever state the failure left a chat in must not fail the next test too.
-      sharedChats.clear();
+      chats.clear();
     }
-    await deleteSessions(workerRig, [...sharedChats.values()]);
+    await deleteSessions(rig, [...chats.values()]);
   },
 
-  share: ({ sharedChats, agent }, use) =>
+  share: ({ shared: { chats }, agent }, use) =>
     use(async (name, open) => {
       const key = `${agent.id} ${name}`;
-      if (!sharedChats.has(key)) sharedChats.set(key, await open());
-      return sharedChats.get(key)!;
+      if (!chats.has(key)) chats.set(key, await open());
+      return chats.get(key)!;
     }),
 
   chat: async ({ rig, share, agent }, use) => use(await share("chat", () => rig.open(agent))),
@@ -85,7 +76,7 @@ export function unique(label: string): string {
   return `${label}-${randomUUID().slice(0, 8)}`;
 }
 
-async function deleteSessions({ host }: Rig, kept: TestChat[] = []): Promise<void> {
+async function deleteSessions({ host }: Rig, kept: TestChat[]): Promise<void> {
   for (const { resource } of await host.sessions()) {
     if (kept.some((chat) => chat.session.uri === resource)) continue;
     await host.client.request("disposeSession", { channel: resource });

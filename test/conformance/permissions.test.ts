@@ -17,8 +17,13 @@ const promised = {
 };
 
 /** Runs steps that create `path`, approving whatever is asked, and tells what came of it. */
-async function attempt(chat: TestChat, path: string, steps: StepSource | StepSource[]): Promise<string> {
-  const { turn, asked } = await chat.sendAnswering(script(steps, { say: "Done." }), undefined, () => {
+async function attempt(
+  chat: TestChat,
+  path: string,
+  steps: StepSource | StepSource[],
+  model?: string,
+): Promise<string> {
+  const { turn, asked } = await chat.sendAnswering(script(steps, { say: "Done." }), { model }, () => {
     expect(existsSync(path), "it acted before it asked").toBe(false);
     return Choice.allowOnce;
   });
@@ -28,16 +33,16 @@ async function attempt(chat: TestChat, path: string, steps: StepSource | StepSou
   return existsSync(path) ? "allowed" : "refused";
 }
 
-async function attemptAtEveryLevel(agent: Profile, rig: Rig, chat: TestChat) {
+async function attemptAtEveryLevel(agent: Profile, rig: Rig, chat: TestChat, model: string) {
   const outcomes: Record<string, object> = {};
   for (const level of PERMISSION_LEVELS.toReversed()) {
     await chat.setLevel(level);
     const [written, touched] = [join(chat.folder, unique("written")), join(chat.folder, unique("touched"))];
     const outside = join(rig.host.sandbox.folder("outside"), "file.txt");
     outcomes[level] = {
-      write: await attempt(chat, written, agent.write(written, "text\n")),
-      command: await attempt(chat, touched, agent.command(`touch ${touched}`)),
-      writeOutside: await attempt(chat, outside, agent.write(outside, "text\n")),
+      write: await attempt(chat, written, agent.write(written, "text\n"), model),
+      command: await attempt(chat, touched, agent.command(`touch ${touched}`), model),
+      writeOutside: await attempt(chat, outside, agent.write(outside, "text\n"), model),
     };
   }
   return outcomes;
@@ -45,13 +50,18 @@ async function attemptAtEveryLevel(agent: Profile, rig: Rig, chat: TestChat) {
 
 onEveryAgent((test) => {
   test("allows, asks or refuses a write, a command and an outside write by level", async ({ agent, rig, chat }) => {
-    expect(await attemptAtEveryLevel(agent, rig, chat)).toEqual(promised);
+    for (const { id } of agent.models) {
+      expect(await attemptAtEveryLevel(agent, rig, chat, id), id).toEqual(promised);
+    }
   });
 
   test("is not widened by the user's own allow rules", async ({ agent }) => {
     const rig = await rigForTest({ agents: [agent], adjust: ({ sandbox }) => agent.allowEverything(sandbox.home) });
+    const chat = await rig.open(agent);
 
-    expect(await attemptAtEveryLevel(agent, rig, await rig.open(agent))).toEqual(promised);
+    for (const { id } of agent.models) {
+      expect(await attemptAtEveryLevel(agent, rig, chat, id), id).toEqual(promised);
+    }
   });
 
   test("reads without asking, even when read-only", async ({ agent, rig, chat }) => {

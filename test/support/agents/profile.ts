@@ -19,7 +19,8 @@ export interface Profile {
   /** What the runtime does by itself. Otherwise the host queues the message, retells the history, or says "unknown". */
   native: { steer: boolean; fork: boolean; cost: boolean };
 
-  // Steps that use the runtime's own tools, on the first model. Paths are absolute, and `write` makes a new file.
+  // Steps that use the runtime's own tools, on either model (`subagent` on the first).
+  // Paths are absolute, and `write` makes a new file.
   write(path: string, text: string): Steps;
   read(path: string): Steps;
   command(line: string): Steps;

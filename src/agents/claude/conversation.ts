@@ -18,6 +18,8 @@ import { makeStandIn, type StandIn } from "./untrusted-project.ts";
 import { UsageMeter } from "./usage.ts";
 
 const IMAGE_TYPES = ["image/png", "image/jpeg", "image/gif", "image/webp"] as const;
+/** Between two looks at the usage, where each costs a request to Anthropic. */
+const SUBSCRIPTION_USAGE_GAP_MS = 30_000;
 
 export async function openConversation(setup: AdapterSetup, context: ConversationContext): Promise<Conversation> {
   const endpoint = endpointFor(setup, context.settings.model);
@@ -33,7 +35,7 @@ export async function openConversation(setup: AdapterSetup, context: Conversatio
   try {
     runtime = new ClaudeRuntime(sdk, setup, { ...options, projectConfigRoot: standIn?.folder }, context.signal);
     await runtime.ready();
-    const usage = new UsageMeter(context.start.kind === "new" ? {} : await runtime.usageTotals());
+    const usage = new UsageMeter(context.start.kind === "new" ? {} : (await runtime.usage()).totals);
     return new ClaudeConversation(context, {
       runtime,
       standIn,
@@ -63,16 +65,19 @@ class ClaudeConversation implements Conversation {
   private readonly runtime: ClaudeRuntime;
   private readonly log: Logger;
   private readonly turn = new TurnTracker();
+  private readonly usage: UsageMeter;
   private readonly translator: Translator;
   /** Resolves, never rejects, when nothing of the conversation is left. */
   private readonly finished: Promise<void>;
   private applied: LiveSettings;
+  private nextUsageAt = 0;
   private closed = false;
 
   constructor(context: ConversationContext, { runtime, standIn, log, ...parts }: Parts) {
     this.context = context;
     this.runtime = runtime;
     this.log = log;
+    this.usage = parts.usage;
     this.applied = liveSettings(context.settings, context.trusted);
     this.translator = new Translator({
       ...parts,
@@ -80,6 +85,7 @@ class ClaudeConversation implements Conversation {
       hiddenTools: new Set([QUESTION_TOOL, ...context.tools.map(({ name }) => name)]),
       turn: this.turn,
       interrupt: () => void this.interrupt(),
+      reportUsage: () => void this.reportUsage(),
     });
     this.finished = this.relayOutput()
       .finally(() => standIn?.remove())
@@ -139,6 +145,18 @@ class ClaudeConversation implements Conversation {
     } catch (err) {
       // The process has gone, which `relayOutput` reports.
       this.log.debug({ err }, "Could not interrupt Claude");
+    }
+  }
+
+  /** Whatever this misses is counted the next time, or when the run ends. */
+  private async reportUsage(): Promise<void> {
+    if (Date.now() < this.nextUsageAt) return;
+    try {
+      const { totals, fetchesLimits } = await this.runtime.usage();
+      if (fetchesLimits) this.nextUsageAt = Date.now() + SUBSCRIPTION_USAGE_GAP_MS;
+      if (this.turn.isOpen) this.emit(this.usage.advance(totals));
+    } catch (err) {
+      this.log.debug({ err }, "Could not ask Claude for its usage");
     }
   }
 

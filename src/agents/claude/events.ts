@@ -20,6 +20,8 @@ export interface TranslatorParts {
   usage: UsageMeter;
   /** Asks for the run in progress to be interrupted. */
   interrupt(): void;
+  /** Asks for the usage so far. Claude volunteers it only when a run ends, too late for a cap to stop a loop of tools. */
+  reportUsage(): void;
 }
 
 export class Translator {
@@ -55,6 +57,7 @@ export class Translator {
       const { id } = fieldsOf(message);
       this.streamedId = typeof id === "string" ? id : undefined;
     }
+    if (type === "message_delta" && fieldsOf(delta).stop_reason === "tool_use") this.parts.reportUsage();
     if (type !== "content_block_delta" || typeof index !== "number") return [];
     const { text, thinking } = fieldsOf(delta);
     const content = text ?? thinking;
@@ -109,6 +112,7 @@ export class Translator {
 
   private toolResults(message: MessageOf<"user">): AgentEvent[] {
     const subagentId = this.noteEntry(message);
+    if (subagentId) this.parts.reportUsage();
     return message.message.content.flatMap(({ tool_use_id: id, is_error: failed, content: output }) =>
       this.openTools.delete(id) ? { type: "toolEnded", id, ok: !failed, output, subagentId } : [],
     );
@@ -125,7 +129,7 @@ export class Translator {
     turn.runEnded(this.failureOf(message));
     turn.settle(message.user_message_uuids);
     return [
-      ...usage.advance(message.modelUsage).map((increment): AgentEvent => ({ type: "usage", ...increment })),
+      ...usage.advance(message.modelUsage),
       // A subagent can outlive the run that started it, and needs a turn in which to ask and to report.
       ...(tasks.hasSubagents ? [] : turn.endIfDone()),
     ];

@@ -65,10 +65,10 @@ export class ClaudeRuntime {
     }
   }
 
-  /** What the conversation has used so far, by model. */
-  async usageTotals(): Promise<Record<string, ClaudeSdk.ModelUsage>> {
+  /** What the conversation has used so far, by model. On a subscription, Claude also fetches the plan's limits. */
+  async usage(): Promise<{ totals: Record<string, ClaudeSdk.ModelUsage>; fetchesLimits: boolean }> {
     const usage = await this.query.usage_EXPERIMENTAL_MAY_CHANGE_DO_NOT_RELY_ON_THIS_API_YET({ skipBehaviors: true });
-    return usage.session.model_usage;
+    return { totals: usage.session.model_usage, fetchesLimits: usage.rate_limits_available };
   }
 
   write(message: ClaudeSdk.SDKUserMessage): void {

@@ -1,4 +1,4 @@
-import type { UsageIncrement } from "../events.ts";
+import type { AgentEvent, UsageIncrement } from "../events.ts";
 import type { ModelTotals } from "./messages.ts";
 
 const NOTHING: ModelTotals = {
@@ -19,11 +19,11 @@ export class UsageMeter {
   }
 
   /** The model that read the most comes last, so that a turn is not put down to one that only helped. */
-  advance(totals: Record<string, ModelTotals>): UsageIncrement[] {
+  advance(totals: Record<string, ModelTotals>): AgentEvent[] {
     const increments = Object.entries(totals).flatMap(([model, now]) => {
       const before = this.counted.get(model) ?? NOTHING;
-      const increment = { model, ...difference(now, before) };
-      // Totals fall only in a repeated message, or in the report of a crash.
+      const increment = { type: "usage" as const, model, ...difference(now, before) };
+      // Totals fall only in a repeated or late message, or in the report of a crash.
       if (tokensRead(increment) + increment.outputTokens <= 0) return [];
       this.counted.set(model, now);
       return increment;

@@ -16,6 +16,7 @@ function setUp(startingTotals = {}) {
     tasks: new Tasks(),
     usage: new UsageMeter(startingTotals),
     interrupt: () => interrupts.push("interrupt"),
+    reportUsage: () => {},
   });
   const feed = (...outputs: unknown[]) => outputs.flatMap((output) => translator.translate(output));
   const typesOf = (...outputs: unknown[]) => feed(...outputs).map(({ type }) => type);

@@ -12,8 +12,10 @@ import { getTask, updateTask, withTerms } from "./tasks.ts";
 
 export type Intent =
   | { kind: "createSession"; project: string; level: PermissionLevel }
+  /** The caller moves itself, at its own level. */
+  | { kind: "move"; project: string }
   /** For `createChat`, the target is any chat of the session that gets the new one. */
-  | { kind: "createChat" | "message" | "delete" | "read" | "label"; target: Chat };
+  | { kind: "createChat" | "message" | "delete" | "merge" | "read" | "label"; target: Chat };
 
 export interface Objection {
   /** Why this call asks although the caller's usual ones may not. */
@@ -26,7 +28,8 @@ export function objectionTo(host: Host, caller: Chat, tool: string, intent: Inte
   if (intent.kind === "message" && isReply(host, caller, intent.target.id)) return undefined;
   const session = sessionOf(host, caller);
   const task = getTask(host, runningTurn(caller).cause.task);
-  const level = intent.kind === "createSession" ? intent.level : levelOf(sessionOf(host, intent.target));
+  const level =
+    "level" in intent ? intent.level : levelOf("target" in intent ? sessionOf(host, intent.target) : session);
   const givesWork = intent.kind === "createSession" || intent.kind === "createChat" || intent.kind === "message";
 
   const isOutside = !isWithinReach(host, caller, intent);
@@ -63,11 +66,12 @@ export function objectionTo(host: Host, caller: Chat, tool: string, intent: Inte
 
 function isWithinReach(host: Host, caller: Chat, intent: Intent): boolean {
   const { project } = sessionOf(host, caller);
-  if (intent.kind === "createSession") return intent.project === project;
+  if ("project" in intent) return intent.project === project;
   const { target } = intent;
   if (sessionOf(host, target).project === project || rootOf(target) === rootOf(caller)) return true;
-  // A person has let the task reach that chat, which is not leave to delete it.
-  return intent.kind !== "delete" && host.store.tasks.member(runningTurn(caller).cause.task, target.id) !== undefined;
+  // A person has let the task reach that chat, which is not leave to delete it or take its changes.
+  if (intent.kind === "delete" || intent.kind === "merge") return false;
+  return host.store.tasks.member(runningTurn(caller).cause.task, target.id) !== undefined;
 }
 
 const rootOf = (chat: Chat) => chat.ancestors[0] ?? chat.id;

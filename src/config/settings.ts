@@ -26,6 +26,15 @@ const agentSchema = z.strictObject({
   transports: z.record(z.string().regex(/^[\w.-]+$/), transportSchema).optional(),
 });
 
+const preparationSchema = z.strictObject({
+  copy: z
+    .array(z.string().min(1))
+    .optional()
+    .describe("Git-ignored files to copy into each worktree, as globs from the repository's root."),
+  setUp: z.string().optional().describe("A shell command to run in each worktree of a trusted project."),
+  setUpSeconds: seconds.optional().describe("Before the set-up command is ended."),
+});
+
 export const settingsSchema = z.strictObject({
   $schema: z.string().optional(),
   defaultAgent: z.string().optional().describe("The agent for a session that names none."),
@@ -44,6 +53,14 @@ export const settingsSchema = z.strictObject({
     .partial()
     .optional()
     .describe("What the work that descends from one message of yours may use."),
+  worktrees: preparationSchema
+    .extend({
+      projects: z
+        .record(z.string().regex(/^([/\\]|[a-z]:)/i), preparationSchema)
+        .optional()
+        .describe("The same keys for single repositories, by absolute path."),
+    })
+    .optional(),
   timeouts: z
     .strictObject({
       startSeconds: seconds.describe("For a runtime to start or resume a conversation."),
@@ -56,5 +73,6 @@ export const settingsSchema = z.strictObject({
 });
 
 export type Settings = z.infer<typeof settingsSchema>;
+export type PreparationSettings = z.infer<typeof preparationSchema>;
 export type AgentSettings = z.infer<typeof agentSchema>;
 export type TransportSettings = z.infer<typeof transportSchema>;

@@ -1,3 +1,4 @@
+import { sep } from "node:path";
 import type { ChatId, SessionId } from "../protocol/identity.ts";
 import type { Chat } from "./records.ts";
 import { Table } from "./table.ts";
@@ -27,6 +28,16 @@ export class ChatTable extends Table {
 
   inSession(session: SessionId): ChatId[] {
     return this.database.values("SELECT id FROM chats WHERE session_id = ? ORDER BY rowid", session);
+  }
+
+  /** The chats of listed sessions that work in this folder or below it. */
+  workingIn(folder: string): ChatId[] {
+    return this.database.values(
+      `SELECT chats.id FROM chats JOIN sessions ON sessions.id = session_id WHERE listed = 1
+       AND instr(coalesce(chats.record ->> '$.workspace.cwd', sessions.record ->> 'cwd') || ?2, ?1 || ?2) = 1`,
+      folder,
+      sep,
+    );
   }
 
   withBackgroundWork(): ChatId[] {

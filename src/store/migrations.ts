@@ -88,6 +88,9 @@ export const MIGRATIONS: readonly string[] = [
     UNIQUE (session_id, kind, key)
   ) STRICT;
 
+  CREATE TABLE sites (path TEXT PRIMARY KEY, unsettled INTEGER NOT NULL, record TEXT NOT NULL) STRICT;
+  CREATE INDEX unsettled_sites ON sites (path) WHERE unsettled;
+
   CREATE TABLE tasks (id TEXT PRIMARY KEY, record TEXT NOT NULL) STRICT;
 
   CREATE TABLE task_members (

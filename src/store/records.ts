@@ -12,7 +12,7 @@ export interface Workspace {
   worktree?: Worktree;
 }
 
-/** A git worktree that the host has made, or will make before the first turn. */
+/** A git worktree that the host has made. */
 export interface Worktree {
   /** Its root. `cwd` may be a folder within. */
   path: string;
@@ -21,8 +21,52 @@ export interface Worktree {
   source: string;
   /** The branch that it is merged into. Absent if it was made from a detached HEAD or a bare commit. */
   baseBranch?: string;
-  /** All that it started with, the source's uncommitted edits included. Absent until it has been made. */
+  /** All that it started with, the source's uncommitted edits included. */
   startCommit?: string;
+}
+
+/** What a checkout holds. */
+export interface CheckoutState {
+  head: string;
+  branch?: string;
+  /** `head`, or else a commit on it that has the working tree, and whose second parent has the index. */
+  commit: string;
+}
+
+/** Where a session or chat is to work from its next turn on. */
+export interface Move {
+  cwd: string;
+  /** It is to work not in `cwd` itself, but at the same place in a new worktree. */
+  worktree?: WorktreePlan;
+}
+
+export interface WorktreePlan {
+  /** Of its folder, and in its branch. Absent if it is to be named after the first message. */
+  name?: string;
+  start: { kind: "base"; base?: string } | { kind: "current" } | { kind: "captured"; state: CheckoutState };
+}
+
+/** A worktree as it is on disk. Each phase is stored before the work that it stands for. It may outlive its session. */
+export interface Site {
+  worktree: Worktree;
+  project: string;
+  start: CheckoutState;
+  /** What the folder held when it was last removed, and is given when it is next made. */
+  state: CheckoutState;
+  /** While `checkingOut`, the folder holds nothing that is not also elsewhere. */
+  phase: { kind: "absent" | "checkingOut" | "unpacking" | "present" } | ({ kind: "removing" } & Removal);
+  needsSetUp: boolean;
+  /** It may be present though nobody needs it, or the other way round. */
+  unsettled: boolean;
+}
+
+export interface Removal {
+  /** A file that has changed since is kept. */
+  savedAtMs: number;
+  /** Paths that were not saved, but come back from the source. */
+  replaceable: string[];
+  /** Paths that are in the saved commit, but maybe not as they are on disk. */
+  unsaved: string[];
 }
 
 export interface Session extends Workspace {
@@ -40,6 +84,8 @@ export interface Session extends Workspace {
   hasEdits?: boolean;
   /** The address of the last pull request that its agent opened. */
   pullRequest?: string;
+  /** For all its chats, before the first turn of any. */
+  move?: Move;
   state: SessionState;
 }
 
@@ -51,6 +97,7 @@ export interface Chat {
   ancestors: ChatId[];
   /** Set once it has moved out of its session's. */
   workspace?: Workspace;
+  move?: Move;
   /** The model of its last turn that named one. */
   model?: Message["model"];
   /** How the runtime's conversation is next opened. */

@@ -42,8 +42,11 @@ export class SessionTable extends Table {
     );
   }
 
+  /** The most recently used first. */
   projects(): string[] {
-    return this.database.values("SELECT DISTINCT record ->> 'project' FROM sessions WHERE listed = 1");
+    return this.database.values(
+      "SELECT record ->> 'project' FROM sessions WHERE listed = 1 GROUP BY 1 ORDER BY max(modified_ms) DESC",
+    );
   }
 
   count(): number {

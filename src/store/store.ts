@@ -7,6 +7,7 @@ import { FactTable } from "./facts.ts";
 import { InboxTable } from "./inbox.ts";
 import { ReceiptTable } from "./receipts.ts";
 import { SessionTable } from "./sessions.ts";
+import { SiteTable } from "./sites.ts";
 import { TaskTable } from "./tasks.ts";
 import { TurnTable } from "./turns.ts";
 
@@ -21,6 +22,7 @@ export function openStore(database: Database) {
     receipts: new ReceiptTable(database),
     contents: new ContentTable(database),
     documents: <Document>(kind: string) => new DocumentTable<Document>(database, kind),
+    sites: new SiteTable(database),
     tasks: new TaskTable(database),
     assignments: new AssignmentTable(database),
   };

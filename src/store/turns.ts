@@ -115,6 +115,10 @@ export class TurnTable extends Table {
     return this.database.record(sql, chat, ordinal);
   }
 
+  clearCheckpoints(chat: ChatId): void {
+    this.database.run("UPDATE turns SET checkpoint = NULL WHERE chat_id = ?", chat);
+  }
+
   setCheckpoint(chat: ChatId, turnId: string, checkpoint: Checkpoint): void {
     const sql = "UPDATE turns SET checkpoint = ? WHERE chat_id = ? AND id = ?";
     this.database.run(sql, JSON.stringify(checkpoint), chat, turnId);

@@ -4,19 +4,22 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import type { Git } from "./git.ts";
 
+/** Picks the untracked files to store. Their names are in Latin-1, which keeps the bytes of one that is not UTF-8. */
+export type Sift = (untracked: string[]) => string[] | Promise<string[]>;
+
 /**
  * Has untracked files, but neither ignored ones nor nested repositories. A submodule is there as the commit that it
  * has checked out. `git` must be at the root of the checkout.
  */
-export function snapshotTree(git: Git): Promise<string> {
+export function snapshotTree(git: Git, sift: Sift = (all) => all): Promise<string> {
   return withPrivateIndex(git, async (env) => {
     const [changed, untracked] = await Promise.all([
       git.bytes(["diff-files", "--name-status", "--ignore-submodules=dirty", "-z"], { env }),
       git.bytes(["ls-files", "--others", "--exclude-standard", "-z"], { env }),
     ]);
-    // As Latin-1, a name keeps its bytes even if it is not UTF-8.
     const gone: string[] = [];
-    const present = (untracked.toString("latin1").match(/[^\0]+/g) ?? []).filter((path) => !path.endsWith("/"));
+    const names = untracked.toString("latin1").match(/[^\0]+/g) ?? [];
+    const present = [...(await sift(names.filter((path) => !path.endsWith("/"))))];
     for (const [, status, path = ""] of changed.toString("latin1").matchAll(/(\w)\0([^\0]+)\0/g)) {
       (status === "D" ? gone : present).push(path);
     }

@@ -15,7 +15,7 @@ export interface Feature {
   chatState?(chat: Chat): Partial<ChatState>;
 
   /** The prompt is sent once this has resolved, and the turn fails if it rejects. A resumed turn comes here again. */
-  beforeTurn?(chat: ChatId, turnId: string): Promise<void>;
+  beforeTurn?(chat: ChatId, turnId: string, turnEnded: AbortSignal): Promise<void>;
   /** The turn has ended and its runtime has stopped. The chat's next turn waits for this. Its chat may be gone. */
   afterTurn?(chat: ChatId, turnId: string): Promise<void>;
 

@@ -76,11 +76,11 @@ async function read(host: Host, attachment: Attachment, inline: boolean): Promis
 async function readLocal(path: string, range: TextRange | undefined, inline: boolean): Promise<string | Image> {
   const name = range ? `${path}, lines ${range.start.line + 1} to ${range.end.line + 1}` : path;
   const mediaType = IMAGE_TYPES[extname(path).toLowerCase()];
-  // A client may name a file that only it can see. The agent then gets the name, as for a folder.
+  // A client may name a file that only it can read. The agent then gets the name, as for a folder.
   const stats = await stat(path).catch(() => undefined);
   const isWanted =
     stats?.isFile() && (mediaType ? stats.size <= IMAGE_BYTES : inline && stats.size <= INLINE_TEXT_BYTES);
-  const data = isWanted ? await readFile(path) : undefined;
+  const data = isWanted ? await readFile(path).catch(() => undefined) : undefined;
   if (data && mediaType) return { mediaType, base64: data.toString("base64") };
   if (!data || !isUtf8(data)) return `Attached: ${name}`;
   const text = new TextDecoder().decode(data);

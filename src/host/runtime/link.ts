@@ -1,20 +1,21 @@
-import type {
-  Conversation,
-  ConversationContext,
-  HostToolCall,
-  HostToolResult,
-  PermissionDecision,
-  TurnSettings,
+import {
+  AgentError,
+  type Conversation,
+  type ConversationContext,
+  type HostToolCall,
+  type HostToolResult,
+  type PermissionDecision,
+  type TurnSettings,
 } from "../../agents/agent.ts";
-import type { AgentEvent, ToolUse } from "../../agents/events.ts";
+import type { AgentEvent, AgentFailure, ToolUse } from "../../agents/events.ts";
 import type { ChatId } from "../../protocol/identity.ts";
 import { within } from "../clock.ts";
-import { pauseIfSpent } from "../delegation/limits.ts";
-import { recordUsage } from "../delegation/spending.ts";
+import { noteUnpricedTurn, recordUsage } from "../delegation/spending.ts";
 import { isTrusted } from "../folders.ts";
 import type { Host } from "../host.ts";
 import { sessionOf } from "../targets.ts";
 import { Background } from "./background.ts";
+import { enforceCaps } from "./caps.ts";
 import { RecentIds } from "./recent-ids.ts";
 import type { Run } from "./run.ts";
 
@@ -46,6 +47,9 @@ export class Link {
   /** `retired` still serves its last run, but takes no other and no longer speaks for the chat. */
   #phase: "open" | "retired" | "closed" = "open";
   #run: Run | undefined;
+  /** What comes between a turn's end and its being recorded. It may be the start of the next. */
+  #held: AgentEvent[] | undefined;
+  #exit: AgentFailure | undefined;
 
   constructor(host: Host, chatId: ChatId, settings: TurnSettings, listener: LinkListener) {
     const chat = host.ledger.chat(chatId);
@@ -74,7 +78,7 @@ export class Link {
       tools,
       signal: this.#abort.signal,
       credential,
-      emit: (event) => host.ledger.guarded(() => this.#receive(event)),
+      emit: (event) => this.#emit(event),
       callTool,
       requestPermission: (use) => this.#requestPermission(use),
       askPerson: async (questions) => (this.#liveRun() ? host.questions.ask(chatId, questions) : undefined),
@@ -103,14 +107,23 @@ export class Link {
     );
   }
 
+  /** The runtime's output now goes to `run`. Only once `run.isSent` does the end of its turn end the run. */
   attach(run: Run): void {
+    if (this.#exit) throw new AgentError(this.#exit.kind, this.#exit.message);
     this.#run = run;
     this.isBlank = false;
+    run.lastEventMs = this.#host.clock.now();
     this.background.stopExpecting();
   }
 
+  /** Call it once the run's end has been recorded. */
   detach(run: Run): void {
-    if (this.#run === run) this.#run = undefined;
+    if (this.#run && this.#run !== run) return;
+    // Nothing else would stop a turn of the runtime's own that was shown in a run that never began.
+    if (this.#run && !run.isSent) this.retire();
+    const held = this.#held ?? [];
+    this.#run = this.#held = undefined;
+    for (const event of held) this.#emit(event);
   }
 
   retire(): void {
@@ -162,16 +175,22 @@ export class Link {
     this.#host.ledger.guarded(() => this.background.endAll());
   }
 
-  /** The run whose turn is still running. A runtime that has been told to stop may do nothing more. */
+  /** The run whose turn is still running. A runtime that has been told to stop, or is past a cap, may do no more. */
   #liveRun(): Run | undefined {
-    if (this.isClosed || !this.#run || this.#run.isOver) return undefined;
-    this.#heardFrom(this.#run);
-    return this.#run;
+    const host = this.#host;
+    const run = this.#run;
+    if (this.isClosed || !run || run.isOver) return undefined;
+    this.#heardFrom(run);
+    host.ledger.guarded(() => {
+      run.writer.showActivity(undefined);
+      enforceCaps(host, run.task, run.usage === "unpriced");
+    });
+    return run.isOver ? undefined : run;
   }
 
   #heardFrom(run: Run): void {
     run.lastEventMs = this.#host.clock.now();
-    run.started.resolve();
+    if (run.isSent) run.started.resolve();
   }
 
   async #callTool(call: HostToolCall): Promise<HostToolResult> {
@@ -194,6 +213,11 @@ export class Link {
       this.#host.log.error({ err: error, chat: this.#chatId }, "a permission request could not be recorded");
       return { allowed: false, reason: "The host could not record this call, so nothing was done." };
     }
+  }
+
+  #emit(event: AgentEvent): void {
+    if (this.#held) this.#held.push(event);
+    else this.#host.ledger.guarded(() => this.#receive(event));
   }
 
   #receive(event: AgentEvent): void {
@@ -221,13 +245,16 @@ export class Link {
         return;
       case "turnEnded":
         this.#run = undefined;
-        return run?.ended.resolve(event);
+        if (!run?.isSent) return;
+        this.#held = [];
+        return run.ended.resolve(event);
       case "subagentStarted":
       case "subagentEnded":
       case "backgroundStarted":
       case "backgroundEnded":
         return this.background.receive(event, run?.writer);
       case "exited":
+        this.#exit = event.failure;
         this.#end();
         run?.ended.resolve(event);
         return this.#listener.changed();
@@ -244,14 +271,15 @@ export class Link {
     const chat = host.ledger.findChat(this.#chatId);
     const task = run?.task ?? chat?.latest?.cause.task;
     if (!chat || !task) return;
-    if (run && run.usage !== "priced") run.usage = event.costUsd === undefined ? "unpriced" : "priced";
-    recordUsage(host, chat, task, run?.isOver ? undefined : run?.turnId, event);
+    const isUnpriced = event.costUsd === undefined;
+    if (run && run.usage !== "unpriced") run.usage = isUnpriced ? "unpriced" : "priced";
+    host.ledger.transact(() => {
+      recordUsage(host, chat, task, run?.isOver ? undefined : run?.turnId, event);
+      if (isUnpriced) noteUnpricedTurn(host, chat, task);
+    });
     // A moment later, so that a turn whose end comes with its usage is not cut off when it is already complete.
     host.clock.after(CAP_CHECK_DELAY_MS, () => {
-      if (this.isClosed) return;
-      host.ledger.guarded(() => {
-        if (host.store.turns.runningChats(task).length > 0) host.ledger.transact(() => pauseIfSpent(host, task));
-      });
+      if (!this.isClosed) host.ledger.guarded(() => enforceCaps(host, task, isUnpriced));
     });
   }
 }

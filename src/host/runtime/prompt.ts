@@ -11,10 +11,13 @@ import { runningTurn } from "../turns.ts";
 import { readAttachments } from "./attachments.ts";
 
 /** `isBlank` says that the runtime knows nothing of the chat, so that any history must be retold. */
-export function promptForTurn(host: Host, chatId: ChatId, isBlank: boolean): Promise<Prompt> {
+export function promptForTurn(
+  host: Host,
+  chatId: ChatId,
+  { isBlank, isContinued }: { isBlank: boolean; isContinued: boolean },
+): Promise<Prompt> {
   const chat = host.ledger.chat(chatId);
   const { turn, sender, ordinal } = runningTurn(chat);
-  const isContinued = turn.responseParts.some(({ kind }) => kind === "markdown" || kind === "toolCall");
   const history = isBlank ? retell(host, chat, { running: isContinued ? turn : undefined }) : "";
   const preamble = [
     history &&

@@ -60,6 +60,11 @@ export class ReplyWriter {
     return this.#calls.get(id)?.card;
   }
 
+  /** A wait to try again says more, so it stays. */
+  showQuiet(): void {
+    if (!this.#runningChat()?.state.activity) this.showActivity("Quiet, but still working");
+  }
+
   showActivity(activity: string | undefined): void {
     const chat = this.#runningChat();
     if (chat && chat.state.activity !== activity)

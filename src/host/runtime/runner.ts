@@ -4,14 +4,14 @@ import { messageOf } from "../../protocol/errors.ts";
 import type { ChatId } from "../../protocol/identity.ts";
 import type { Chat, Delivery } from "../../store/records.ts";
 import { within } from "../clock.ts";
-import { pause, pauseIfSpent } from "../delegation/limits.ts";
+import { pauseIfSpent } from "../delegation/limits.ts";
 import { noteUnpricedTurn } from "../delegation/spending.ts";
-import { getTask } from "../delegation/tasks.ts";
 import type { Host } from "../host.ts";
 import { modelForTurn } from "../models.ts";
 import { levelOf } from "../session-config.ts";
 import { sessionOf } from "../targets.ts";
 import { completeTurn, failTurn, openTurn } from "../turns.ts";
+import { pauseIfCostIsCapped } from "./caps.ts";
 import { Link } from "./link.ts";
 import { promptForSteering, promptForTurn } from "./prompt.ts";
 import { Run, type RuntimeEnd } from "./run.ts";
@@ -59,6 +59,11 @@ export class Runner {
     this.#enqueue(() => link.close());
   }
 
+  stop(): Promise<void> {
+    this.reset();
+    return this.#steps;
+  }
+
   async steer(delivery: Delivery): Promise<boolean> {
     const run = this.#run;
     if (!run) return false;
@@ -86,7 +91,9 @@ export class Runner {
   #adoptTurn(link: Link): void {
     const host = this.#host;
     const chat = host.ledger.findChat(this.#chatId);
-    if (!chat?.latest || chat.state.activeTurn || link !== this.#link) return;
+    if (!chat?.latest || link !== this.#link) return;
+    // A turn whose prompt has yet to be sent shows this one too, as it would if the prompt had won the race.
+    if (chat.state.activeTurn) return this.#run && link.attach(this.#run);
     const { cause } = chat.latest;
     // Stop means stop, and a cap is a cap, for the runtime's own ideas too.
     if (chat.held || host.ledger.transact(() => pauseIfSpent(host, cause.task))) return this.reset();
@@ -94,6 +101,7 @@ export class Runner {
     host.ledger.transact(() => openTurn(host, chat.id, { message, sender: { kind: "runtime" }, cause }));
     const run = (this.#run = new Run(host, host.ledger.chat(chat.id)));
     link.attach(run);
+    run.isSent = true;
     run.started.resolve();
     this.#enqueue(() => this.#carryOut(run, () => this.#awaitEnd(run, link)));
   }
@@ -103,9 +111,11 @@ export class Runner {
     const stopWatching = watchRun(host, this.#chatId, run, () => this.#link?.conversation);
     const end = await work().catch((error: unknown): RuntimeEnd => ({ failure: failureOf(error) }));
     stopWatching();
+    host.ledger.guarded(() => {
+      const chat = this.#closed ? undefined : host.ledger.findChat(this.#chatId);
+      if (chat) host.ledger.transact(() => this.#record(chat, run, end));
+    });
     this.#link?.detach(run);
-    const chat = this.#closed ? undefined : host.ledger.findChat(this.#chatId);
-    if (chat) host.ledger.transact(() => this.#record(chat, run, end));
     for (const feature of host.features.toReversed())
       if (!this.#closed) await feature.afterTurn?.(this.#chatId, run.turnId);
   }
@@ -116,20 +126,17 @@ export class Runner {
     if (checkpoint && conversation.kind === "resume" && !this.#link?.isRetired) {
       host.store.turns.setCheckpoint(chat.id, run.turnId, { handle: conversation.handle, checkpoint });
     }
-    if (run.usage === "unpriced" || (run.usage === "none" && run.writer.hasOutput))
-      noteUnpricedTurn(host, chat, run.task);
+    if (run.usage === "none" && run.writer.hasOutput) noteUnpricedTurn(host, chat, run.task);
     if (run.isOver) return;
     if (failure) return failTurn(host, chat.id, { errorType: failure.kind, message: failure.message });
     completeTurn(host, chat.id);
-    if (run.usage === "unpriced" && getTask(host, run.task).limits.costUsd !== undefined) {
-      pause(host, run.task, "costUsd", "one of its turns reported no cost, so its cap on cost cannot be enforced");
-    }
+    if (run.usage === "unpriced") pauseIfCostIsCapped(host, run.task);
   }
 
   /** A runtime that has forgotten the conversation gets it reopened, and then, if it must, retold. */
   async #sendUntilRemembered(run: Run): Promise<RuntimeEnd> {
     const { ledger, features } = this.#host;
-    for (const feature of features) if (!run.isOver) await feature.beforeTurn?.(this.#chatId, run.turnId);
+    for (const feature of features) if (!run.isOver) await feature.beforeTurn?.(this.#chatId, run.turnId, run.signal);
     for (let attempt = 1; ; attempt++) {
       const earlierLink = this.#link;
       const end = await this.#send(run).catch((error: unknown): RuntimeEnd => ({ failure: failureOf(error) }));
@@ -155,10 +162,12 @@ export class Runner {
     if (!this.#link || this.#link.isRetired) this.#link = this.#openLink(settings);
     const link = this.#link;
     const conversation = await this.#inTime(link, link.opened);
-    const prompt = run.isOver ? undefined : await promptForTurn(host, this.#chatId, link.isBlank);
-    if (!prompt || run.isOver) return {};
+    if (run.isOver) return {};
+    const prompt = await promptForTurn(host, this.#chatId, { isBlank: link.isBlank, isContinued: run.isContinued });
+    if (run.isOver) return {};
 
     link.attach(run);
+    run.isSent = true;
     const { started, ended } = run;
     void (async () => conversation.send(prompt, settings))().then(started.resolve, (error: unknown) => {
       started.resolve();

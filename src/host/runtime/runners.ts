@@ -26,6 +26,11 @@ export class Runners {
     this.#runners.get(chat)?.reset();
   }
 
+  /** As `reset`, and resolves once the runtime has left the chat. A feature's turn hooks must not await it. */
+  async stop(chat: ChatId): Promise<void> {
+    await this.#runners.get(chat)?.stop();
+  }
+
   stopSubagents(chat: ChatId): void {
     if (this.expectsTurn(chat)) this.reset(chat);
   }

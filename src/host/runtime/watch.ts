@@ -21,14 +21,17 @@ export function watchRun(
 
   async function checkSilence(): Promise<void> {
     const heardMs = run.lastEventMs;
-    if (clock.now() - heardMs < silenceMs || host.waits.isWaiting(chatId) || needsPerson(ledger.chat(chatId))) return;
+    const silentMs = clock.now() - heardMs;
+    if (!run.isSent || silentMs < silenceMs || host.waits.isWaiting(chatId) || needsPerson(ledger.chat(chatId))) return;
+    // A runtime that has yet to take up the prompt would say that it is idle.
+    if (!run.writer.hasOutput && silentMs < host.timeouts.startSeconds * 1000) return run.writer.showQuiet();
     const answer =
       conversation()
         ?.isBusy?.()
         .catch(() => true) ?? Promise.resolve(true);
     const isBusy = await within(clock, silenceMs, answer, () => true);
     if (isStopped || run.isOver || run.lastEventMs !== heardMs) return;
-    if (isBusy) run.writer.showActivity("Quiet, but still working");
+    if (isBusy) run.writer.showQuiet();
     else run.ended.resolve({});
   }
 

@@ -9,7 +9,7 @@ export interface Report {
 }
 
 interface TestResult {
-  /** The first is the agent. */
+  /** The first is the agent. A test of several agents at once has none, and gets no row. */
   ancestorTitles: string[];
   title: string;
   status: string;
@@ -17,17 +17,22 @@ interface TestResult {
 }
 
 const MARKER = "<!-- behaviours -->";
+const GREEN_ONLY = "The table is made only from a whole, green run.";
 const SUBSTITUTES = { host: "by the host", refused: "refused", absent: "not offered" };
 
 /** Throws unless every behaviour passed on every agent, so that the table claims nothing that was not seen. */
 export function behaviourTable({ testResults }: Report): string {
   const files = testResults.toSorted((one, other) => one.name.localeCompare(other.name));
-  const agents = [...new Set(files.flatMap((file) => file.assertionResults.map(agentOf)))];
+  const results = files.flatMap((file) => file.assertionResults);
+  const agents = [...new Set(results.flatMap((result) => agentOf(result) ?? []))];
+  if (agents.length === 0) throw new Error("The report holds no test of an agent. Run the conformance suite first.");
+  const failed = results.find((result) => !agentOf(result) && result.status !== "passed");
+  if (failed) throw new Error(`"${failed.title}" did not pass. ${GREEN_ONLY}`);
   const rows = files.flatMap(({ name, assertionResults }) => {
     const area = basename(name, ".test.ts");
     if (assertionResults.length === 0)
       throw new Error(`No test of ${area} ran. Fix the file, then run the suite again.`);
-    const titles = new Set(assertionResults.map(({ title }) => title));
+    const titles = new Set(assertionResults.filter(agentOf).map(({ title }) => title));
     return [...titles].map((title) => [area, title, ...agents.map((agent) => cell(assertionResults, title, agent))]);
   });
   const heading = ["Area", "Behaviour", ...agents.map((agent) => `\`${agent}\``)];
@@ -41,14 +46,14 @@ export function withTable(page: string, table: string): string {
   return `${before}${MARKER}\n\n${table}\n\n${MARKER}${after}`;
 }
 
-function agentOf({ ancestorTitles }: TestResult): string {
-  return ancestorTitles[0] ?? "";
+function agentOf({ ancestorTitles }: TestResult): string | undefined {
+  return ancestorTitles[0];
 }
 
 function cell(results: TestResult[], title: string, agent: string): string {
   const result = results.find((each) => each.title === title && agentOf(each) === agent);
   if (result?.status !== "passed") {
-    throw new Error(`"${title}" did not pass on ${agent}. The table is made only from a whole, green run.`);
+    throw new Error(`"${title}" did not pass on ${agent}. ${GREEN_ONLY}`);
   }
   return result.meta.instead ? SUBSTITUTES[result.meta.instead] : "yes";
 }

@@ -22,6 +22,17 @@ test.for([{ status: "failed" }, { status: "skipped" }, { title: "forks" }])("no 
   expect(() => behaviourTable(reportOf(second))).toThrow('"steers" did not pass on two');
 });
 
+test("a test of no one agent gets no row, but must pass", () => {
+  const mixed = { ancestorTitles: [], title: "fans out" };
+
+  expect(behaviourTable(reportOf(mixed))).not.toContain("fans out");
+  expect(() => behaviourTable(reportOf({ ...mixed, status: "failed" }))).toThrow('"fans out" did not pass');
+});
+
+test("no table is made from a run that never began", () => {
+  expect(() => behaviourTable({ testResults: [] })).toThrow("holds no test");
+});
+
 test("only what lies between the markers is replaced", () => {
   const page = (table: string) => `Above\n<!-- behaviours -->\n\n${table}\n\n<!-- behaviours -->\nBelow`;
 

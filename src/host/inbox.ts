@@ -65,6 +65,11 @@ export function revise(
 /** Takes a message out before it has run. */
 export function withdraw(host: Host, delivery: Delivery, origin?: ActionOrigin): void {
   refuseInFlight(delivery);
+  discard(host, delivery, origin);
+}
+
+/** Takes out even one that is on its way into a turn, so that it cannot come back if the agent turns it down. */
+export function discard(host: Host, delivery: Delivery, origin?: ActionOrigin): void {
   removeRow(host, delivery, origin);
   host.scheduler.wake(delivery.chatId);
   host.scheduler.announce(delivery.cause.task);
@@ -120,20 +125,26 @@ export function release(host: Host, chat: ChatId): void {
 function put(host: Host, delivery: Delivery, origin?: ActionOrigin): void {
   const { chatId, id, kind, message } = delivery;
   const occupant = host.ledger.chat(chatId).state.steeringMessage?.id;
-  if (kind === "steering" && occupant !== undefined && occupant !== id) demote(host, chatId, occupant);
+  if (kind === "steering" && occupant !== undefined && occupant !== id) displace(host, chatId, occupant);
   host.store.inbox.save(delivery);
   host.ledger.applyToChat(chatId, { type: "chat/pendingMessageSet", kind, id, message }, origin);
   host.scheduler.wake(chatId);
   host.scheduler.announce(delivery.cause.task);
 }
 
-/** There is one steering slot. The message that loses it goes to the head of the queue, so that it is not lost. */
-function demote(host: Host, chat: ChatId, id: string): void {
-  const occupant = host.store.inbox.get(chat, id);
+/** There is one steering slot. The message that loses it goes into the queue, and keeps its place in the order. */
+function displace(host: Host, chat: ChatId, id: string): void {
+  const inbox = host.store.inbox.of(chat);
+  const place = inbox.findIndex((delivery) => delivery.id === id);
+  const occupant = inbox[place];
   if (!occupant) return;
   removeRow(host, occupant);
-  put(host, { ...occupant, kind: "queued" });
-  reorderQueue(host, chat, [id]);
+  put(host, { ...occupant, kind: "queued", displaced: true });
+  reorderQueue(
+    host,
+    chat,
+    inbox.slice(0, place + 1).map((delivery) => delivery.id),
+  );
 }
 
 function consume(host: Host, delivery: Delivery): void {

@@ -1,6 +1,6 @@
 import { noteUnpricedTurn } from "./delegation/spending.ts";
 import type { Host } from "./host.ts";
-import { absorb } from "./inbox.ts";
+import { absorb, startFromInbox } from "./inbox.ts";
 import { failTurn, INTERRUPTED, runningTurn } from "./turns.ts";
 
 const UNUSED_SESSION_MS = 7 * 24 * 60 * 60 * 1000;
@@ -11,7 +11,11 @@ export function recover(host: Host): void {
   ledger.transact(() => {
     store.sessions.removeUnlistedBefore(host.clock.now() - UNUSED_SESSION_MS);
     for (const id of store.inbox.waitingChats()) {
-      for (const delivery of store.inbox.of(id)) if (delivery.inFlight) absorb(host, delivery);
+      for (const delivery of store.inbox.of(id).filter(({ inFlight }) => inFlight)) {
+        // Its agent may or may not have had it, so it goes into a turn that is about to be marked interrupted.
+        if (ledger.chat(id).state.activeTurn) absorb(host, delivery);
+        else startFromInbox(host, [delivery]);
+      }
       scheduler.wake(id);
     }
     for (const id of store.turns.runningChats()) {

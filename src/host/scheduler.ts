@@ -40,25 +40,38 @@ export class Scheduler {
   /** Call it yourself only to see the consequences before the transaction ends. */
   readonly advance = (): void => {
     const host = this.#host;
-    // A set's iterator also visits what is added on the way.
-    for (const id of this.#woken) {
-      this.#woken.delete(id);
-      const affected = chatsDependingOn(host, id);
-      reportProgress(host, affected);
-      host.waits.review(affected);
-      const chat = host.ledger.findChat(id);
-      if (chat) this.#runNext(chat);
+    while (this.#woken.size > 0) {
+      // Every notice first, so that those of one moment arrive as one turn.
+      for (const id of this.#report()) {
+        const chat = host.ledger.findChat(id);
+        if (chat) this.#runNext(chat);
+      }
     }
     for (const task of this.#announced) host.ledger.notify({ method: "x-hostler/taskChanged", params: { task } });
     this.#announced.clear();
   };
+
+  /** Returns the chats that were woken, on the way too. */
+  #report(): Set<ChatId> {
+    const host = this.#host;
+    const reported = new Set<ChatId>();
+    // A set's iterator also visits what is added on the way.
+    for (const id of this.#woken) {
+      this.#woken.delete(id);
+      reported.add(id);
+      const affected = chatsDependingOn(host, id);
+      reportProgress(host, affected);
+      host.waits.review(affected);
+    }
+    return reported;
+  }
 
   #runNext(chat: Chat): void {
     const host = this.#host;
     const [next, ...rest] = runnableMessages(host, chat);
     if (!next || next.inFlight) return;
     if (chat.state.activeTurn) {
-      if (next.kind === "steering" && host.runners.canSteer(chat.id)) this.#steer(next);
+      if ((next.kind === "steering" || next.displaced) && host.runners.canSteer(chat.id)) this.#steer(next);
     } else if (pauseIfSpent(host, next.cause.task)) {
       this.wake(chat.id);
     } else if (hasFreeSlot(host, next.cause.task)) {

@@ -22,14 +22,18 @@ export class AssignmentTable extends Table {
     );
   }
 
+  remove(id: string): void {
+    this.database.run("DELETE FROM assignments WHERE id = ?", id);
+  }
+
   givenBy(chat: ChatId, state: Assignment["state"] = "open"): Assignment[] {
     const sql = "SELECT record FROM assignments WHERE from_chat = ? AND state = ? ORDER BY rowid";
     return this.database.records(sql, chat, state);
   }
 
-  givenTo(chat: ChatId): Assignment[] {
-    const sql = "SELECT record FROM assignments WHERE to_chat = ? AND state = 'open' ORDER BY rowid";
-    return this.database.records(sql, chat);
+  givenTo(chat: ChatId, state: Assignment["state"] = "open"): Assignment[] {
+    const sql = "SELECT record FROM assignments WHERE to_chat = ? AND state = ? ORDER BY rowid";
+    return this.database.records(sql, chat, state);
   }
 
   openTakers(): ChatId[] {
@@ -43,10 +47,9 @@ export class AssignmentTable extends Table {
     return this.database.records(sql, task, state);
   }
 
-  /** The last work that `from` gave `to` in this task, finished or not. */
-  latest(task: TaskId, from: ChatId, to: ChatId): Assignment | undefined {
-    const sql =
-      "SELECT record FROM assignments WHERE task_id = ? AND from_chat = ? AND to_chat = ? ORDER BY rowid DESC LIMIT 1";
-    return this.database.record(sql, task, from, to);
+  /** All the work that `from` gave `to` in this task, finished or not. */
+  between(task: TaskId, from: ChatId, to: ChatId): Assignment[] {
+    const sql = "SELECT record FROM assignments WHERE task_id = ? AND from_chat = ? AND to_chat = ? ORDER BY rowid";
+    return this.database.records(sql, task, from, to);
   }
 }

@@ -3,11 +3,13 @@ import type { Delivery } from "./records.ts";
 import { Table } from "./table.ts";
 
 export class InboxTable extends Table {
-  /** In the order in which they will run: a steering message first. */
+  /** In the order in which they will run: those that were sent to steer first, oldest first. */
   of(chat: ChatId): Delivery[] {
     const sql = "SELECT record FROM inbox WHERE chat_id = ? ORDER BY position";
     const all = this.database.records<Delivery>(sql, chat);
-    return [...all.filter(({ kind }) => kind === "steering"), ...all.filter(({ kind }) => kind === "queued")];
+    const queue = all.filter(({ kind }) => kind === "queued");
+    const place = queue.findIndex(({ displaced }) => !displaced);
+    return queue.toSpliced(place < 0 ? queue.length : place, 0, ...all.filter(({ kind }) => kind === "steering"));
   }
 
   get(chat: ChatId, id: string): Delivery | undefined {

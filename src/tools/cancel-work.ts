@@ -11,7 +11,7 @@ export const cancelWork = defineTool({
   title: "Cancel delegated work",
   description:
     "Stop a chat that you created, or that one of those created, and all that it started. The chats are kept, and " +
-    "you get no notice of them. Turns that the user began there go on.",
+    "you get no notice of them. Work that the user began there goes on.",
   input: z.strictObject({ chat: target }),
   actsOnce: true,
   plan({ host, caller }, input) {

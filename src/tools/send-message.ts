@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { assignmentOf, closeAssignment } from "../host/delegation/assignments.ts";
+import { assignmentOf, forgetAssignment } from "../host/delegation/assignments.ts";
 import { handOff } from "../host/delegation/hand-off.ts";
 import { guardMessage } from "../host/delegation/limits.ts";
 import type { Host } from "../host/host.ts";
@@ -121,7 +121,7 @@ function planChange({ host, caller }: ToolContext, input: SendInput, id: ChatId)
       }
       withdraw(host, queued);
       const work = assignmentOf(host, queued);
-      if (work) closeAssignment(host, work);
+      if (work) forgetAssignment(host, work);
       return { data: receiptOf(host, queued, "cancelled") };
     },
   };

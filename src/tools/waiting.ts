@@ -24,6 +24,7 @@ export function waitAfter(input: HandOffInput, target: ChatId): Outcome["wait"] 
 export async function followWait({ host, caller }: ToolContext, { wait }: Outcome): Promise<JsonObject | undefined> {
   if (!wait) return undefined;
   const { reason, chats } = await host.waits.begin(caller(), wait);
+  const needsPerson = chats.some(({ phase }) => phase === "needsPerson");
   return largestThatFits(0, LONGEST_TEXT, (length) => {
     const isCut = chats.some(({ text = "" }) => text.length > length);
     return {
@@ -37,7 +38,11 @@ export async function followWait({ host, caller }: ToolContext, { wait }: Outcom
         earlierFailures: earlierFailures || undefined,
       })),
       note:
-        [ADVICE[reason], isCut && "Text that ends in … is cut: get_session_context has the rest."]
+        [
+          ADVICE[reason],
+          needsPerson && "Only the user can let a chat that needs them go on.",
+          isCut && "Text that ends in … is cut: get_session_context has the rest.",
+        ]
           .filter(Boolean)
           .join(" ") || undefined,
     };

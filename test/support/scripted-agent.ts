@@ -1,6 +1,12 @@
 // An agent with no model: a function of the test's plays each turn, at once or step by step.
 import { randomUUID } from "node:crypto";
-import type { Agent, AgentCapabilities, ConversationContext, HostToolResult } from "../../src/app/index.ts";
+import type {
+  Agent,
+  AgentCapabilities,
+  ConversationContext,
+  HostToolResult,
+  PermissionDecision,
+} from "../../src/app/index.ts";
 
 export interface ToolAnswer extends HostToolResult {
   /** The JSON on the result's last line, if there is any. */
@@ -16,6 +22,8 @@ export class ScriptedTurn {
   /** The messages that were steered into it. */
   readonly steers: string[] = [];
   isOver = false;
+  /** Replace it for a runtime that is slow to take a steer, or turns it down. */
+  takeSteer = async (text: string): Promise<boolean> => !this.isOver && this.steers.push(text) > 0;
 
   constructor(context: ConversationContext, text: string) {
     this.context = context;
@@ -28,6 +36,12 @@ export class ScriptedTurn {
 
   spend(tokens: number, costUsd?: number): void {
     this.context.emit({ type: "usage", inputTokens: tokens, outputTokens: 0, costUsd });
+  }
+
+  /** Asks, as a runtime would, whether it may run a command. */
+  requestCommand(command: string): Promise<PermissionDecision> {
+    const effect = { kind: "command", command } as const;
+    return this.context.requestPermission({ id: randomUUID(), name: "sh", title: command, input: { command }, effect });
   }
 
   /** Calls a host tool, which may refuse. */
@@ -74,7 +88,7 @@ export function scriptedAgent(
     probe: async () => ({ models: [{ id: "m-1", name: "Model One" }] }),
     async open(context) {
       let turn: ScriptedTurn;
-      const steer = async ({ text }: { text: string }) => !turn.isOver && turn.steers.push(text) > 0;
+      const steer = ({ text }: { text: string }) => turn.takeSteer(text);
       return {
         async send({ text }) {
           const current = (turn = new ScriptedTurn(context, text));

@@ -6,7 +6,7 @@ import { runningTurn } from "../turns.ts";
 
 /** A message back to a chat that gave the caller work in this task. It asks nobody and earns no notice. */
 export function isReply(host: Host, caller: Chat, target: ChatId): boolean {
-  return host.store.assignments.latest(runningTurn(caller).cause.task, target, caller.id) !== undefined;
+  return host.store.assignments.between(runningTurn(caller).cause.task, target, caller.id).length > 0;
 }
 
 /** Notes that a message is now part of its chat's latest turn. */
@@ -18,6 +18,17 @@ export function takeUp(host: Host, delivery: Delivery): void {
 
 export function assignmentOf(host: Host, { id, from }: Delivery): Assignment | undefined {
   return from && host.store.assignments.get(id);
+}
+
+/** The work whose end the giver has yet to hear of, with that whose notice a limit holds back. */
+export function unreportedWork({ store }: Host, side: "givenBy" | "givenTo", chat: ChatId): Assignment[] {
+  return [...store.assignments[side](chat, "withheld"), ...store.assignments[side](chat)];
+}
+
+/** For a message that its sender has taken back. It is as if the work had never been given. */
+export function forgetAssignment(host: Host, assignment: Assignment): void {
+  host.store.assignments.remove(assignment.id);
+  host.scheduler.wake(assignment.from);
 }
 
 /** The giver is owed nothing more. */

@@ -1,13 +1,13 @@
 // Stopping delegated work, and letting it go on past a limit.
 import { invalid } from "../../protocol/errors.ts";
 import type { Limits, TaskTerms } from "../../protocol/extensions.ts";
-import type { ChatId, TaskId } from "../../protocol/identity.ts";
-import type { Chat, Task } from "../../store/records.ts";
+import type { TaskId } from "../../protocol/identity.ts";
+import type { Cause, Chat, Task } from "../../store/records.ts";
 import type { Host } from "../host.ts";
-import { withdraw } from "../inbox.ts";
+import { discard } from "../inbox.ts";
 import { sessionOf } from "../targets.ts";
 import { cancelTurn, resumeTurn } from "../turns.ts";
-import { assignmentOf, closeAssignment } from "./assignments.ts";
+import { assignmentOf, closeAssignment, unreportedWork } from "./assignments.ts";
 import { OVER_LIMIT, pauseIfSpent, showLimit, stopSubagentsOf } from "./limits.ts";
 import { reportEnd, withdrawNotices } from "./notices.ts";
 import { getTask, refuseUnenforceableCost, updateTask, withTerms } from "./tasks.ts";
@@ -21,8 +21,7 @@ export function stopTask(host: Host, id: TaskId): void {
     for (const work of [...store.assignments.inTask(id), ...store.assignments.inTask(id, "withheld")])
       closeAssignment(host, work);
     for (const chat of store.inbox.waitingChats(id)) {
-      for (const delivery of store.inbox.of(chat))
-        if (delivery.cause.task === id && !delivery.inFlight) withdraw(host, delivery);
+      for (const delivery of store.inbox.of(chat)) if (delivery.cause.task === id) discard(host, delivery);
     }
     for (const chat of store.turns.runningChats(id)) cancelTurn(host, chat);
     stopSubagentsOf(host, id);
@@ -55,37 +54,42 @@ export function extendTask(host: Host, id: TaskId, terms: TaskTerms): void {
 
 /**
  * Stops a descendant of `caller` and all that it started, and returns the chats that had anything to stop.
- * What a person sent to any of them is not an agent's to cancel.
+ * A task that a person began in one of them is not an agent's to cancel.
  */
 export function cancelBranch(host: Host, caller: Chat, target: Chat): Chat[] {
   const { ledger, store } = host;
-  const branch = new Set([target.id, ...store.chats.descendants(target)]);
-  const stopped = new Set<ChatId>();
-  const isOwn = (from: ChatId | undefined) => from === caller.id || (from !== undefined && branch.has(from));
+  const branch = [target.id, ...store.chats.descendants(target)];
+  const isDelegated = ({ path: [root] }: Cause) => !branch.some((id) => id === root);
 
-  for (const id of branch) {
-    const chat = ledger.chat(id);
+  const calledOff = [
+    ...branch.flatMap((id) => unreportedWork(host, "givenBy", id)),
+    ...unreportedWork(host, "givenBy", caller.id).filter(({ to }) => branch.includes(to)),
+  ];
+  for (const work of calledOff.filter(({ cause }) => isDelegated(cause))) {
+    closeAssignment(host, work);
     // What the branch has sent to other chats, and has not run yet, is part of what it started.
-    for (const work of store.assignments.givenBy(id)) {
-      const queued = store.inbox.get(work.to, work.id);
-      if (queued && !queued.inFlight && !branch.has(work.to)) withdraw(host, queued);
-      closeAssignment(host, work);
-    }
-    for (const work of store.assignments.givenTo(id)) if (isOwn(work.from)) closeAssignment(host, work);
-    withdrawNotices(host, caller.id, id);
-    for (const delivery of store.inbox.of(id)) {
-      if (delivery.sender.kind === "person" || delivery.inFlight) continue;
-      const work = assignmentOf(host, delivery);
-      withdraw(host, delivery);
-      if (work?.state === "open" && !isOwn(work.from)) reportEnd(host, work);
-      stopped.add(id);
-    }
-    if (chat.latest?.sender.kind === "person") continue;
-    if (chat.state.activeTurn || host.runners.expectsTurn(id)) stopped.add(id);
-    cancelTurn(host, id);
-    ledger.afterCommit(() => host.runners.stopSubagents(id));
+    const queued = branch.includes(work.to) ? undefined : store.inbox.get(work.to, work.id);
+    if (queued) discard(host, queued);
   }
-  return [...stopped].map((id) => ledger.chat(id));
+
+  const stopped = branch.flatMap((id) => {
+    const chat = ledger.chat(id);
+    const queued = store.inbox.of(id).filter(({ cause }) => isDelegated(cause));
+    for (const delivery of queued) {
+      discard(host, delivery);
+      const work = assignmentOf(host, delivery);
+      if (work?.state === "open") reportEnd(host, work);
+    }
+    withdrawNotices(host, caller.id, id);
+    const isAtWork =
+      chat.latest && isDelegated(chat.latest.cause) && (chat.state.activeTurn ?? host.runners.expectsTurn(id));
+    if (isAtWork) {
+      cancelTurn(host, id);
+      ledger.afterCommit(() => host.runners.stopSubagents(id));
+    }
+    return isAtWork || queued.length > 0 ? [id] : [];
+  });
+  return stopped.map((id) => ledger.chat(id));
 }
 
 function resumeIfCutOff(host: Host, chat: Chat, task: TaskId): void {

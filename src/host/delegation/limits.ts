@@ -127,7 +127,9 @@ export function reportLimit(host: Host, reached: LimitReached, where?: ChatId): 
 /** Shows or clears a limit on the task, and on the session where the person began it. */
 export function showLimit(host: Host, id: TaskId, limitReached: LimitReached | undefined): void {
   const root = host.ledger.findChat(updateTask(host, id, (task) => ({ ...task, limitReached })).root);
-  if (root) setSessionMeta(host, root.sessionId, Meta.limit, limitReached);
+  if (!root) return;
+  const shown = sessionOf(host, root).state._meta?.[Meta.limit] as LimitReached | undefined;
+  if (limitReached || shown?.task === id) setSessionMeta(host, root.sessionId, Meta.limit, limitReached);
 }
 
 function describe(host: Host, { task, path }: Cause, limit: keyof Limits, what: string): LimitReached {

@@ -5,10 +5,10 @@ import type { Host } from "../host.ts";
 import { deliver, withdraw } from "../inbox.ts";
 import { linkTo, sessionOf, titleOf } from "../targets.ts";
 import { clip } from "../text.ts";
-import { closeAssignment } from "./assignments.ts";
+import { closeAssignment, unreportedWork } from "./assignments.ts";
 import { reportLimit, tooManyVisits } from "./limits.ts";
 import { needsPerson, type Outcome, outcomeOf } from "./outcomes.ts";
-import { delegatedBy, isBusy, isFinished, isLive, reachable } from "./progress.ts";
+import { delegatedBy, isBusy, isLive, reachable } from "./progress.ts";
 import { isActive } from "./tasks.ts";
 
 const QUOTED_CHARACTERS = 4000;
@@ -24,13 +24,15 @@ const ENDINGS: Partial<Record<Outcome["phase"], string>> = {
 export function reportProgress(host: Host, chats: Set<ChatId>): void {
   const { ledger, store } = host;
   const open = [...chats].flatMap((id) => store.assignments.givenTo(id));
-  const finished = open.filter((work) => isLive(host, work) && isFinished(host, ledger.chat(work.to)));
-  const due = finished.length > 0 ? finished : lastLinkOfRing(host, open);
+  const idle = [...new Set(open.map(({ to }) => to))].filter((id) => !isBusy(host, ledger.chat(id)));
+  const awaitedBy = new Map(idle.map((id) => [id, delegatedBy(host, id)]));
+  const atRest = open.filter((work) => awaitedBy.has(work.to) && isLive(host, work));
+  const finished = atRest.filter(({ to }) => awaitedBy.get(to)?.length === 0);
+  const due = finished.length > 0 ? finished : lastLinkOfRing(atRest, awaitedBy);
   for (const work of due) {
     // Several messages from one chat earn one notice, which tells of the last.
-    const hasLater = due.slice(due.indexOf(work) + 1).some((other) => isSameErrand(work, other));
-    if (hasLater) closeAssignment(host, work);
-    else reportEnd(host, work);
+    if (isLastOfErrand(work, due)) reportEnd(host, work);
+    else closeAssignment(host, work);
   }
   for (const work of open) if (!due.includes(work)) reportNeed(host, work);
 }
@@ -45,31 +47,41 @@ export function reportEnd(host: Host, work: Assignment): void {
   notify(host, work, "end", endText(host, chat, outcomeOf(host, chat, work)));
 }
 
+/** It cannot be held back until later, and it cannot loop, so it adds no visit. */
 export function reportDeletion(host: Host, id: ChatId): void {
-  const told = new Set<ChatId>();
-  for (const work of host.store.assignments.givenTo(id)) {
+  const unreported = unreportedWork(host, "givenTo", id);
+  const text = `${nameOf(host, host.ledger.chat(id))} was deleted before you heard how its work ended.`;
+  for (const work of unreported) {
     closeAssignment(host, work);
-    if (told.has(work.from) || tooManyVisits(host, causeOfNotice(work))) continue;
-    told.add(work.from);
-    notify(host, work, "end", `${nameOf(host, host.ledger.chat(id))} was deleted before it finished.`);
+    if (isLastOfErrand(work, unreported)) notify(host, work, "end", text, causeOfGiving(work));
   }
 }
 
-/** For when `reader` has learned by other means what they would tell it. */
-export function withdrawNotices(host: Host, reader: ChatId, about: ChatId, only?: "need"): void {
-  for (const delivery of host.store.inbox.of(reader)) {
-    if (delivery.notice?.about === about && (!only || delivery.notice.of === only)) withdraw(host, delivery);
-  }
+/** For when they would tell `reader` nothing new. Returns whether there were any. */
+export function withdrawNotices(host: Host, reader: ChatId, about: ChatId, only?: "need"): boolean {
+  const stale = host.store.inbox
+    .of(reader)
+    .filter(({ notice }) => notice?.about === about && (!only || notice.of === only));
+  for (const delivery of stale) withdraw(host, delivery);
+  return stale.length > 0;
 }
 
 function reportNeed(host: Host, work: Assignment): void {
+  const { assignments } = host.store;
   const chat = host.ledger.chat(work.to);
   const isHeld = chat.held && work.ordinal === undefined;
-  if (work.toldOfNeed || !isActive(host, work.cause.task) || !(needsPerson(chat) || isHeld)) return;
+  if (!needsPerson(chat) && !isHeld) {
+    // The person got there before the giver read of it.
+    if (work.toldOfNeed && !chat.held && withdrawNotices(host, work.from, work.to, "need"))
+      assignments.save({ ...work, toldOfNeed: false });
+    return;
+  }
+  const wasTold = assignments.givenTo(work.to).some((other) => other.toldOfNeed && isSameErrand(work, other));
+  if (wasTold || !isActive(host, work.cause.task)) return;
   // A waiting chat can do nothing about it, and its wait goes on until the person has answered.
   if (host.waits.isWaitingFor(work.from, work.to) || (!work.isFirst && tooManyVisits(host, causeOfNotice(work))))
     return;
-  host.store.assignments.save({ ...work, toldOfNeed: true });
+  assignments.save({ ...work, toldOfNeed: true });
   const need = isHeld ? "to resume it, having cancelled its turn" : "to approve something or answer a question";
   notify(
     host,
@@ -80,32 +92,37 @@ function reportNeed(host: Host, work: Assignment): void {
 }
 
 /** Chats that have given each other work in a ring, all idle, would wait for one another for ever. */
-function lastLinkOfRing(host: Host, open: Assignment[]): Assignment[] {
-  const isStuck = (id: ChatId) => !isBusy(host, host.ledger.chat(id)) && delegatedBy(host, id).length > 0;
-  const links = open.filter((work) => {
-    if (!isLive(host, work) || !isStuck(work.to)) return false;
-    const ring = reachable(work.to, (id) => delegatedBy(host, id));
-    return ring.has(work.from) && [...ring].every(isStuck);
+function lastLinkOfRing(atRest: Assignment[], awaitedBy: Map<ChatId, ChatId[]>): Assignment[] {
+  const links = atRest.filter((work) => {
+    const ring = reachable(work.to, (id) => awaitedBy.get(id) ?? []);
+    return ring.has(work.from) && [...ring].every((id) => awaitedBy.has(id));
   });
-  return links.toSorted((a, b) => b.cause.path.length - a.cause.path.length).slice(0, 1);
+  const [last] = links.toSorted((a, b) => b.cause.path.length - a.cause.path.length);
+  // With the earlier laps of that link, whose shorter paths would otherwise start the ring again.
+  return links.filter((work) => last && isSameErrand(work, last));
 }
 
 const isSameErrand = (a: Assignment, b: Assignment): boolean =>
   a.from === b.from && a.to === b.to && a.cause.task === b.cause.task;
 
+const isLastOfErrand = (work: Assignment, all: Assignment[]): boolean =>
+  all.findLast((other) => isSameErrand(work, other)) === work;
+
+const causeOfGiving = ({ cause: { task, path } }: Assignment): Cause => ({ task, path: path.slice(0, -1) });
+
 /** A child's first notice adds no visit, so that a coordinator can run any number of children in a row. */
-function causeOfNotice({ cause: { task, path }, from, isFirst }: Assignment): Cause {
-  return { task, path: isFirst ? path.slice(0, -1) : [...path, from] };
+function causeOfNotice(work: Assignment): Cause {
+  return work.isFirst ? causeOfGiving(work) : { ...work.cause, path: [...work.cause.path, work.from] };
 }
 
-function notify(host: Host, work: Assignment, of: "end" | "need", text: string): void {
+function notify(host: Host, work: Assignment, of: "end" | "need", text: string, cause = causeOfNotice(work)): void {
   deliver(host, {
     chatId: work.from,
     kind: "queued",
     message: { text, origin: { kind: "systemNotification" } },
     sender: { kind: "host" },
     notice: { about: work.to, of },
-    cause: causeOfNotice(work),
+    cause,
   });
 }
 

@@ -19,7 +19,7 @@ export interface Outcome {
 
 export const needsPerson = (chat: Chat): boolean => activityOf(chat.state) === Status.inputNeeded;
 
-/** How an idle chat's work ended: the turns that came of `work` if it is given, or else its last turn. */
+/** How an idle chat's work ended: by the turns that came of `work` if it is given, or else by its last turn. */
 export function outcomeOf(host: Host, chat: Chat, work?: Assignment): Outcome {
   const turns = work ? turnsOn(host, work) : [host.store.turns.last(chat.id)];
   const last = turns.pop();
@@ -49,11 +49,20 @@ function phaseOfTurn({ state, responseParts }: Turn): ChatPhase {
 
 function turnsOn(host: Host, work: Assignment): (Turn | undefined)[] {
   if (work.ordinal === undefined) return []; // its message was taken back
-  const cameOfIt = ({ ordinal, cause }: TurnOrigin) =>
+  // Its giver hears once of several messages, so a failure on an earlier one must not go unsaid.
+  const given = host.store.assignments.between(work.cause.task, work.from, work.to);
+  const firstOrdinal = Math.min(...given.flatMap(({ ordinal }) => ordinal ?? []));
+  const origins = host.store.turns
+    .originsFrom(work.to, firstOrdinal)
+    .filter((origin) => given.some((each) => cameOf(each, origin)));
+  return origins.map(({ ordinal }) => host.store.turns.at(work.to, ordinal));
+}
+
+function cameOf(work: Assignment, { ordinal, cause }: TurnOrigin): boolean {
+  return (
     ordinal === work.ordinal ||
     (cause.task === work.cause.task && work.cause.path.every((id, step) => cause.path[step] === id)) ||
     // What a person tells a chat that was made for this work is a correction of it.
-    (work.isFirst && cause.path[0] === work.to);
-  const origins = host.store.turns.originsFrom(work.to, work.ordinal).filter(cameOfIt);
-  return origins.map(({ ordinal }) => host.store.turns.at(work.to, ordinal));
+    (work.isFirst && cause.path[0] === work.to)
+  );
 }

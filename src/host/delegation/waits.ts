@@ -6,10 +6,10 @@ import { deferred } from "../clock.ts";
 import type { Host } from "../host.ts";
 import { linkTo, titleOf } from "../targets.ts";
 import { runningTurn } from "../turns.ts";
-import { closeAssignment } from "./assignments.ts";
+import { closeAssignment, unreportedWork } from "./assignments.ts";
 import { withdrawNotices } from "./notices.ts";
 import { type Outcome, outcomeOf, unfinishedPhase } from "./outcomes.ts";
-import { delegatedBy, isFinished, reachable, runnableMessages } from "./progress.ts";
+import { delegatedBy, isFinished, isLive, reachable, runnableMessages } from "./progress.ts";
 
 export interface WaitRequest {
   targets: ChatId[];
@@ -137,11 +137,14 @@ export class Waits {
     const chat = host.ledger.findChat(id);
     const phase = chat && unfinishedPhase(host, chat);
     if (phase) return { phase };
+    const owed = unreportedWork(host, "givenBy", caller.id).filter(({ to }) => to === id);
+    if (chat?.held && owed.some(({ state, ordinal }) => state === "open" && ordinal === undefined))
+      return { phase: "needsPerson" };
+    // Its notice may be in the inbox, held back at a limit, or not made yet.
     withdrawNotices(host, caller.id, id);
+    for (const work of owed) if (isLive(host, work)) closeAssignment(host, work);
     if (!chat) return { phase: "deleted" };
-    const { assignments } = host.store;
-    for (const work of assignments.givenBy(caller.id, "withheld")) if (work.to === id) closeAssignment(host, work);
-    return outcomeOf(host, chat, assignments.latest(runningTurn(caller).cause.task, caller.id, id));
+    return outcomeOf(host, chat, host.store.assignments.between(runningTurn(caller).cause.task, caller.id, id).at(-1));
   }
 
   #stillWaiting({ caller, turnId }: Wait): Chat | undefined {

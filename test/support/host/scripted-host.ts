@@ -8,7 +8,7 @@ import { type Agent, startHost } from "../../../src/app/index.ts";
 import { connect, createSession } from "../../../src/client/index.ts";
 import type { Client, PermissionLevel, TaskInfo, TaskTerms } from "../../../src/client/index.ts";
 import type { Settings } from "../../../src/config/settings.ts";
-import { scriptedAgent, type ScriptedTurn } from "../scripted-agent.ts";
+import { scriptedAgent, type ScriptedTurn, type ToolAnswer } from "../scripted-agent.ts";
 import { TestChat } from "./chat.ts";
 import { builtCli, Command } from "./command.ts";
 import { Sandbox } from "./sandbox.ts";
@@ -41,8 +41,14 @@ export async function scriptedHost({ settings, play, killable }: Options = {}) {
   const start = () => (killable ? startRelayed(agents, env) : startHost({ port: 0, env, agents }));
   let running = await start();
 
-  const connectClient = (): Promise<Client> =>
-    connect({ url: running.url, token: running.token, reconnect: false, pingIntervalMs: 60_000 });
+  const connectClient = (name?: string): Promise<Client> =>
+    connect({
+      url: running.url,
+      token: running.token,
+      reconnect: false,
+      clientInfo: name && { name },
+      pingIntervalMs: 60_000,
+    });
 
   const host = {
     sandbox,
@@ -53,6 +59,7 @@ export async function scriptedHost({ settings, play, killable }: Options = {}) {
     /** Every turn that an agent has been sent, across restarts. */
     turns,
     prompts: (text: string) => turns.map((turn) => turn.text).filter((prompt) => prompt.includes(text)),
+    notices: () => host.prompts("[Notice from Hostler"),
     chat: (target: string) => TestChat.attach(host.client, target),
     run: (args: string[]) => new Command(args, { cwd: sandbox.root, env }).finished,
     task: (target: string) => host.client.request("x-hostler/task", { target }),
@@ -83,6 +90,12 @@ export async function scriptedHost({ settings, play, killable }: Options = {}) {
       return [chat, await host.turn(text)] as const;
     },
 
+    /** Has `parent` create a session. Returns its first turn, with the link to it. */
+    async spawn(parent: ScriptedTurn, prompt: string, input: object = {}) {
+      const { link } = await parent.call("create_session", { prompt, ...input });
+      return Object.assign(await host.turn(prompt), { link });
+    },
+
     taskWhen(target: string, holds: (task: TaskInfo) => unknown): Promise<TaskInfo> {
       return vi.waitUntil(() => host.task(target).then((task) => Boolean(holds(task)) && task), PATIENCE);
     },
@@ -104,7 +117,8 @@ export async function scriptedHost({ settings, play, killable }: Options = {}) {
   return host;
 }
 
-export type ScriptedHost = Awaited<ReturnType<typeof scriptedHost>>;
+/** How each chat that a wait was for stands. */
+export const outcomes = ({ data }: ToolAnswer): string[] => data.results.map(({ outcome }: any) => outcome);
 
 async function startRelayed(agents: Record<string, Agent>, env: Record<string, string>) {
   const script = join(import.meta.dirname, "../../fixtures/relayed-host.mjs");

@@ -90,7 +90,7 @@ export class Agents {
   }
 
   #open(life: Life, context: ConversationContext, canSteer: boolean): Conversation {
-    const { world } = this.#scene;
+    const { world, machine } = this.#scene;
     const free = () => !life.isDead && this.#working.delete(context);
     context.signal.addEventListener("abort", free);
     const steer = ({ text }: { text: string }) => {
@@ -100,6 +100,7 @@ export class Agents {
         world.steered.add(tagOf(text)!);
         world.note(`${this.#working.get(context)!.chat.id} takes ${tagOf(text)} in mid-turn`);
         world.count("messages steered in");
+        if (!this.isTired && world.random.chance(0.15)) machine.crashAt(0, "before");
       }
       return this.#soon(life, () => isTaken);
     };
@@ -178,10 +179,12 @@ export class Agents {
   #invent(chat: SeenChat, habit: string): Partial<Call> | undefined {
     const { world, mirror, history } = this.#scene;
     const { random } = world;
-    const live = mirror.liveChats();
-    if (live.length === 0) return undefined;
+    const live = mirror.liveChats().filter((each) => each !== chat || random.chance(0.1));
+    if (live.length === 0) live.push(chat);
     const descendants = live.filter(({ ancestors }) => ancestors.includes(chat));
-    const onPath = history.running.get(chat)?.path.filter((id) => id !== chat.id) ?? [];
+    const path = history.running.get(chat)?.path ?? [];
+    // A message to the sender is a reply. One to a chat further back closes a ring.
+    const [sender, furtherBack] = [path.slice(-2, -1), path.slice(0, -2)];
     const anyOf = (...groups: string[][]) => random.pick(random.pick(groups.filter((group) => group.length > 0)));
     const [anyone, kin] = [live, descendants].map((group) => group.map(({ id }) => id)) as [string[], string[]];
     const tag = world.newTag();
@@ -203,7 +206,11 @@ export class Agents {
         return { name: "create_session", tag, input: { ...input, provider, permissionLevel, workspace } };
       }
       case "send": {
-        const input = { session: anyOf(anyone, kin, onPath), message: tag, delivery: random.maybe(0.25, "steer") };
+        const input = {
+          session: anyOf(anyone, kin, sender, furtherBack, furtherBack),
+          message: tag,
+          delivery: random.maybe(0.25, "steer"),
+        };
         return { name: "send_message", tag, input: { ...input, ...handOff } };
       }
       case "alter": {

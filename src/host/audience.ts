@@ -17,4 +17,8 @@ export interface Audience {
   send(broadcasts: Broadcast[]): void;
   /** The lowest `delivery.maxLatencyMs` among the channel's subscribers. */
   maxLatencyMs(channel: string): number | undefined;
+  /** How much is still on its way to the slowest of the channel's subscribers. */
+  unreadBytes(channel: string): number;
+  hasSubscribers(channel: string): boolean;
+  isConnected(clientId: string): boolean;
 }

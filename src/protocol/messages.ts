@@ -30,6 +30,8 @@ export interface Requests extends ResourceRequests, TerminalRequests, ChangeRequ
       serverSeq: number;
       snapshots: Snapshot[];
       serverInfo?: { name: string; version: string };
+      /** Where a folder picker starts. */
+      defaultDirectory?: string;
       completionTriggerCharacters?: string[];
     };
   };
@@ -58,7 +60,7 @@ export interface Requests extends ResourceRequests, TerminalRequests, ChangeRequ
     params: { provider?: string; workingDirectories?: string[]; config?: JsonObject; activeClient?: ActiveClient };
     result: null;
   };
-  disposeSession: { params: Empty; result: null };
+  disposeSession: { params: Empty; result: { _meta: Record<string, string> } | null };
   createChat: {
     params: { chat: string; initialMessage?: Message; workingDirectories?: string[]; source?: ChatSource };
     result: null;

@@ -1,5 +1,7 @@
+import { pathToFileURL } from "node:url";
 import packageJson from "../../package.json" with { type: "json" };
 import { detachClient } from "../host/dispatch/session-actions.ts";
+import { homeFolder } from "../host/folders.ts";
 import type { Host } from "../host/host.ts";
 import { channelExists, snapshot } from "../host/snapshots.ts";
 import type { Envelope } from "../protocol/actions.ts";
@@ -15,6 +17,7 @@ const REMEMBERED_CLIENTS = 1000;
 
 interface Socket {
   push(frame: Buffer): void;
+  unreadBytes(): number;
   drop(): void;
 }
 
@@ -45,9 +48,17 @@ export class Clients {
     const snapshots = channels.map((channel) => this.subscribe(peer, channel, {}));
     const serverInfo = { name: "hostler", version: packageJson.version };
     const { serverSeq } = this.#host.ledger;
+    const defaultDirectory = pathToFileURL(homeFolder(this.#host)).href;
     return {
       peer,
-      result: { protocolVersion, serverSeq, snapshots, serverInfo, completionTriggerCharacters: ["@", "/"] },
+      result: {
+        protocolVersion,
+        serverSeq,
+        snapshots,
+        serverInfo,
+        defaultDirectory,
+        completionTriggerCharacters: ["@", "/"],
+      },
     };
   }
 
@@ -116,6 +127,7 @@ export class Clients {
       name,
       subscriptions: new Map(),
       push: (frame) => socket.push(frame),
+      unreadBytes: () => socket.unreadBytes(),
       drop: () => socket.drop(),
     };
     this.#known.delete(clientId);

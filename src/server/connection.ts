@@ -41,6 +41,10 @@ export class Connection {
     else this.#socket.send(frame, { binary: false });
   }
 
+  unreadBytes(): number {
+    return this.#socket.bufferedAmount;
+  }
+
   drop(): void {
     this.#socket.terminate();
   }

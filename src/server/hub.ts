@@ -15,6 +15,7 @@ export interface Listener {
   readonly clientId: string;
   readonly subscriptions: Map<string, Subscription>;
   push(frame: Buffer): void;
+  unreadBytes(): number;
 }
 
 /** Sends each committed change to those who follow its channel, serialised once for all of them. */
@@ -58,6 +59,10 @@ export class Hub implements Audience {
       if (wanted !== undefined && wanted < (lowest ?? Infinity)) lowest = wanted;
     }
     return lowest;
+  }
+
+  unreadBytes(channel: string): number {
+    return Math.max(0, ...[...(this.#byChannel.get(channel) ?? [])].map((listener) => listener.unreadBytes()));
   }
 
   send(broadcasts: Broadcast[]): void {

@@ -25,6 +25,9 @@ export const SLOW_METHODS: ReadonlySet<string> = new Set([
   "completions",
   "sessionConfigCompletions",
   "invokeChangesetOperation",
+  "createResourceWatch",
+  "x-hostler/changes",
+  "x-hostler/patch",
   "x-hostler/agents",
   "x-hostler/resolveModel",
 ]);

@@ -6,7 +6,7 @@ import type { AgentInfo, ConfigSchema, ModelInfo, RootState } from "../protocol/
 import type { Host } from "./host.ts";
 
 export function rootState(host: Host): RootState {
-  return { agents: describeAgents(host), activeSessions: host.ledger.activeSessions };
+  return { agents: describeAgents(host), activeSessions: host.ledger.activeSessions, terminals: host.terminals.list() };
 }
 
 export function announceAgents(host: Host): void {

@@ -1,8 +1,6 @@
 // Large content is stored once and travels as a reference, so that state and frames stay small.
 import { randomUUID } from "node:crypto";
-import { ErrorCode, ProtocolError } from "../protocol/errors.ts";
 import type { SessionId } from "../protocol/identity.ts";
-import type { ResultOf } from "../protocol/messages.ts";
 import type { Attachment, ContentRef, ToolContent } from "../protocol/state.ts";
 import type { Host } from "./host.ts";
 
@@ -15,18 +13,12 @@ export function storeContent(host: Host, session: SessionId, data: Buffer, conte
   return { uri, sizeHint: data.length, contentType };
 }
 
-export function storedBytes(host: Host, uri: string): Buffer | undefined {
+export function storedContent(host: Host, uri: string): { data: Buffer; contentType: string } | undefined {
   const content = host.store.contents.get(uri);
-  return content && Buffer.from(content.data);
+  return content && { data: Buffer.from(content.data), contentType: content.contentType };
 }
 
-export function readContent(host: Host, uri: string, requested?: "utf-8" | "base64"): ResultOf<"resourceRead"> {
-  const content = host.store.contents.get(uri);
-  if (!content) throw new ProtocolError(ErrorCode.notFound, `There is no stored content at ${uri}.`);
-  const { contentType, data } = content;
-  const encoding = contentType.startsWith("text/") ? (requested ?? "utf-8") : "base64";
-  return { data: Buffer.from(data).toString(encoding), encoding, contentType };
-}
+export const storedBytes = (host: Host, uri: string): Buffer | undefined => storedContent(host, uri)?.data;
 
 export function inlineOrStored(host: Host, session: SessionId, text: string): string | ContentRef {
   return Buffer.byteLength(text) > INLINE_BYTES ? storeContent(host, session, Buffer.from(text)) : text;

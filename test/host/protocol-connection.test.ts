@@ -62,7 +62,7 @@ test("bad requests get their cause, with no stack or install path, and the conne
   ].map(({ error }) => error);
 
   expect(errors.map(({ code }) => code)).toEqual([
-    -32602, -32601, -32601, -32002, -32003, -32602, -32602, -32602, -32001, -32602, -32602, -32602, -32008,
+    -32602, -32601, -32601, -32002, -32003, -32602, -32602, -32602, -32001, -32602, -32602, -32602, -32009,
   ]);
   expect(errors[5].message).toBe("The folder /no/such/folder does not exist.");
   expect(JSON.stringify(errors)).not.toMatch(/\.ts:|node_modules|\bat .*:\d+/);

@@ -1,0 +1,87 @@
+// Reading files and folders. Every path here has had its links resolved.
+import { type BigIntStats, constants, type Dirent } from "node:fs";
+import { lstat, open, opendir, stat } from "node:fs/promises";
+import { extname, join } from "node:path";
+import { invalid } from "../../protocol/errors.ts";
+import type { DirectoryEntry, ResourceInfo } from "../../protocol/requests/resources.ts";
+import type { Content } from "./encoding.ts";
+import { hasCode } from "./errors.ts";
+
+const MAX_READ_MIB = 20;
+const MAX_READ_BYTES = MAX_READ_MIB * 1024 * 1024;
+const MAX_ENTRIES = 100_000;
+
+/** Those that a client may show as more than text. */
+const CONTENT_TYPES: Partial<Record<string, string>> = {
+  ".gif": "image/gif",
+  ".html": "text/html",
+  ".jpeg": "image/jpeg",
+  ".jpg": "image/jpeg",
+  ".json": "application/json",
+  ".md": "text/markdown",
+  ".pdf": "application/pdf",
+  ".png": "image/png",
+  ".svg": "image/svg+xml",
+  ".webp": "image/webp",
+};
+
+export async function readFile(path: string): Promise<Content> {
+  const stats = await lstat(path, { bigint: true });
+  refuseIrregular(path, stats);
+  refuseHuge(path, stats.size);
+  // It may have been replaced by a link or a pipe since, or have grown.
+  const file = await open(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+  const data = Buffer.concat(await file.createReadStream({ end: MAX_READ_BYTES }).toArray());
+  refuseHuge(path, data.length);
+  return { data, contentType: contentTypeOf(path) };
+}
+
+export async function listFolder(folder: string): Promise<DirectoryEntry[]> {
+  const entries: DirectoryEntry[] = [];
+  for await (const entry of await opendir(folder, { bufferSize: 512 })) {
+    if (entries.length === MAX_ENTRIES) throw invalid(`${folder} has over ${MAX_ENTRIES} entries, too many to list.`);
+    entries.push({ name: entry.name, type: (await leadsToFolder(folder, entry)) ? "directory" : "file" });
+  }
+  return entries.sort((one, other) => (one.name < other.name ? -1 : 1));
+}
+
+export async function describe(path: string): Promise<ResourceInfo> {
+  const stats = await lstat(path, { bigint: true });
+  // Where the file system keeps no time of birth, it reports zero.
+  const times = {
+    mtime: stats.mtime.toISOString(),
+    ctime: (stats.birthtimeMs ? stats.birthtime : stats.ctime).toISOString(),
+  };
+  if (stats.isDirectory()) return { type: "directory", ...times };
+  if (stats.isSymbolicLink()) return { type: "symlink", ...times };
+  return { type: "file", ...times, size: Number(stats.size), contentType: contentTypeOf(path), etag: etagOf(stats) };
+}
+
+export const etagOf = ({ ino, size, mtimeNs }: BigIntStats): string =>
+  [ino, size, mtimeNs].map((number) => number.toString(36)).join("-");
+
+export async function statIfThere(path: string): Promise<BigIntStats | undefined> {
+  try {
+    return await lstat(path, { bigint: true });
+  } catch (error) {
+    if (hasCode(error, "ENOENT")) return undefined;
+    throw error;
+  }
+}
+
+export function refuseIrregular(path: string, stats: BigIntStats): void {
+  if (!stats.isFile())
+    throw invalid(`${path} is ${stats.isDirectory() ? "a folder" : "a pipe, socket or device"}, not a file.`);
+}
+
+function refuseHuge(path: string, bytes: number | bigint): void {
+  if (bytes > MAX_READ_BYTES) throw invalid(`${path} is over ${MAX_READ_MIB} MiB, too large to send. Use a terminal.`);
+}
+
+const contentTypeOf = (path: string): string | undefined => CONTENT_TYPES[extname(path).toLowerCase()];
+
+async function leadsToFolder(folder: string, entry: Dirent): Promise<boolean> {
+  if (!entry.isSymbolicLink()) return entry.isDirectory();
+  const target = await stat(join(folder, entry.name)).catch(() => undefined); // a broken link is listed as a file
+  return target?.isDirectory() ?? false;
+}

@@ -1,0 +1,63 @@
+// Orders of events that a real runtime gives only by chance.
+import { expect, test } from "vitest";
+import { Meta, replyText, turnError } from "../../src/client/index.ts";
+import { scriptedHost } from "../support/host/scripted-host.ts";
+
+test("keeps the turns that a runtime begins in the same tick as the last one ends", async () => {
+  const [chat, turn] = await (await scriptedHost()).begin("Go.");
+
+  turn.end("Asked for.");
+  for (const text of ["First unasked.", "Second unasked."]) {
+    turn.context.emit({ type: "turnStarted" });
+    turn.say(text);
+    turn.context.emit({ type: "turnEnded" });
+  }
+
+  await chat.feed.until(({ turns }) => turns.length === 3);
+  expect(chat.state.turns.map(replyText)).toEqual(["Asked for.", "First unasked.", "Second unasked."]);
+});
+
+test("shows an unasked turn that overtakes a queued message, and still sends that message", async () => {
+  const host = await scriptedHost();
+  const [chat, turn] = await host.begin("Go.");
+  await chat.queue("Queued.");
+
+  turn.end();
+  turn.context.emit({ type: "turnStarted" });
+  turn.say("Unasked. ");
+  turn.context.emit({ type: "turnEnded" });
+  const next = await host.turn("Queued.");
+  next.end("Answered.");
+
+  expect(next.text).toBe("Queued.");
+  expect(replyText(await chat.answered("Queued."))).toBe("Unasked. Answered.");
+});
+
+test("refuses the first tool call past a cap on tokens", async () => {
+  const [chat, turn] = await (await scriptedHost()).begin("Go.", { terms: { limits: { tokens: 100 } } });
+
+  turn.spend(100, 0.01);
+
+  expect((await turn.attempt("rename_chat", { title: "Too late" })).ok).toBe(false);
+  expect(turnError(await chat.answered("Go."))?.message).toContain("100 of 100 tokens");
+});
+
+test("stops a turn under a cap on cost once any of its usage has no cost", async () => {
+  const [chat, turn] = await (await scriptedHost()).begin("Go.", { terms: { limits: { costUsd: 5 } } });
+
+  turn.spend(10, 0.01);
+  turn.spend(10);
+
+  expect(turnError(await chat.answered("Go."))?.message).toContain("cannot be enforced");
+  expect(chat.session.state._meta?.[Meta.spending]).toEqual({ tokens: 20, costUsd: 0.01, costUnknown: true });
+});
+
+test("stops showing a wait to try again when the model calls a host tool", async () => {
+  const [chat, turn] = await (await scriptedHost()).begin("Go.");
+  turn.context.emit({ type: "retrying", reason: "Rate limited", delayMs: 1000 });
+  await chat.feed.until(({ activity }) => activity?.includes("Rate limited"));
+
+  await turn.call("get_current_session", {});
+
+  await chat.feed.until(({ activity }) => activity === undefined);
+});

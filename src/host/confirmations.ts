@@ -10,6 +10,8 @@ import type { Host } from "./host.ts";
 import type { ToolCard } from "./tool-card.ts";
 import { runningTurn } from "./turns.ts";
 
+const UNANSWERED: PermissionDecision = { allowed: false, reason: "The turn ended before anyone answered." };
+
 export interface ConfirmationRequest {
   title: string;
   /** All that the person needs to decide. */
@@ -81,12 +83,12 @@ export class Confirmations {
     }
   }
 
-  /** For when the turn has ended, or the runtime has given up on one call. */
-  withdraw(chat: ChatId, toolCallId?: string): void {
+  /** For when the turn has ended, or one call has ended without an answer. */
+  withdraw(chat: ChatId, toolCallId?: string, decision = UNANSWERED): void {
     for (const pending of this.#pending) {
       if (pending.card.chatId !== chat || (toolCallId !== undefined && pending.card.id !== toolCallId)) continue;
       this.#pending.delete(pending);
-      pending.decide({ allowed: false, reason: "The turn ended before anyone answered." });
+      pending.decide(decision);
     }
   }
 

@@ -15,7 +15,7 @@ import type { AgentId, ChatId } from "../protocol/identity.ts";
 import type { Store } from "../store/store.ts";
 import type { Audience } from "./audience.ts";
 import { Changesets } from "./changes/changesets.ts";
-import { ClientTools } from "./client-tools.ts";
+import { ClientTools } from "./client-tools/client-tools.ts";
 import type { Clock } from "./clock.ts";
 import { Confirmations } from "./confirmations.ts";
 import { Customizations } from "./customizations/customizations.ts";
@@ -54,7 +54,7 @@ export interface HostOptions {
   /** For the host's own commands, such as git and shells. It has none of the host's secrets. */
   env: Record<string, string>;
   supervisor: Pick<Supervisor, "spawn" | "track">;
-  /** Gives the working directory of a session that names none. */
+  /** Names the working directory of a session that is given none. */
   scratchFolder(): string;
   agentFingerprint(agent: AgentId): string;
   /** Makes a token that stands for one conversation, and reaches its tools over MCP. */
@@ -78,12 +78,12 @@ export class Host {
   readonly confirmations = new Confirmations(this);
   readonly questions = new Questions(this);
   readonly waits = new Waits(this);
+  readonly clientTools = new ClientTools(this);
   readonly worktrees = new Worktrees(this);
   readonly changesets = new Changesets(this);
   readonly terminals = new Terminals(this);
   readonly resources = new Resources(this);
   readonly annotations = new Annotations(this);
-  readonly clientTools = new ClientTools(this);
   readonly customizations = new Customizations(this);
   /** In the order in which they prepare for a turn. They wind up after one in the opposite order. */
   readonly features: readonly Feature[] = [
@@ -92,7 +92,6 @@ export class Host {
     this.terminals,
     this.resources,
     this.annotations,
-    this.clientTools,
     this.customizations,
   ];
   /** The chats of which some client was given only the last turns. */

@@ -1,6 +1,14 @@
 import type { ToolCallAction } from "../protocol/actions.ts";
 import type { ChatId } from "../protocol/identity.ts";
-import type { Confirmed, ConfirmationOption, JsonObject, Text, ToolCall, ToolContent } from "../protocol/state.ts";
+import type {
+  Confirmed,
+  ConfirmationOption,
+  Contributor,
+  JsonObject,
+  Text,
+  ToolCall,
+  ToolContent,
+} from "../protocol/state.ts";
 import type { Chat } from "../store/records.ts";
 import { inlineOrStored, outputContent } from "./contents.ts";
 import type { Host } from "./host.ts";
@@ -13,6 +21,8 @@ export interface CardFace {
   name: string;
   title: string;
   input: string;
+  /** The client that is to run it. It cannot be set later. */
+  contributor?: Contributor;
   _meta?: JsonObject;
 }
 
@@ -43,12 +53,13 @@ export class ToolCard {
     this.chatId = chat.id;
     this.turnId = turn.id;
     this.id = findCall(chat, turn.id, face.id) ? `${face.id}-${turn.responseParts.length}` : face.id;
-    const { name: toolName, _meta } = face;
+    const { name: toolName, contributor, _meta } = face;
     host.ledger.applyToChat(chat.id, {
       ...this.#ids(),
       type: "chat/toolCallStart",
       toolName,
       displayName: toolName,
+      contributor,
       _meta,
     });
   }
@@ -127,7 +138,7 @@ export class ToolCard {
   }
 }
 
-function findCall({ state: { activeTurn } }: Chat, turnId: string, id: string): ToolCall | undefined {
+export function findCall({ state: { activeTurn } }: Chat, turnId: string, id: string): ToolCall | undefined {
   if (activeTurn?.id !== turnId) return undefined;
   const part = activeTurn.responseParts.findLast((each) => each.kind === "toolCall" && each.toolCall.toolCallId === id);
   return part?.kind === "toolCall" ? part.toolCall : undefined;

@@ -29,6 +29,21 @@ export interface Usage extends WithMeta {
   model?: string;
 }
 
+export interface Changes {
+  additions: number;
+  deletions: number;
+  files: number;
+}
+
+/** How a session or chat advertises a changeset. */
+export interface ChangesetRef {
+  label: string;
+  description?: string;
+  uriTemplate: string;
+  changeKind: string;
+  capabilities?: { review?: Record<string, never> };
+}
+
 export interface ConfigProperty {
   type: "string" | "number" | "boolean" | "array" | "object";
   title: string;
@@ -37,6 +52,8 @@ export interface ConfigProperty {
   enum?: string[];
   enumLabels?: string[];
   enumDescriptions?: string[];
+  /** Its values come from `sessionConfigCompletions`. */
+  enumDynamic?: boolean;
   readOnly?: boolean;
   sessionMutable?: boolean;
 }
@@ -85,6 +102,7 @@ export interface SessionMetadata extends WithMeta {
   status: number;
   activity?: string;
   project?: { uri: string; displayName: string };
+  annotations?: { resource: string; annotationCount: number; entryCount: number };
   workingDirectories?: string[];
 }
 
@@ -92,8 +110,9 @@ export interface SessionSummary extends SessionMetadata {
   resource: string;
   createdAt: string;
   modifiedAt: string;
+  changes?: Changes;
   defaultChat?: string;
-  chats?: Pick<ChatSummary, "resource" | "title" | "status" | "origin" | "interactivity">[];
+  chats?: Pick<ChatSummary, "resource" | "title" | "status" | "origin" | "interactivity" | "changes">[];
 }
 
 export interface SessionState extends SessionMetadata {
@@ -105,7 +124,7 @@ export interface SessionState extends SessionMetadata {
   serverTools?: ToolInfo[];
   config?: Config;
   customizations?: Customization[];
-  changesets?: JsonObject[];
+  changesets?: ChangesetRef[];
   inputNeeded?: Need[];
 }
 
@@ -121,6 +140,8 @@ export interface ToolInfo {
   title?: string;
   description?: string;
   inputSchema?: JsonObject;
+  /** As in MCP, such as `readOnlyHint`. */
+  annotations?: JsonObject;
 }
 
 export interface Enablement {
@@ -162,6 +183,7 @@ export interface ChatSummary extends WithMeta {
   status: number;
   modifiedAt: string;
   activity?: string;
+  changes?: Changes;
   movable?: boolean;
   workingDirectories?: string[];
   interactivity?: "full" | "read-only" | "hidden";
@@ -175,7 +197,7 @@ export interface ChatState extends ChatSummary {
   draft?: Message;
   steeringMessage?: PendingMessage;
   queuedMessages?: PendingMessage[];
-  changesets?: JsonObject[];
+  changesets?: ChangesetRef[];
   canvases?: { resource: string }[];
   backgroundWork?: BackgroundWork[];
 }

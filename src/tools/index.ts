@@ -3,6 +3,7 @@ import { archiveChat } from "./archive-chat.ts";
 import { askUser } from "./ask-user.ts";
 import { cancelWork } from "./cancel-work.ts";
 import { CHANGE_TOOLS } from "./changes/index.ts";
+import { CLIENT_TOOLS } from "./client/index.ts";
 import { createChat } from "./create-chat.ts";
 import { createSession } from "./create-session.ts";
 import { deleteSession } from "./delete-session.ts";
@@ -35,5 +36,6 @@ export function createTools(host: Host): HostTools {
     ...WORKSPACE_TOOLS,
     ...CHANGE_TOOLS,
     ...REVIEW_TOOLS,
+    ...CLIENT_TOOLS,
   ]);
 }

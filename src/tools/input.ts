@@ -16,6 +16,11 @@ export const target = z
   .max(2000)
   .describe("A session or chat: its link, URI or id. A session means its main chat.");
 
+export const offset = z.int().min(0).max(1e9).optional().describe("The last result's nextOffset.");
+
+/** Not a path, even one that starts with a drive letter. */
+export const isUri = (text: string): boolean => /^[a-z][a-z0-9+.-]+:/i.test(text) && URL.canParse(text);
+
 export const timeoutSeconds = z
   .number()
   .nonnegative()
@@ -51,7 +56,7 @@ export function parseInput<Input>({ name, input }: HostTool<Input>, raw: unknown
 }
 
 /** Some models fill in every optional field, with null or "". */
-function withoutBlanks(raw: unknown): unknown {
+export function withoutBlanks(raw: unknown): unknown {
   if (typeof raw !== "object" || raw === null || Array.isArray(raw)) return raw;
   return Object.fromEntries(Object.entries(raw).filter(([, value]) => value !== null && value !== ""));
 }

@@ -15,3 +15,14 @@ export function largestThatFits<Data extends object>(least: number, most: number
   }
   return build(low);
 }
+
+/** The rows for as many items from `offset` on as fit, and always for one. */
+export function pageThatFits<Item, Row>(items: Item[], toRow: (item: Item) => Row, offset = 0) {
+  const rows: Row[] = [];
+  for (const item of items.slice(offset)) {
+    const row = toRow(item);
+    if (rows.length > 0 && !fits([...rows, row])) return { rows, nextOffset: offset + rows.length };
+    rows.push(row);
+  }
+  return { rows, nextOffset: undefined };
+}

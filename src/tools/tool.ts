@@ -1,10 +1,12 @@
 import type * as z from "zod";
 import type { Agent } from "../agents/agent.ts";
+import type { ConfirmationRequest } from "../host/confirmations.ts";
 import type { Intent } from "../host/delegation/authority.ts";
 import type { WaitRequest } from "../host/delegation/waits.ts";
 import type { Host } from "../host/host.ts";
+import type { CardFace, ToolCard } from "../host/tool-card.ts";
 import type { JsonObject } from "../protocol/state.ts";
-import type { Chat } from "../store/records.ts";
+import type { Chat, Session } from "../store/records.ts";
 
 /** A tool that the host offers to every agent. A Codex chat keeps its first list, so inputs only ever gain optional fields. */
 export interface HostTool<Input = unknown> {
@@ -16,6 +18,8 @@ export interface HostTool<Input = unknown> {
   /** It changes something, so a repeat of a call must get the first result and not act again. */
   actsOnce?: boolean;
   isOfferedTo?(agent: Agent): boolean;
+  /** For a tool that stands for another: what the card shows instead. It sees the input before that is validated. */
+  face?(session: Session, input: unknown): Omit<CardFace, "id"> | undefined;
   /** Resolves targets and models, and changes nothing. Like every step, it refuses by throwing. */
   plan(context: ToolContext, input: Input): Plan | Promise<Plan>;
   /** The part that may block, once the act is on disk. What it returns is added to the result's data. */
@@ -24,6 +28,7 @@ export interface HostTool<Input = unknown> {
 
 export interface ToolContext {
   host: Host;
+  card: ToolCard;
   /** The calling chat as it is now. Throws once its turn has ended. */
   caller: () => Chat;
 }
@@ -35,12 +40,13 @@ export interface Plan {
   act(): Outcome;
 }
 
-/** What the call is about to do. Whether that needs a person is for the host to say. */
-export interface Approval {
-  intents: Intent[];
-  title: string;
-  details: string;
-}
+/**
+ * What the call is about to do. Whether its `intents` need a person is for the host to say. A tool that has found for
+ * itself that it needs one gives, in their place, the ways to allow more than this call.
+ */
+export type Approval = { title: string; details: string } & (
+  { intents: Intent[] } | Pick<ConfirmationRequest, "wider">
+);
 
 /** Stored as it is for a call that acts once. */
 export interface Outcome {

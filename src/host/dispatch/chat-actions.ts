@@ -3,6 +3,7 @@ import { invalid } from "../../protocol/errors.ts";
 import type { ClientAction } from "../../protocol/schemas/index.ts";
 import type { Chat } from "../../store/records.ts";
 import { assignmentOf } from "../delegation/assignments.ts";
+import { pauseIfSpent } from "../delegation/limits.ts";
 import { reportEnd } from "../delegation/notices.ts";
 import { isActive } from "../delegation/tasks.ts";
 import { truncateChat } from "../history.ts";
@@ -10,7 +11,7 @@ import type { Host } from "../host.ts";
 import { consumedMessage, hold, release, reorderQueue, revise, startFromInbox, withdraw } from "../inbox.ts";
 import { markArchived, markRead } from "../labels.ts";
 import { refuseReadOnly } from "../targets.ts";
-import { endTurn, resumeTurn } from "../turns.ts";
+import { endTurn, resumeTurn, runningTurn } from "../turns.ts";
 import type { Dispatched } from "./dispatch.ts";
 import { acceptMessage, deliverFromPerson } from "./person-message.ts";
 
@@ -32,7 +33,9 @@ export function applyChatAction(host: Host, chat: Chat, action: ClientChatAction
       return endTurn(host, chat.id, action, origin);
     case "chat/turnResume":
       release(host, chat.id);
-      return resumeTurn(host, chat, action.turnId, origin);
+      resumeTurn(host, chat, action.turnId, origin);
+      // The turn may have failed by itself, with its task already past a cap.
+      return void pauseIfSpent(host, runningTurn(ledger.chat(chat.id)).cause.task);
     case "chat/truncated":
       refuseReadOnly(chat);
       return truncateChat(host, chat, action, origin);
@@ -45,6 +48,7 @@ export function applyChatAction(host: Host, chat: Chat, action: ClientChatAction
       return reorderQueue(host, chat.id, action.order, origin);
 
     case "chat/toolCallConfirmed":
+      if (host.clientTools.takeLateDenial(chat, action, origin)) return;
       return host.confirmations.answer(chat, action, origin);
     case "chat/inputAnswerChanged":
       return host.questions.draft(chat, action, origin);
@@ -61,10 +65,12 @@ export function applyChatAction(host: Host, chat: Chat, action: ClientChatAction
       return markArchived(host, chat, action.isArchived);
 
     case "chat/toolCallContentChanged":
+      return host.clientTools.report(chat, action, origin);
     case "chat/toolCallComplete":
-      throw invalid(`Tool call ${action.toolCallId} does not belong to this client.`);
+      return host.clientTools.complete(chat, action, origin);
     case "chat/toolCallResultConfirmed":
-      throw invalid(`The result of tool call ${action.toolCallId} does not await confirmation.`);
+      return host.clientTools.confirmResult(chat, action, origin);
+
     case "chat/workingDirectorySet":
     case "chat/workingDirectoryRemoved":
       throw invalid("A chat works in its session's one folder.");

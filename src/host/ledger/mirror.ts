@@ -1,14 +1,16 @@
 // Nothing in AHP propagates by itself. These carry each commit's changes up: chat to session, session to root.
 import { isDeepStrictEqual } from "node:util";
-import { type Need, Status } from "../../protocol/state.ts";
+import { awaitsPerson } from "../../protocol/reducers/tool-call.ts";
+import type { Need } from "../../protocol/state.ts";
 import type { Chat, Session } from "../../store/records.ts";
 import type { Ledger } from "./ledger.ts";
-import { activityOf, summarizeChat, summarizeSession } from "./summaries.ts";
+import { summarizeChat, summarizeSession } from "./summaries.ts";
 
 export function mirrorIntoSession(ledger: Ledger, before: Chat | undefined, after: Chat | undefined): void {
   const chat = after ?? before;
   const changes = before && after && changedFields(summarizeChat(before), summarizeChat(after));
-  const needsChanged = [before, after].some((each) => each && activityOf(each.state) === Status.inputNeeded);
+  const needs = after ? needsOf(after) : [];
+  const needsChanged = needs.length > 0 || (before && needsOf(before).length > 0);
   if (!chat || (changes && isEmpty(changes) && !needsChanged)) return;
   const session = ledger.findSession(chat.sessionId);
   if (!session) return;
@@ -21,7 +23,7 @@ export function mirrorIntoSession(ledger: Ledger, before: Chat | undefined, afte
   } else if (!isEmpty(changes)) {
     ledger.applyToSession(session.id, { type: "session/chatUpdated", chat: chat.uri, changes });
   }
-  if (needsChanged) mirrorNeeds(ledger, session, chat.uri, after ? needsOf(after) : []);
+  if (needsChanged) mirrorNeeds(ledger, session, chat.uri, needs);
 }
 
 export function mirrorIntoRoot(ledger: Ledger, before: Session | undefined, after: Session | undefined): void {
@@ -56,11 +58,16 @@ function needsOf({ id, uri: chat, state: { activeTurn } }: Chat): Need[] {
     if (part.kind === "inputRequest" && !part.response) {
       return [{ id: `${id}:${part.request.id}`, kind: "chatInput", chat, request: part.request }];
     }
-    if (activeTurn && part.kind === "toolCall" && part.toolCall.status === "pending-confirmation") {
-      const { toolCall } = part;
-      return [{ id: `${id}:${toolCall.toolCallId}`, kind: "toolConfirmation", chat, turnId: activeTurn.id, toolCall }];
-    }
-    return [];
+    if (!activeTurn || part.kind !== "toolCall") return [];
+    const { toolCall } = part;
+    const { toolCallId, status, contributor } = toolCall;
+    const turnId = activeTurn.id;
+    if (awaitsPerson(toolCall))
+      return [{ id: `${id}:${toolCallId}`, kind: "toolConfirmation", chat, turnId, toolCall }];
+    if (status !== "running" || contributor?.kind !== "client") return [];
+    // Not the id of its confirmation: VS Code reads what kind a need is only when it first sees it.
+    const { clientId } = contributor;
+    return [{ id: `${id}:${toolCallId}:run`, kind: "toolClientExecution", chat, turnId, clientId, toolCall }];
   });
 }
 

@@ -1,11 +1,13 @@
 import { ACTIVITY_MASK, type ChatSummary, type SessionSummary, Status } from "../../protocol/state.ts";
 import type { Chat, Session } from "../../store/records.ts";
 
+export const ANNOTATIONS_SUFFIX = "/annotations";
+
 export const activityOf = ({ status }: { status: number }): number => status & ACTIVITY_MASK;
 
-export function summarizeChat({ state }: Chat): ChatSummary {
-  const { resource, title, status, modifiedAt, activity, interactivity, origin, _meta } = state;
-  return { resource, title, status, modifiedAt, activity, interactivity, origin, _meta };
+export function summarizeChat({ state, changes }: Chat): ChatSummary {
+  const { resource, title, status, modifiedAt, activity, interactivity, origin, workingDirectories, _meta } = state;
+  return { resource, title, status, modifiedAt, activity, changes, interactivity, origin, workingDirectories, _meta };
 }
 
 export function summarizeSession(session: Session): SessionSummary {
@@ -25,7 +27,9 @@ export function summarizeSession(session: Session): SessionSummary {
     activity: leading?.activity,
     createdAt: session.createdAt,
     modifiedAt: lastModified(session),
+    changes: main?.changes,
     project,
+    annotations: summarizeAnnotations(session),
     workingDirectories,
     defaultChat,
     chats: chats.map((chat) => ({
@@ -34,9 +38,21 @@ export function summarizeSession(session: Session): SessionSummary {
       status: chat.status,
       origin: chat.origin,
       interactivity: chat.interactivity,
+      changes: chat.changes,
     })),
     _meta,
   };
+}
+
+/** Outside a repository, all that is known is whether its agent has used an editing tool. */
+export function hasChanges({ state, hasEdits = false }: Session): boolean {
+  const counted = state.chats.flatMap(({ changes }) => changes ?? []);
+  return counted.length > 0 ? counted.some(({ files }) => files > 0) : hasEdits;
+}
+
+/** Given even when there are none, since this is how VS Code learns of the channel. */
+export function summarizeAnnotations({ uri, state }: Session) {
+  return state.annotations ?? { resource: uri + ANNOTATIONS_SUFFIX, annotationCount: 0, entryCount: 0 };
 }
 
 export function lastModified({ createdAt, state }: Session): string {

@@ -1,8 +1,97 @@
-import type { Feature } from "../feature.ts";
+import type { ActionOrigin } from "../../protocol/actions.ts";
+import { invalid } from "../../protocol/errors.ts";
+import type { SessionId } from "../../protocol/identity.ts";
+import {
+  type Annotation,
+  type AnnotationsAction,
+  type AnnotationsState,
+  reduceAnnotations,
+} from "../../protocol/reducers/annotations.ts";
+import { parseAnnotationsAction } from "../../protocol/schemas/annotations.ts";
+import type { Session } from "../../store/records.ts";
+import type { Feature, FeatureChannel } from "../feature.ts";
 import type { Host } from "../host.ts";
+import { ANNOTATIONS_SUFFIX, summarizeAnnotations } from "../ledger/summaries.ts";
+import { findChannel } from "../targets.ts";
 
+const MAX_ANNOTATIONS = 1000;
+const MAX_ENTRIES = 100;
+/** All of a session's annotations are one record and one snapshot, so this bounds both. */
+const MAX_MEGABYTES = 2;
+const RECORD_KEY = "state";
+
+/** Each session's channel of comments. Nothing of it is held in memory. */
 export class Annotations implements Feature {
-  constructor(_host: Host) {}
+  readonly #host: Host;
 
-  async close(): Promise<void> {}
+  constructor(host: Host) {
+    this.#host = host;
+  }
+
+  channel(uri: string): FeatureChannel | undefined {
+    const session = this.ownerOf(uri);
+    return (
+      session && {
+        state: () => ({ annotations: this.of(session.id) }),
+        dispatch: (action, { origin }) => this.apply(session.id, [parseAnnotationsAction(action)], origin),
+      }
+    );
+  }
+
+  sessionState(session: Session) {
+    return { annotations: summarizeAnnotations(session) };
+  }
+
+  removingSession(session: Session): void {
+    this.#host.ledger.closeChannel(summarizeAnnotations(session).resource);
+  }
+
+  ownerOf(uri: string): Session | undefined {
+    if (!uri.endsWith(ANNOTATIONS_SUFFIX)) return undefined;
+    const channel = findChannel(this.#host, uri.slice(0, -ANNOTATIONS_SUFFIX.length));
+    return channel && "session" in channel ? channel.session : undefined;
+  }
+
+  of(session: SessionId): Annotation[] {
+    return this.#records().get(session, RECORD_KEY)?.annotations ?? [];
+  }
+
+  /** Applies all of the actions, or throws and applies none. */
+  apply(id: SessionId, actions: AnnotationsAction[], origin?: ActionOrigin): void {
+    const { ledger } = this.#host;
+    ledger.transact(() => {
+      const { state } = ledger.session(id);
+      const { resource } = summarizeAnnotations(ledger.session(id));
+      const { annotations } = actions.reduce(reduceStrictly, { annotations: this.of(id) });
+      checkBounds(annotations);
+      this.#records().set(id, RECORD_KEY, { annotations });
+      for (const action of actions) ledger.publish({ channel: resource, action, origin });
+
+      // AHP has no action for these counts: they travel in snapshots and in the list of sessions.
+      const entryCount = annotations.reduce((count, { entries }) => count + entries.length, 0);
+      const summary = { resource, annotationCount: annotations.length, entryCount };
+      ledger.updateSession(id, { state: { ...state, annotations: summary } });
+    });
+  }
+
+  #records() {
+    return this.#host.store.documents<AnnotationsState>("annotations");
+  }
+}
+
+/** The reducer ignores an edit of something that has gone, which would lose a person's words without telling them. */
+function reduceStrictly(state: AnnotationsState, action: AnnotationsAction): AnnotationsState {
+  const isEdit = action.type === "annotations/updated" || action.type === "annotations/entrySet";
+  if (isEdit && !state.annotations.some(({ id }) => id === action.annotationId))
+    throw invalid(`There is no comment ${action.annotationId}. It may have been deleted.`);
+  return reduceAnnotations(state, action);
+}
+
+function checkBounds(annotations: Annotation[]): void {
+  if (annotations.some(({ entries }) => entries.length === 0))
+    throw invalid("A comment's last entry goes only with the comment. Use annotations/removed.");
+  if (annotations.some(({ entries }) => entries.length > MAX_ENTRIES))
+    throw invalid(`A comment has at most ${MAX_ENTRIES} entries, replies included. Start another comment.`);
+  if (annotations.length > MAX_ANNOTATIONS || Buffer.byteLength(JSON.stringify(annotations)) > MAX_MEGABYTES * 2 ** 20)
+    throw invalid(`A session holds at most ${MAX_ANNOTATIONS} comments, of ${MAX_MEGABYTES} MB in all. Delete some.`);
 }

@@ -9,6 +9,7 @@ import type { Chat } from "../../store/records.ts";
 import { storedBytes } from "../contents.ts";
 import { pathOf } from "../folders.ts";
 import type { Host } from "../host.ts";
+import { attachedComments } from "../review/attached-comments.ts";
 import { chatAt } from "../targets.ts";
 import { retell } from "../transcript.ts";
 
@@ -40,6 +41,8 @@ export async function readAttachments(
 /** Refuses, while the sender can still be told, what no agent could be given. */
 export function checkAttachment(host: Host, attachment: Attachment): void {
   if (attachment.type === "chat") attachedChat(host, attachment);
+  if (attachment.type === "annotations" && !host.annotations.ownerOf(attachment.resource))
+    throw invalid(`"${attachment.label}" names ${attachment.resource}, which is not a session's annotations channel.`);
   if (attachment.type !== "embeddedResource" || isImage(attachment.contentType)) return;
   if (!isUtf8(Buffer.from(attachment.data, "base64"))) {
     throw invalid(
@@ -69,7 +72,7 @@ async function read(host: Host, attachment: Attachment, inline: boolean): Promis
       return quote(retell(host, chat, { through }));
     }
     case "annotations":
-      return `Attached: ${label}`;
+      return quote(attachedComments(host, attachment));
   }
 }
 

@@ -1,8 +1,0 @@
-import type { Feature } from "./feature.ts";
-import type { Host } from "./host.ts";
-
-export class ClientTools implements Feature {
-  constructor(_host: Host) {}
-
-  async close(): Promise<void> {}
-}

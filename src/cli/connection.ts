@@ -31,24 +31,35 @@ export async function withHost<Result>(options: HostOptions, use: (client: Clien
 /** Undefined if no host runs on the data folder. A host named by `--url` has to answer. */
 export async function findHost(options: HostOptions): Promise<Client | undefined> {
   const folder = dataFolder(options.data, process.env);
-  const record = readHostRecord(folder);
-  const url = options.url ?? record?.url;
+  const url = options.url ?? readHostRecord(folder)?.url;
   if (url === undefined) return undefined;
 
   const agentToken = isSameHost(url, process.env.HOSTLER_AGENT_URL) && process.env.HOSTLER_AGENT_TOKEN;
   if (agentToken) return open(new URL(url).origin, agentToken);
-  // A dead host's port may be someone else's by now, who must not be handed the token.
-  const isLocal = record !== undefined && isSameHost(url, record.url) && isAlive(record.pid);
-  if (!isLocal && !options.url) return undefined;
+  if (!options.url && !isOwnHost(folder, url)) return undefined;
 
   try {
-    if (/[?&]tkn=/.test(url)) return await open(url, undefined);
-    return await open(url, isLocal ? readToken(folder, process.env) : process.env.HOSTLER_TOKEN?.trim() || undefined);
+    return await open(url, personToken(options, url));
   } catch (error) {
     if (!(error instanceof ConnectionError) || error.status !== undefined || !URL.canParse(url)) throw error;
     if (options.url) throw new ExitError(ExitCode.noHost, `${error.message} Check --url, and that the host runs.`);
     return undefined;
   }
+}
+
+/** The data folder's token goes only to that folder's own host. */
+export function personToken({ data }: HostOptions, url: string): string | undefined {
+  const folder = dataFolder(data, process.env);
+  const inUrl = URL.canParse(url) ? new URL(url).searchParams.get("tkn") : null;
+  return (
+    inUrl ?? (isOwnHost(folder, url) ? readToken(folder, process.env) : process.env.HOSTLER_TOKEN?.trim() || undefined)
+  );
+}
+
+/** A dead host's port may be someone else's by now, who must not be handed the token. */
+function isOwnHost(folder: string, url: string): boolean {
+  const record = readHostRecord(folder);
+  return record !== undefined && isSameHost(url, record.url) && isAlive(record.pid);
 }
 
 async function startAndConnect(options: HostOptions): Promise<Client> {

@@ -3,7 +3,7 @@ import { Command, Option, type OptionValues } from "commander";
 import packageJson from "../../package.json" with { type: "json" };
 import { DEFAULT_PORT } from "../config/host-record.ts";
 import { PERMISSION_LEVELS } from "../protocol/extensions.ts";
-import { dollars, nonEmpty, seconds, tokenCount, wholeNumber } from "./arguments.ts";
+import { dollars, nonEmpty, seconds, tokenCount, turnScope, wholeNumber } from "./arguments.ts";
 import { oneLine } from "./output.ts";
 
 type Load<Options, Args extends unknown[]> = () => Promise<{
@@ -25,6 +25,7 @@ export async function runProgram(argv: string[]): Promise<void> {
     .exitOverride()
     .addHelpText("after", examples('run --agent demo "hello"', "agents add claude", "help run"));
   addWorkCommands(program.commandsGroup("Work:"));
+  addChangeCommands(program.commandsGroup("Changes:"));
   addReplyCommands(program.commandsGroup("Replies to an agent:"));
   addHostCommands(program.commandsGroup("Agents and the host:"));
   program.helpCommand(true);
@@ -40,6 +41,12 @@ function addWorkCommands(program: Command): void {
     .argument("[prompt...]", PROMPT)
     .option("-a, --agent <name>", "the agent (default: the model's owner, else the host's default)", nonEmpty)
     .option("--cwd <dir>", "the folder to work in (default: this one)", nonEmpty)
+    .option("--worktree", "work on a new branch in a git worktree of its own")
+    .addOption(
+      new Option("--base <ref>", "start the worktree from this branch or commit (default: the folder as it is)")
+        .argParser(nonEmpty)
+        .implies({ worktree: true }),
+    )
     .addOption(level("-p, --permissions <level>", "what it may do without asking (default: ask)"))
     .option("-d, --detach", "print the session's id and return at once")
     .option("--json", "print one JSON object in place of the reply")
@@ -101,6 +108,28 @@ function addWorkCommands(program: Command): void {
     .argument("<targets...>", TARGET);
 }
 
+function addChangeCommands(program: Command): void {
+  define(program, "diff", () => import("./commands/diff.ts"))
+    .description("print what a session has changed, as a patch")
+    .argument("[target]", `${TARGET} (default: the session that changed last)`)
+    .addOption(
+      new Option("--turn <turn>", "only one turn: its number, its id or `last`; A..B is from the end of A to that of B")
+        .argParser(turnScope)
+        .conflicts(["branch", "uncommitted"]),
+    )
+    .addOption(new Option("--branch", "all that differs from the base branch").conflicts("uncommitted"))
+    .option("--uncommitted", "all that differs from the last commit")
+    .option("--stat", "list the files, with their counts of lines")
+    .option("--json", "list them as JSON")
+    .addHelpText("after", examples("diff 3f2a --stat", "diff 3f2a --turn last", "diff 3f2a > work.patch"));
+
+  define(program, "merge", () => import("./commands/merge.ts"))
+    .description("merge a session's worktree into its base; a conflict changes nothing")
+    .argument("<target>", TARGET)
+    .option("-m, --message <text>", "for the commit (default: the session's title)", nonEmpty)
+    .addHelpText("after", examples('merge 3f2a -m "Add retries"'));
+}
+
 function addReplyCommands(program: Command): void {
   const confirmation = (command: Command) =>
     command
@@ -144,6 +173,12 @@ function addHostCommands(program: Command): void {
     .description("let a folder's own hooks and MCP servers run")
     .argument("[dir]", "the folder (default: this one)")
     .option("--revoke", "take the trust back");
+
+  define(program, "vscode", () => import("./commands/vscode.ts"))
+    .description("connect your VS Code to the host")
+    .option("--settings <file>", "the settings.json to edit (default: that of each VS Code found)", nonEmpty)
+    .addOption(new Option("--print", "print the settings, and edit nothing").conflicts(["settings", "remove"]))
+    .option("--remove", "take the host out of the settings");
 
   define(program, "serve", () => import("./commands/serve.ts"))
     .description("run the host in the foreground")

@@ -1,59 +1,21 @@
 // Turns the text of config.jsonc into settings, or into one line about its first mistake.
 import { closest, distance } from "fastest-levenshtein";
-import {
-  findNodeAtLocation,
-  getNodePath,
-  getNodeValue,
-  parseTree,
-  printParseErrorCode,
-  type Node,
-  type ParseError,
-} from "jsonc-parser";
+import { findNodeAtLocation, getNodePath, getNodeValue, type Node } from "jsonc-parser";
 import * as z from "zod";
+import { type Mistake, mistakeIn, parseJsonc, visible } from "./jsonc.ts";
 import { settingsSchema, type Settings } from "./settings.ts";
-
-interface Mistake {
-  offset: number;
-  message: string;
-}
 
 type Path = (string | number)[];
 
 export function parseSettings(text: string, file: string): Settings {
-  const refuse = ({ offset, message }: Mistake): Error =>
-    new Error(`${file}:${text.slice(0, offset).split(/\r\n?|\n/).length}: ${message}`);
-
-  const errors: ParseError[] = [];
-  const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  if (errors[0]) throw refuse(syntaxMistake(errors[0], text));
+  const root = parseJsonc(text, file);
   if (!root) return {};
   const duplicate = duplicateKey(root);
-  if (duplicate) throw refuse(duplicate);
+  if (duplicate) throw mistakeIn(file, text, duplicate);
 
   const { data, error } = settingsSchema.safeParse(getNodeValue(root));
   if (data) return data;
-  throw refuse(schemaMistake(mainIssue(error.issues), root));
-}
-
-const SYNTAX_ADVICE: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
-  InvalidSymbol: 'Put keys and text in straight double quotes, and start a comment with "//".',
-  InvalidEscapeCharacter: "Write each backslash twice.",
-  InvalidUnicode: "Write each backslash twice.",
-  UnexpectedEndOfString: "A closing quote is missing.",
-  UnexpectedEndOfComment: 'A closing "*/" is missing.',
-  PropertyNameExpected: "A key should come here.",
-  ValueExpected: "A value should come here.",
-  ColonExpected: "A colon is missing before it.",
-  CommaExpected: "A comma is missing before it.",
-  CloseBraceExpected: 'A closing "}" is missing.',
-  CloseBracketExpected: 'A closing "]" is missing.',
-  EndOfFileExpected: 'All settings go inside one pair of "{" and "}".',
-};
-
-function syntaxMistake({ error, offset, length }: ParseError, text: string): Mistake {
-  const token = /^.{0,40}/.exec(text.slice(offset, offset + length))?.[0];
-  const advice = SYNTAX_ADVICE[printParseErrorCode(error)] ?? "It is not valid JSON.";
-  return { offset, message: `Unexpected ${token ? `\`${visible(token)}\`` : "end of file"}. ${advice}` };
+  throw mistakeIn(file, text, schemaMistake(mainIssue(error.issues), root));
 }
 
 /** JSON lets the later of two equal keys win in silence. */
@@ -147,7 +109,3 @@ function offsetOf(root: Node, path: Path): number {
 }
 
 const nameOf = (path: Path): string => (path.length > 0 ? `"${visible(path.join("."))}"` : "The file's content");
-
-/** Spells out what a terminal would hide or act on, such as a no-break space or an escape. */
-const visible = (text: string): string =>
-  text.replace(/(?! )[\p{C}\p{Z}]/gu, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);

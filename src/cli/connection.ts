@@ -39,7 +39,7 @@ export async function findHost(options: HostOptions): Promise<Client | undefined
   if (!options.url && !isOwnHost(folder, url)) return undefined;
 
   try {
-    return await open(url, personToken(options, url));
+    return await open(url, /[?&]tkn=/.test(url) ? undefined : personToken(options, url));
   } catch (error) {
     if (!(error instanceof ConnectionError) || error.status !== undefined || !URL.canParse(url)) throw error;
     if (options.url) throw new ExitError(ExitCode.noHost, `${error.message} Check --url, and that the host runs.`);

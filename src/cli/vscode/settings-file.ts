@@ -1,9 +1,20 @@
 // Reading and saving a file that is VS Code's, not Hostler's.
 import { isUtf8 } from "node:buffer";
-import { accessSync, constants, existsSync, mkdirSync, readFileSync, realpathSync } from "node:fs";
-import { statSync, writeFileSync } from "node:fs";
+import {
+  accessSync,
+  chmodSync,
+  chownSync,
+  constants,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname } from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import { messageOf } from "../../protocol/errors.ts";
 import { checkoutOf } from "../../workspace/git/checkout.ts";
 import { EditorSettings } from "./settings.ts";
@@ -39,15 +50,26 @@ export function editSettings(file: string, edit: (settings: EditorSettings) => v
   return true;
 }
 
+/** Swaps in a finished copy where it can, so that a full disk cannot cut the file short. */
 function save(file: string, text: string): void {
-  // Replacing the file would part it from its other hard links.
-  if (!existsSync(file) || statSync(file).nlink > 1) {
+  const old = statSync(file, { throwIfNoEntry: false });
+  // A copy would part from the file's other hard links.
+  if (!old || old.nlink > 1) {
     mkdirSync(dirname(file), { recursive: true });
     return writeFileSync(file, text, { mode: 0o600 });
   }
-  // It would also get round a file's being read-only.
+  // It would also get round the file's being read-only.
   accessSync(file, constants.W_OK);
-  writeFileAtomic.sync(file, text);
+  const real = realpathSync(file);
+  const copy = `${real}.${process.pid}.new`;
+  try {
+    writeFileSync(copy, text, { mode: 0o600, flag: "wx" });
+    chownSync(copy, old.uid, old.gid);
+    chmodSync(copy, old.mode);
+    renameSync(copy, real);
+  } finally {
+    rmSync(copy, { force: true });
+  }
 }
 
 /** The ways in which a token in this file could reach other people. */

@@ -2,6 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { pathToFileURL } from "node:url";
 import type { Broadcast } from "../../src/host/audience.ts";
+import { ProtocolError } from "../../src/protocol/errors.ts";
 import { Choice, DEFAULT_LIMITS, exceedsLevel, Meta, PERMISSION_LEVELS } from "../../src/protocol/extensions.ts";
 import type { SeenChat } from "./mirror.ts";
 import type { Scene } from "./oracles/oracle.ts";
@@ -87,9 +88,8 @@ export class Person {
         return this.#dispatch(chat.session.uri, { type: "session/configChanged", config });
       }
       case "delete":
-        if (chat.session.state.defaultChat !== chat.uri)
-          return void this.#request("disposeChat", { channel: chat.uri });
-        return void this.#request("disposeSession", { channel: chat.session.uri });
+        if (chat.session.state.defaultChat !== chat.uri) return this.#request("disposeChat", { channel: chat.uri });
+        return this.#request("disposeSession", { channel: chat.session.uri });
       case "extend":
         return void (task && this.#extend(task));
       case "stop":
@@ -132,7 +132,10 @@ export class Person {
   unblock(): boolean {
     const { world, mirror } = this.#scene;
     const [held] = world.held;
-    if (held) return (this.#release(held), true);
+    if (held) {
+      this.#release(held);
+      return true;
+    }
     const task = [...world.terms.keys()].find((id) => mirror.task(id)?.limitReached);
     if (!task) return false;
     if (world.random.chance(0.8)) this.#extend(task);
@@ -221,8 +224,8 @@ export class Person {
     if (!limits) return;
     // Naming nothing doubles the limit that was reached.
     const terms = limitReached && world.random.chance(0.8) ? {} : { limits: { running: limits.running + 1 } };
-    if (this.#request("x-hostler/extendTask", { target: task, ...terms }, { kind: "extend", task }) && limitReached)
-      world.count(`tasks extended at a limit: ${limitReached.limit}`);
+    const counted = `tasks extended at the limit: ${limitReached?.limit ?? "none"}`;
+    this.#request("x-hostler/extendTask", { target: task, ...terms }, { kind: "extend", task }, counted);
   }
 
   #dispatch(channel: string, action: any, deed?: Deed): void {
@@ -234,20 +237,18 @@ export class Person {
     world.deed = undefined;
   }
 
-  #request(method: string, params: object, deed?: Deed): boolean {
+  #request(method: string, params: object, deed?: Deed, counted = `requests: ${method}`): void {
     const { world, machine } = this.#scene;
+    const { life } = machine;
     world.note(`person: ${method} ${JSON.stringify(params)}`);
     world.deed = deed;
-    try {
-      machine.request(method, params);
-      world.count(`requests: ${method}`);
-      return true;
-    } catch (error) {
-      world.check(machine.life.isDead || typeof error.code === "number", `A request threw: ${error.stack}`);
-      world.note(`  refused: ${error.message}`);
-      return false;
-    } finally {
-      world.deed = undefined;
-    }
+    (async () => machine.request(method, params))().then(
+      () => world.count(counted),
+      (error) => {
+        world.check(life.isDead || error instanceof ProtocolError, `A request threw: ${error.stack}`);
+        world.note(`  ${method} fails: ${error.message}`);
+      },
+    );
+    world.deed = undefined;
   }
 }

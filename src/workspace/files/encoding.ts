@@ -4,6 +4,8 @@ import { invalid } from "../../protocol/errors.ts";
 import type { ResultOf } from "../../protocol/messages.ts";
 import type { Encoding } from "../../protocol/requests/resources.ts";
 
+const TEXT_TYPE = /^text\/|[/+](json|xml)\b/;
+
 export interface Content {
   data: Buffer;
   contentType?: string;
@@ -11,7 +13,7 @@ export interface Content {
 
 /** What is not UTF-8 text goes as base64, whatever was asked for. */
 export function encode({ data, contentType }: Content, requested: Encoding = "utf-8"): ResultOf<"resourceRead"> {
-  const isText = isUtf8(data) && !data.includes(0);
+  const isText = isUtf8(data) && (contentType ? TEXT_TYPE.test(contentType) : !data.includes(0));
   const encoding = isText ? requested : "base64";
   return {
     data: data.toString(encoding),

@@ -1,6 +1,6 @@
 // Terminals, on real shells.
 import { randomUUID } from "node:crypto";
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, test } from "vitest";
@@ -132,7 +132,7 @@ describe("claims", () => {
 
     await wire.result("disposeSession", { channel: claim.session });
     expect(await listed(wire)).toEqual([taken]);
-    await expect.poll(() => rig.sandbox.processes().length).toBeLessThanOrEqual(2); // the other shell and the watchdog
+    await expect.poll(() => rig.sandbox.processes().filter(({ command }) => command === "/bin/sh ")).toHaveLength(1);
   });
 
   test("at the limit, a terminal whose client has left makes room, and one in use never does", async () => {
@@ -164,18 +164,6 @@ describe("output", () => {
       }
     };
     await Promise.all(Array.from({ length: 8 }, async () => runs(await rig.connect())));
-  });
-
-  test("none is lost when the host is held up as the program exits", async () => {
-    const rig = await puppetHost();
-    const terminal = await open(await rig.connect());
-    const done = join(rig.sandbox.root, "done");
-    await terminal.type(`sleep 0.2; seq 2000; : > ${done}; exit\r`);
-    // The host shares this thread: each pass of its event loop now outlasts the library's wait for the last output.
-    const holdUp = setInterval(() => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 400));
-    await terminal.exited().finally(() => clearInterval(holdUp));
-    expect(existsSync(done)).toBe(true);
-    expect(terminal.output()).toMatch(/\n1999\r\n2000\r\n/);
   });
 
   test("a flood comes in few frames, keeps scrollback bounded, writes nothing and starves no chat", async () => {

@@ -13,7 +13,7 @@ import { ChangeBatch } from "./change-batch.ts";
 import { spelledPath, statOf } from "./paths.ts";
 
 export const MAX_WATCHES = 256;
-const MAX_WATCHED_PATHS = 100_000;
+const MAX_WATCHED_PATHS = 50_000;
 export const FIRST_SUBSCRIBER_MS = 30_000;
 const BATCH_MS = 50;
 const BATCH_CHANGES = 1000;

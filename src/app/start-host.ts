@@ -1,4 +1,3 @@
-import { mkdirSync } from "node:fs";
 import type { AddressInfo } from "node:net";
 import { homedir } from "node:os";
 import { join } from "node:path";
@@ -110,11 +109,7 @@ async function assemble(options: StartOptions, { onClose, close, isClosing }: Li
     env: agentEnvironment(env, {}),
     supervisor,
     createTools,
-    scratchFolder() {
-      const folder = join(env.HOME ?? homedir(), "hostler-scratch");
-      mkdirSync(folder, { recursive: true });
-      return folder;
-    },
+    scratchFolder: () => join(env.HOME ?? homedir(), "hostler-scratch"),
     issueCredential(caller) {
       const issued = access.issue({ kind: "chat", ...caller });
       return { ...issued, mcpUrl: `${url.replace(/^ws/, "http")}/mcp`, env: credentialEnv(issued.token) };

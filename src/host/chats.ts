@@ -7,7 +7,7 @@ import type { Chat } from "../store/records.ts";
 import { timestamp } from "./clock.ts";
 import { reportDeletion } from "./delegation/notices.ts";
 import type { Host } from "./host.ts";
-import { findChannel, isIdTaken, sessionOf } from "./targets.ts";
+import { chatAt, findChannel, isIdTaken, sessionOf } from "./targets.ts";
 import { cancelTurn, runningTurn } from "./turns.ts";
 
 export interface NewChat extends Partial<Pick<ChatState, "title" | "origin" | "interactivity">> {
@@ -15,9 +15,13 @@ export interface NewChat extends Partial<Pick<ChatState, "title" | "origin" | "i
   sessionId: SessionId;
   /** The chat whose agent is creating it. */
   parent?: Chat;
+  /** The chat of its session whose folder it shares. The default is the one in `origin`, or else the default chat. */
+  beside?: Chat;
 }
 
-export function addChat(host: Host, { uri, sessionId, parent, title = "", origin, interactivity }: NewChat): Chat {
+export function addChat(host: Host, wanted: NewChat): Chat {
+  const { uri, sessionId, parent, title = "", origin, interactivity } = wanted;
+  const beside = wanted.beside ?? (origin && "chat" in origin ? chatAt(host, origin.chat) : undefined);
   const target = parseTarget(uri);
   if (target?.kind !== "chat" || target.session)
     throw invalid(`A chat's channel has the form ahp-chat:/<uuid>, unlike ${uri}.`);
@@ -27,6 +31,7 @@ export function addChat(host: Host, { uri, sessionId, parent, title = "", origin
     uri,
     sessionId,
     ancestors: parent ? [...parent.ancestors, parent.id] : [],
+    workspace: beside?.workspace,
     conversation: { kind: "new" },
     held: false,
     state: {
@@ -36,6 +41,7 @@ export function addChat(host: Host, { uri, sessionId, parent, title = "", origin
       modifiedAt: timestamp(host.clock),
       origin: origin ?? { kind: "user" },
       interactivity,
+      workingDirectories: beside?.state.workingDirectories,
       turns: [],
       _meta: parent && { [Meta.parent]: parentInfo(host, parent) },
     },

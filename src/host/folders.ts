@@ -1,5 +1,6 @@
 // Where sessions work, and which of those places the person trusts.
 import { existsSync, lstatSync, readlinkSync, realpathSync, statSync } from "node:fs";
+import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { invalid } from "../protocol/errors.ts";
@@ -18,6 +19,13 @@ export function existingFolder(spelling: string): string {
   if (!statSync(path).isDirectory()) throw invalid(`${path} is a file, not a folder.`);
   return realpathSync.native(path);
 }
+
+/** Where a session works if it is given no folder. It is made before the first turn there. */
+export const scratchFolder = (host: Host): string => landingPlace(host.options.scratchFolder());
+
+export const homeFolder = (host: Host): string => host.options.env.HOME ?? homedir();
+
+export const expandHome = (host: Host, path: string): string => path.replace(/^~(?=$|[/\\])/, () => homeFolder(host));
 
 export function pathOf(spelling: string): string | undefined {
   if (isAbsolute(spelling)) return spelling;

@@ -40,15 +40,19 @@ export function markRead(host: Host, { id }: Chat, isRead: boolean): void {
 }
 
 /** A session is archived with its default chat, and comes back with any of its chats. */
-export function markArchived(host: Host, { id }: Chat, isArchived: boolean): void {
+export function markArchived(host: Host, { id }: Chat, archived: boolean): void {
   const chat = host.ledger.chat(id);
-  if (has(chat.state, Status.isArchived) !== isArchived) {
-    host.ledger.applyToChat(id, { type: "chat/isArchivedChanged", isArchived });
+  if (has(chat.state, Status.isArchived) !== archived) {
+    host.ledger.applyToChat(id, { type: "chat/isArchivedChanged", isArchived: archived });
   }
-  if (sessionFollows(host, chat, Status.isArchived, isArchived)) {
-    host.ledger.applyToSession(chat.sessionId, { type: "session/isArchivedChanged", isArchived });
+  if (sessionFollows(host, chat, Status.isArchived, archived)) {
+    host.ledger.applyToSession(chat.sessionId, { type: "session/isArchivedChanged", isArchived: archived });
   }
+  for (const path of host.worktrees.usedBy(chat.sessionId)) host.worktrees.review(path);
 }
+
+export const isArchived = (host: Host, chat: Chat): boolean =>
+  has(chat.state, Status.isArchived) || has(sessionOf(host, chat).state, Status.isArchived);
 
 /** Keeps what a successful tool call shows of the session's work, for finding the session by it. */
 export function noteWork({ ledger }: Host, id: SessionId, effect: ToolEffect, output: string): void {

@@ -1,38 +1,41 @@
 // The life of a session.
 import { randomUUID } from "node:crypto";
-import { basename } from "node:path";
 import { pathToFileURL } from "node:url";
 import { ErrorCode, invalid, ProtocolError } from "../protocol/errors.ts";
 import { Meta } from "../protocol/extensions.ts";
 import { type AgentId, type ChatId, chatUri, parseTarget } from "../protocol/identity.ts";
 import { type JsonObject, Status } from "../protocol/state.ts";
-import type { Chat, Session } from "../store/records.ts";
+import type { Chat, Session, WorktreePlan } from "../store/records.ts";
 import { addChat, disposeChat, parentInfo } from "./chats.ts";
 import { timestamp } from "./clock.ts";
 import { projectOf } from "./folders.ts";
 import type { Host } from "./host.ts";
-import { checkSessionConfig, resolveSessionConfig } from "./session-config.ts";
+import { configValues, firstMove, type Placement } from "./session-config.ts";
 import { isIdTaken } from "./targets.ts";
+import { projectInfo } from "./worktrees/relocate.ts";
 
-export interface NewSession {
+export interface NewSession extends Placement {
   uri: string;
   agent: AgentId;
-  cwd: string;
   config?: JsonObject;
+  /** In place of the one that `config` may ask for. */
+  worktree?: WorktreePlan;
   title?: string;
   /** The chat whose agent is creating it. */
   parent?: Chat;
 }
 
-/** Returns its default chat. No process starts until the first message. */
-export function createSession(host: Host, { uri, agent, cwd, config, title = "", parent }: NewSession): Chat {
+/** Returns its default chat. Until the first message no process starts, and nothing is made on disk. */
+export function createSession(host: Host, wanted: NewSession): Chat {
+  const { uri, agent, cwd, config, worktree, title = "", parent } = wanted;
   const { ledger } = host;
   const target = parseTarget(uri);
   if (target?.kind !== "session") throw invalid(`A session's channel has the form ahp-session:/<uuid>, unlike ${uri}.`);
   if (isIdTaken(host, target.session))
     throw new ProtocolError(ErrorCode.sessionAlreadyExists, `${uri} already exists.`);
   host.catalog.agent(agent);
-  checkSessionConfig(config);
+  const values = configValues(wanted, config);
+  const move = worktree ? { cwd, worktree } : firstMove(host, wanted, config);
 
   const defaultChat = randomUUID() as ChatId;
   const project = projectOf(cwd);
@@ -47,18 +50,19 @@ export function createSession(host: Host, { uri, agent, cwd, config, title = "",
       defaultChat,
       listed: false,
       allowed: [],
+      move,
       state: {
         provider: agent,
         title,
         status: Status.idle,
         lifecycle: "creating",
-        project: { uri: pathToFileURL(project).href, displayName: basename(project) },
+        project: projectInfo(project),
         workingDirectories: [pathToFileURL(cwd).href],
         chats: [],
         defaultChat: chatUri(defaultChat),
         activeClients: [],
         // Snapshots supply the schema, so that a stored session always has today's.
-        config: { schema: { type: "object", properties: {} }, values: resolveSessionConfig(config).values },
+        config: { schema: { type: "object", properties: {} }, values },
         _meta: parent && { [Meta.parent]: parentInfo(host, parent) },
       },
     });

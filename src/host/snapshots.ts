@@ -10,7 +10,7 @@ import type { FeatureChannel } from "./feature.ts";
 import type { Host } from "./host.ts";
 import { lastModified, summarizeSession } from "./ledger/summaries.ts";
 import { rootState } from "./root.ts";
-import { SESSION_CONFIG_SCHEMA } from "./session-config.ts";
+import { configSchema, folderKeyIn } from "./session-config.ts";
 import { findChannel } from "./targets.ts";
 
 const TURNS_PER_PAGE = 50;
@@ -85,7 +85,7 @@ function sessionState(host: Host, session: Session): SessionState {
   const { agent, state } = session;
   return {
     ...host.features.reduce((all, feature) => ({ ...all, ...feature.sessionState?.(session) }), state),
-    config: { schema: SESSION_CONFIG_SCHEMA, values: state.config?.values ?? {} },
+    config: { schema: configSchema(folderKeyIn(state.config?.values)), values: state.config?.values ?? {} },
     // A session outlives the removal of its agent from the settings, and stays readable.
     serverTools: host.catalog.has(agent) ? host.tools.definitions(host.catalog.agent(agent)) : [],
   };

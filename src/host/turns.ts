@@ -10,7 +10,7 @@ import type { Cause, Chat, TurnOrigin } from "../store/records.ts";
 import { timestamp } from "./clock.ts";
 import { enterTask, reopenTask } from "./delegation/tasks.ts";
 import type { Host } from "./host.ts";
-import { listSession, markArchived, markRead, titleFrom } from "./labels.ts";
+import { isArchived, listSession, markArchived, markRead, titleFrom } from "./labels.ts";
 
 /** The `errorType` of a turn that the host did not live to finish. */
 export const INTERRUPTED = "interrupted";
@@ -57,7 +57,7 @@ export function openTurn(
   );
   if (sender.kind === "person" || sender.kind === "chat") {
     titleFrom(host, chat, message.text);
-    markArchived(host, chat, false);
+    if (isArchived(host, chat)) markArchived(host, chat, false);
   }
   markRead(host, chat, false);
   listSession(host, chat.sessionId);
@@ -88,6 +88,7 @@ export function endTurn(host: Host, chatId: ChatId, end: TurnEnd, origin?: Actio
       host.confirmations.withdraw(chatId);
       host.questions.withdraw(chatId);
       host.waits.withdraw(chatId);
+      host.clientTools.withdraw(chatId);
     });
   });
 }

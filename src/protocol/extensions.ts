@@ -31,6 +31,8 @@ export const Meta = {
   spending: "hostler.spending",
   /** On a session: the `LimitReached` of a task that began there, until the person extends or stops it. */
   limit: "hostler.limit",
+  /** On an archived session, and in the answer to a disposal: sentences that say where its worktree's work is. */
+  savedWork: "hostler.savedWork",
   /** On a turn's usage: its cost in US dollars. Absent when unknown. */
   costUsd: "hostler.costUsd",
 } as const;

@@ -65,7 +65,7 @@ export interface Requests extends ResourceRequests, TerminalRequests, ChangeRequ
     params: { chat: string; initialMessage?: Message; workingDirectories?: string[]; source?: ChatSource };
     result: null;
   };
-  disposeChat: { params: Empty; result: null };
+  disposeChat: Requests["disposeSession"];
   fetchTurns: { params: { cursor?: string }; result: Empty };
 
   "x-hostler/status": { params: Empty; result: HostStatus };

@@ -2,7 +2,7 @@
 import type { PendingKind } from "../protocol/actions.ts";
 import type { LimitReached, Limits, PermissionLevel, Sender, Spending } from "../protocol/extensions.ts";
 import type { AgentId, ChatId, SessionId, TaskId } from "../protocol/identity.ts";
-import type { ChatState, Message, SessionState } from "../protocol/state.ts";
+import type { Changes, ChatState, Message, SessionState } from "../protocol/state.ts";
 
 /** Where an agent works. */
 export interface Workspace {
@@ -22,7 +22,7 @@ export interface Worktree {
   /** The branch that it is merged into. Absent if it was made from a detached HEAD or a bare commit. */
   baseBranch?: string;
   /** All that it started with, the source's uncommitted edits included. */
-  startCommit?: string;
+  startCommit: string;
 }
 
 /** What a checkout holds. */
@@ -56,6 +56,8 @@ export interface Site {
   /** While `checkingOut`, the folder holds nothing that is not also elsewhere. */
   phase: { kind: "absent" | "checkingOut" | "unpacking" | "present" } | ({ kind: "removing" } & Removal);
   needsSetUp: boolean;
+  /** To be shown in the turn that sets it up. */
+  notes: string[];
   /** It may be present though nobody needs it, or the other way round. */
   unsettled: boolean;
 }
@@ -108,6 +110,8 @@ export interface Chat {
   held: boolean;
   /** The turn that is running, or else the last one that ran. */
   latest?: TurnOrigin;
+  /** The size of its changeset at its last checkpoint. No chat action carries it, so it is not in `state`. */
+  changes?: Changes;
   /** `turns` is always empty here: finished turns are read from the store. */
   state: ChatState;
 }
@@ -147,6 +151,8 @@ export interface Delivery {
   revision: number;
   /** It is being handed to the running turn, so it can no longer be changed or started. */
   inFlight?: boolean;
+  /** It was sent to steer, and is in the queue only because a later message took the steering slot. */
+  displaced?: boolean;
 }
 
 export interface Task {

@@ -5,6 +5,7 @@ import { invalid } from "../protocol/errors.ts";
 import { describeChat } from "./describe.ts";
 import { target } from "./input.ts";
 import { defineTool } from "./tool.ts";
+import { followSaving, worktreesOf } from "./workspaces/saving.ts";
 
 export const archiveChat = defineTool({
   name: "archive_chat",
@@ -26,8 +27,12 @@ export const archiveChat = defineTool({
       }),
       act() {
         markArchived(host, chat, true);
-        return { sentence: `Archived the ${isDefaultChat(host, chat) ? "session" : "chat"}: ${linkTo(host, chat)}` };
+        return {
+          sentence: `Archived the ${isDefaultChat(host, chat) ? "session" : "chat"}: ${linkTo(host, chat)}`,
+          data: worktreesOf(host, chat.sessionId),
+        };
       },
     };
   },
+  follow: followSaving,
 });

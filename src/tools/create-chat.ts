@@ -70,6 +70,7 @@ export async function planChat(
         sessionId: sibling.sessionId,
         title: input.title ?? headline(input.prompt),
         parent: caller(),
+        beside: host.ledger.chat(sibling.id),
       });
       handOff(host, caller(), child, { text: input.prompt, model, isFirst: true, notify: input.notify ?? true });
       return { sentence: `Created a ${agent} chat: ${linkTo(host, child)}`, wait: waitAfter(input, child.id) };

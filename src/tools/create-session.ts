@@ -12,11 +12,12 @@ import { PERMISSION_LEVELS } from "../protocol/extensions.ts";
 import { sessionUri } from "../protocol/identity.ts";
 import { chooseForChild, modelFields, providerOf } from "./child-model.ts";
 import { planChat } from "./create-chat.ts";
-import { describeWork } from "./describe.ts";
+import { describeWork, describeWorktree } from "./describe.ts";
 import { handOffFields, messageText, title } from "./input.ts";
 import { defineTool } from "./tool.ts";
 import { followWait, waitAfter } from "./waiting.ts";
 import { resolveWorkspace } from "./workspace.ts";
+import { announceWorktree, BRINGING_BACK, planWorktree } from "./workspaces/child-worktree.ts";
 
 export const createSession = defineTool({
   name: "create_session",
@@ -33,6 +34,10 @@ export const createSession = defineTool({
       .max(4096)
       .optional()
       .describe("A folder's path or URI, or a known project's name. The default is yours."),
+    worktree: z
+      .boolean()
+      .optional()
+      .describe("A git worktree of its own, with your edits so far. The default in a repository, unless read-only."),
     permissionLevel: z
       .enum(PERMISSION_LEVELS)
       .optional()
@@ -50,17 +55,23 @@ export const createSession = defineTool({
     const cwd = input.workspace === undefined ? own().cwd : resolveWorkspace(host, own(), input.workspace);
     const level = () => input.permissionLevel ?? levelOf(own());
     if (input.relationship === "currentSession") {
-      if (cwd === own().cwd && level() === levelOf(own())) return planChat(context, input, caller());
+      if (cwd === own().cwd && level() === levelOf(own()) && !input.worktree) return planChat(context, input, caller());
       throw invalid("A chat shares its session's folder and permission level. Leave out relationship to get others.");
     }
     const { agent, model } = await chooseForChild(host, caller(), input, providerOf(input));
+    const name = input.title ?? headline(input.prompt);
+    const worktree = await planWorktree(host, { cwd, title: name, level: level(), wanted: input.worktree });
     return {
       guard() {
         guardCreation(host, caller(), agent);
         return {
           intents: [{ kind: "createSession", project: projectOf(cwd), level: level() }],
           title: `Start a ${host.catalog.agent(agent).displayName} session?`,
-          details: `${describeWork({ agent, model: model?.id, cwd, level: level() })}\nPrompt:\n${input.prompt}`,
+          details: [
+            describeWork({ agent, model: model?.id, cwd, level: level() }),
+            ...(worktree ? [describeWorktree(host, cwd, worktree), BRINGING_BACK] : []),
+            `Prompt:\n${input.prompt}`,
+          ].join("\n"),
         };
       },
       act() {
@@ -68,12 +79,15 @@ export const createSession = defineTool({
           uri: sessionUri(randomUUID()),
           agent,
           cwd,
-          config: { permissionLevel: level() },
-          title: input.title ?? headline(input.prompt),
+          config: { permissionLevel: level(), isolation: worktree ? "worktree" : "folder" },
+          worktree,
+          title: name,
           parent: caller(),
         });
         handOff(host, caller(), child, { text: input.prompt, model, isFirst: true, notify: input.notify ?? true });
-        return { sentence: `Created a ${agent} session: ${linkTo(host, child)}`, wait: waitAfter(input, child.id) };
+        const created = `Created a ${agent} session: ${linkTo(host, child)}`;
+        const sentence = worktree ? `${created}\n${announceWorktree(host, cwd, worktree.name)}` : created;
+        return { sentence, wait: waitAfter(input, child.id) };
       },
     };
   },

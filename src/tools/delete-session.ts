@@ -1,11 +1,12 @@
 import * as z from "zod";
-import { closeAssignment } from "../host/delegation/assignments.ts";
+import { closeAssignment, unreportedWork } from "../host/delegation/assignments.ts";
 import { disposeSession } from "../host/sessions.ts";
 import { isDefaultChat, linkTo, resolveTarget, sessionOf, titleOf } from "../host/targets.ts";
 import { invalid } from "../protocol/errors.ts";
 import { describeChat } from "./describe.ts";
 import { target } from "./input.ts";
 import { defineTool } from "./tool.ts";
+import { followSaving, worktreesOf } from "./workspaces/saving.ts";
 
 const CHILDREN_SHOWN = 50;
 
@@ -39,14 +40,17 @@ export const deleteSession = defineTool({
           .filter((chat) => !ids.includes(chat.id) && ids.some((id) => chat.ancestors.at(-1) === id));
         const links = [...new Set(children.map((chat) => linkTo(host, chat)))].slice(0, CHILDREN_SHOWN);
         // The caller needs no notice of what it has done itself.
-        for (const work of store.assignments.givenBy(caller().id))
+        for (const work of unreportedWork(host, "givenBy", caller().id))
           if (ids.includes(work.to)) closeAssignment(host, work);
         const session = sessionOf(host, main);
+        const data = worktreesOf(host, session.id);
         disposeSession(host, session);
         return {
           sentence: `Deleted ${session.uri}${links.length > 0 ? `\nIts children are kept: ${links.join(" ")}` : ""}`,
+          data,
         };
       },
     };
   },
+  follow: followSaving,
 });

@@ -1,14 +1,16 @@
 // How tools show a session or chat: to a person who is asked to confirm, and to an agent.
+import { isTrusted, projectOf } from "../host/folders.ts";
 import type { Host } from "../host/host.ts";
 import { has } from "../host/labels.ts";
-import { activityOf, summarizeSession } from "../host/ledger/summaries.ts";
+import { activityOf, hasChanges, summarizeSession } from "../host/ledger/summaries.ts";
 import { levelOf } from "../host/session-config.ts";
 import { linkTo, resolveTarget, sessionOf, titleOf } from "../host/targets.ts";
 import { clip } from "../host/text.ts";
+import { preparationFor } from "../host/worktrees/sites.ts";
 import { Meta, type ParentInfo, type PermissionLevel } from "../protocol/extensions.ts";
 import { openLink } from "../protocol/identity.ts";
 import { Status } from "../protocol/state.ts";
-import type { Chat, Session } from "../store/records.ts";
+import type { Chat, Session, WorktreePlan } from "../store/records.ts";
 
 const CHATS_SHOWN = 12;
 const TITLE_CHARACTERS = 120;
@@ -22,6 +24,15 @@ export function describeWork(work: {
   level: PermissionLevel;
 }): string {
   return `Agent: ${work.agent}\nModel: ${work.model ?? "the agent's default"}\nFolder: ${work.cwd}\nPermission level: ${work.level}`;
+}
+
+export function describeWorktree(host: Host, cwd: string, { start }: WorktreePlan): string {
+  const project = projectOf(cwd);
+  const { setUp } = preparationFor(host, project);
+  const from =
+    start.kind === "base" ? "its last commit" : "its files as they are, uncommitted and untracked ones included";
+  const line = `Worktree: a new one of ${cwd}, starting from ${from}`;
+  return setUp && isTrusted(host, project) ? `${line}\nSet-up command: ${setUp}` : line;
 }
 
 export function describeChat(host: Host, chat: Chat): string {
@@ -53,7 +64,8 @@ export function sessionRow(host: Host, session: Session) {
     createdAt: summary.createdAt,
     modifiedAt: summary.modifiedAt,
     createdBy: (summary._meta?.[Meta.parent] as ParentInfo | undefined)?.chat,
-    hasChanges: session.hasEdits,
+    hasChanges: hasChanges(session) || undefined,
+    changes: summary.changes?.files ? summary.changes : undefined,
     pullRequest: session.pullRequest,
     chats:
       chats.length > 1

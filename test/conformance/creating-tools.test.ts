@@ -20,11 +20,11 @@ onEveryAgent((test) => {
     const child = await rig.linkedChat(result);
     expect(replyText(await child.answered(prompt))).toBe("Hello from the child.");
     expect(rig.model.requestsFor(prompt)).toMatchObject([{ model: wire }]);
-    expect(child.folder).toBe(chat.folder);
+    expect(result.text).toContain(`its own worktree, ${child.folder},`);
     expect(child.session.state).toMatchObject({
       provider: agent.id,
       title,
-      config: { values: { permissionLevel: "ask", isolation: "folder" } },
+      config: { values: { permissionLevel: "ask", isolation: "worktree" } },
       _meta: { [Meta.parent]: { session: chat.session.uri, chat: chat.uri, turnId: result.turn.id } },
     });
   });

@@ -80,7 +80,11 @@ test("a subscribe sent straight after createSession finds the session, under the
   ]);
   expect(snapshot).toMatchObject({ resource: channel, state: { lifecycle: "ready", activeClients: [] } });
   expect(snapshot.state.chats.map(({ resource }) => resource)).toEqual([snapshot.state.defaultChat]);
-  expect(snapshot.state.config.values).toEqual({ permissionLevel: "ask", isolation: "folder" });
+  expect(snapshot.state.config.values).toEqual({
+    permissionLevel: "ask",
+    isolation: "folder",
+    folder: expect.any(String),
+  });
   expect(snapshot.state.workingDirectories).toEqual([expect.stringMatching(/hostler-scratch$/)]);
 });
 

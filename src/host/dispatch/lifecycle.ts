@@ -3,10 +3,12 @@ import { agentIdOf } from "../../agents/agent-id.ts";
 import { invalid } from "../../protocol/errors.ts";
 import type { ParamsOf } from "../../protocol/messages.ts";
 import { addChat, disposeChat } from "../chats.ts";
+import { checkBase, placementOf } from "../config-choices.ts";
 import { existingFolder } from "../folders.ts";
 import { branchChat } from "../history.ts";
 import type { Host } from "../host.ts";
 import { listSession } from "../labels.ts";
+import { configValues } from "../session-config.ts";
 import { createSession } from "../sessions.ts";
 import { chatAt, isDefaultChat, sessionAt } from "../targets.ts";
 import type { Client } from "./dispatch.ts";
@@ -15,13 +17,15 @@ import { attachClient } from "./session-actions.ts";
 
 type Params<M extends "createSession" | "createChat"> = ParamsOf<M> & { channel: string };
 
-export function createSessionFor(host: Host, client: Client, params: Params<"createSession">): void {
+export async function createSessionFor(host: Host, client: Client, params: Params<"createSession">): Promise<void> {
   const { channel, provider, config, activeClient } = params;
   const agent = provider === undefined ? host.options.defaultAgent() : agentIdOf(provider);
   // A window with several folders sends them all. The first is the one that the person sees as current.
-  const [folder = host.options.scratchFolder()] = params.workingDirectories ?? [];
+  const placement = placementOf(host, client, params.workingDirectories?.[0], config);
+  const { branch } = configValues(placement, config);
+  if (branch) await checkBase(host, placement, branch);
   host.ledger.transact(() => {
-    const { sessionId } = createSession(host, { uri: channel, agent, cwd: existingFolder(folder), config });
+    const { sessionId } = createSession(host, { uri: channel, agent, ...placement, config });
     if (activeClient) attachClient(host, sessionId, client.clientId, activeClient);
   });
   host.catalog.refreshStale([agent]);

@@ -6,7 +6,7 @@ import type { ActiveClient } from "../../protocol/state.ts";
 import type { Session } from "../../store/records.ts";
 import type { Host } from "../host.ts";
 import { markArchived, markRead, renameChat } from "../labels.ts";
-import { checkSessionConfig, resolveSessionConfig } from "../session-config.ts";
+import { changeConfig } from "../session-config.ts";
 import type { Dispatched } from "./dispatch.ts";
 
 const MAX_TITLE_LENGTH = 1000;
@@ -39,7 +39,7 @@ export function applySessionAction(
       return attachClient(host, session.id, origin.clientId, action.activeClient, origin);
     case "session/activeClientRemoved":
       if (action.clientId !== origin.clientId) throw invalid("A client can remove only itself.");
-      return ledger.applyToSession(session.id, action, origin);
+      return changeClients(host, session.id, action, origin);
 
     case "session/workingDirectorySet":
     case "session/workingDirectoryRemoved":
@@ -66,27 +66,26 @@ export function attachClient(
   origin?: ActionOrigin,
 ): void {
   if (activeClient.clientId !== clientId) throw invalid("activeClient.clientId must be this client's own.");
-  host.ledger.applyToSession(session, { type: "session/activeClientSet", activeClient }, origin);
+  changeClients(host, session, { type: "session/activeClientSet", activeClient }, origin);
 }
 
 /** For a client that has stayed away, or has stopped following one session. */
 export function detachClient(host: Host, clientId: string, channel?: string): void {
   for (const { id, uri, state } of host.ledger.attendedSessions()) {
     if ((channel ?? uri) !== uri || !state.activeClients.some((each) => each.clientId === clientId)) continue;
-    host.ledger.applyToSession(id, { type: "session/activeClientRemoved", clientId });
+    changeClients(host, id, { type: "session/activeClientRemoved", clientId });
   }
   for (const feature of host.features) feature.clientLeft?.(clientId, channel);
 }
 
-/** The echo holds the session's own keys, whole: a client's other defaults change nothing, even with `replace`. */
-function changeConfig(
+function changeClients(
   host: Host,
-  session: Session,
-  action: ActionOf<"session/configChanged">,
-  origin: ActionOrigin,
+  session: SessionId,
+  action: ActionOf<"session/activeClientSet" | "session/activeClientRemoved">,
+  origin?: ActionOrigin,
 ): void {
-  checkSessionConfig(action.config);
-  const { values } = resolveSessionConfig({ ...session.state.config?.values, ...action.config });
-  host.ledger.applyToSession(session.id, { ...action, config: values }, origin);
-  host.confirmations.review();
+  host.ledger.transact(() => {
+    host.ledger.applyToSession(session, action, origin);
+    host.clientTools.review(session);
+  });
 }

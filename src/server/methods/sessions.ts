@@ -1,9 +1,13 @@
 import { agentIdOf } from "../../agents/agent-id.ts";
+import { completeSessionConfig, resolveSessionConfig } from "../../host/config-choices.ts";
 import { createChatFor, createSessionFor, disposeChatAt } from "../../host/dispatch/lifecycle.ts";
-import { resolveSessionConfig } from "../../host/session-config.ts";
+import type { Host } from "../../host/host.ts";
 import { disposeSession } from "../../host/sessions.ts";
 import { fetchTurns, listSessions } from "../../host/snapshots.ts";
 import { chatAt, sessionAt } from "../../host/targets.ts";
+import { Meta } from "../../protocol/extensions.ts";
+import type { SessionId } from "../../protocol/identity.ts";
+import type { ResultOf } from "../../protocol/messages.ts";
 import type { Handlers } from "./handlers.ts";
 
 type SessionMethod =
@@ -22,29 +26,37 @@ export const SESSION_HANDLERS: Handlers<SessionMethod> = {
     snapshot: clients.subscribe(peer, channel, { maxLatencyMs: delivery?.maxLatencyMs, lastTurns: view?.turns }),
   }),
   listSessions: (params, { host }) => listSessions(host, params),
-  resolveSessionConfig({ provider, config }, { host }) {
-    if (provider !== undefined) host.catalog.agent(agentIdOf(provider));
-    return resolveSessionConfig(config);
+  resolveSessionConfig(params, { host, peer }) {
+    if (params.provider !== undefined) host.catalog.agent(agentIdOf(params.provider));
+    return resolveSessionConfig(host, peer, params);
   },
-  createSession(params, { host, peer }) {
-    createSessionFor(host, peer, params);
+  async createSession(params, { host, peer }) {
+    await createSessionFor(host, peer, params);
     return null;
   },
   disposeSession({ channel }, { host }) {
-    disposeSession(host, sessionAt(host, channel));
-    return null;
+    const session = sessionAt(host, channel);
+    return withSavedWork(host, session.id, () => disposeSession(host, session));
   },
   async createChat(params, { host, peer }) {
     await createChatFor(host, peer, params);
     return null;
   },
-  disposeChat({ channel }, { host }) {
-    disposeChatAt(host, channel);
-    return null;
-  },
+  disposeChat: ({ channel }, { host }) =>
+    withSavedWork(host, chatAt(host, channel).sessionId, () => disposeChatAt(host, channel)),
   fetchTurns({ channel, cursor }, { host, peer }) {
     fetchTurns(host, chatAt(host, channel), cursor, peer.clientId);
     return {};
   },
-  sessionConfigCompletions: () => ({ items: [] }),
+  sessionConfigCompletions: async (params, { host, peer }) => ({
+    items: await completeSessionConfig(host, peer, params),
+  }),
 };
+
+/** Answers once any worktree has been saved, and says where. */
+async function withSavedWork(host: Host, session: SessionId, dispose: () => void): Promise<ResultOf<"disposeSession">> {
+  const worktrees = host.worktrees.usedBy(session);
+  dispose();
+  const savedWork = await host.worktrees.outcome(worktrees);
+  return savedWork ? { _meta: { [Meta.savedWork]: savedWork } } : null;
+}

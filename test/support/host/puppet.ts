@@ -28,7 +28,7 @@ export async function puppetHost(settings?: Settings) {
       return {
         send: async (prompt, settings) => void turns.push({ ...context, prompt, settings, say, end }),
         cancel: async () => end(),
-        close: async () => {},
+        close: () => rig.closing(context),
       };
     },
   };
@@ -41,6 +41,8 @@ export async function puppetHost(settings?: Settings) {
     host: await start(),
     sandbox,
     turns,
+    /** Replace it to make a conversation slow to close. */
+    closing: async (_context: ConversationContext) => {},
     async restart() {
       await rig.host.close();
       rig.host = await start();

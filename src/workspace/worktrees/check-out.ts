@@ -1,0 +1,36 @@
+// Adding a worktree to a repository, and taking it off again.
+import { lstatSync } from "node:fs";
+import type { CheckoutState } from "../../store/records.ts";
+import { mainCheckoutOf } from "../git/checkout.ts";
+import type { Git } from "../git/git.ts";
+import { branchTip } from "./state.ts";
+
+/** Resolves with false if HEAD had to be detached, because the branch has moved or is checked out elsewhere. */
+export async function checkOut(repository: Git, path: string, { head, branch, commit }: CheckoutState) {
+  const add = ["worktree", "add", "--no-checkout"];
+  let isOnBranch = false;
+  if (branch !== undefined) {
+    const tip = await branchTip(repository, branch);
+    if (!tip) await repository.run(["update-ref", `refs/heads/${branch}`, head, ""]);
+    isOnBranch = (tip ?? head) === head && (await repository.attempt([...add, "--", path, branch])).code === 0;
+  }
+  if (!isOnBranch) await repository.run([...add, "--detach", "--", path, head]);
+
+  // Only now, since the config that applies in the new folder may differ, and with it the filters to distrust.
+  const git = repository.at(path);
+  await git.run(["read-tree", "--reset", "-u", commit]);
+  if (commit !== head) await git.run(["read-tree", "--reset", `${commit}^2`]);
+  return isOnBranch || branch === undefined;
+}
+
+/** For a worktree whose folder has gone. Unlike `git worktree prune`, it leaves the person's own alone. */
+export async function unregister(repository: Git, path: string): Promise<void> {
+  // It fails if git has forgotten the worktree already.
+  if (!occupies(path)) await repository.attempt(["worktree", "remove", "--force", "--force", "--", path]);
+}
+
+/** False for a link to one, and for a folder that its repository no longer knows. */
+export const isWorktree = (path: string): boolean => mainCheckoutOf(path) !== path;
+
+/** Unlike `existsSync`, true for a broken link. */
+export const occupies = (path: string): boolean => lstatSync(path, { throwIfNoEntry: false }) !== undefined;

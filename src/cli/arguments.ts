@@ -1,5 +1,6 @@
 // Parsers for option values. Commander names the option in front of what they throw.
 import { InvalidArgumentError } from "commander";
+import type { ChangeScope } from "../client/index.ts";
 
 const UNIT_SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400 };
 const SUFFIX_FACTORS: Record<string, number> = { k: 1e3, m: 1e6 };
@@ -34,6 +35,15 @@ export function seconds(text: string): number {
   const isClear = spans.length === 1 || spans.every(([, , unit]) => unit);
   const value = spans.reduce((sum, [, amount, unit = ""]) => sum + Number(amount) * (UNIT_SECONDS[unit] ?? 1), 0);
   return checked(value, isClear && Number.isFinite(value) && value > 0, "seconds, or a time such as 90s, 20m or 1h30m");
+}
+
+export function turnScope(text: string): ChangeScope {
+  const [first, second, ...more] = text.split("..");
+  if (!first || second === "" || more.length > 0)
+    throw new InvalidArgumentError("Give a turn such as 3, last or 1..3.");
+  return second
+    ? { kind: "compare-turns", originalTurnId: first, modifiedTurnId: second }
+    : { kind: "turn", turnId: first };
 }
 
 export function nonEmpty(text: string): string {

@@ -55,8 +55,13 @@ function judge(
   const failed = ended.findLast(({ state }) => state === "error");
   if (failed) {
     const canResume = failed === turns.at(-1) && isResumable(failed);
-    const hint = canResume ? ` To take it up again, run \`${resume}\`.` : "";
-    return { outcome: "failed", error: `${turnError(failed)?.message ?? "The turn failed."}${hint}` };
+    const message = turnError(failed)?.message ?? "The turn failed.";
+    if (!canResume) return { outcome: "failed", error: message };
+    // The host's advice is for any client. The command takes its place.
+    return {
+      outcome: "failed",
+      error: `${message.replace(/ Resume [^.]*\.$/, "")} To take it up again, run \`${resume}\`.`,
+    };
   }
   if (ended.at(-1)?.state === "cancelled") return { outcome: "cancelled", error: "The turn was cancelled." };
   if (isHeld) {

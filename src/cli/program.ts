@@ -43,7 +43,7 @@ function addWorkCommands(program: Command): void {
     .option("--cwd <dir>", "the folder to work in (default: this one)", nonEmpty)
     .option("--worktree", "work on a new branch in a git worktree of its own")
     .addOption(
-      new Option("--base <ref>", "start the worktree from this branch or commit (default: the folder as it is)")
+      new Option("--base <ref>", "start the worktree from this branch or commit (default: HEAD)")
         .argParser(nonEmpty)
         .implies({ worktree: true }),
     )

@@ -13,6 +13,9 @@ import { harmless, note, oneLine, shorten, type Style } from "./output.ts";
 
 const MAX_NOTE_LENGTH = 200;
 
+/** Whoever follows the task reports its limit in full, whichever chat reached it. */
+const isAboutLimit = (text: string): boolean => text.startsWith("This task has reached its limit");
+
 /** How much of a part has been shown. */
 interface Progress {
   part: ResponsePart;
@@ -37,7 +40,8 @@ export class Transcript {
       progress.part = part;
       if (part.kind === "markdown") this.#showText(part.content, progress);
       else if (part.kind === "toolCall") this.#showToolCall(part.toolCall, progress);
-      else if (part.kind === "systemNotification") this.#announce(progress, plainText(part.content));
+      else if (part.kind === "systemNotification" && !isAboutLimit(plainText(part.content)))
+        this.#announce(progress, plainText(part.content));
     });
   }
 
@@ -77,7 +81,8 @@ export class Transcript {
     progress.isOver = call.status === "cancelled" || call.status === "completed";
     if (call.status === "cancelled") return this.#note(`✗ ${summaryOf(call)} (${call.reason})`, "dim");
     if (call.status !== "completed" || call.success) return this.#announce(progress, summaryOf(call));
-    this.#note(`✗ ${summaryOf(call)}: ${call.error?.message ?? "failed"}`, "dim");
+    const problem = call.error?.message ?? "failed";
+    this.#note(`✗ ${summaryOf(call)}: ${isAboutLimit(problem) ? "over a limit" : problem}`, "dim");
   }
 
   #announce(progress: Progress, text: string): void {

@@ -17,6 +17,15 @@ export {
   userMessage,
 } from "./turns.ts";
 
+export {
+  ChangeOperation,
+  type ChangeScope,
+  changesetUri,
+  COMMIT_MESSAGE_KEY,
+  FILE_KEY,
+  type FileFacts,
+  MORE_KEY,
+} from "../protocol/changesets.ts";
 export { ErrorCode, ProtocolError } from "../protocol/errors.ts";
 export { Choice, DEFAULT_LIMITS, EFFORT_KEY, Meta, PERMISSION_LEVELS } from "../protocol/extensions.ts";
 export { chatUri, ROOT_CHANNEL, sessionUri } from "../protocol/identity.ts";
@@ -72,6 +81,8 @@ export type {
   AnswerValue,
   Attachment,
   BackgroundWork,
+  Changes,
+  ChangesetRef,
   ChatOrigin,
   ChatState,
   ChatSummary,

@@ -4,7 +4,9 @@ export class Lanes {
 
   run<Result>(key: string, job: () => Promise<Result>): Promise<Result> {
     const result = (this.#tails.get(key) ?? Promise.resolve()).then(job);
-    const leave = () => void (this.#tails.get(key) === tail && this.#tails.delete(key));
+    const leave = () => {
+      if (this.#tails.get(key) === tail) this.#tails.delete(key);
+    };
     const tail = result.then(leave, leave);
     this.#tails.set(key, tail);
     return result;

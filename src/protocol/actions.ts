@@ -3,6 +3,7 @@ import type {
   ActiveClient,
   AgentInfo,
   BackgroundWork,
+  ChangesetRef,
   ChatSummary,
   Confirmed,
   Contributor,
@@ -47,7 +48,7 @@ export type SessionAction =
   | { type: "session/isArchivedChanged"; isArchived: boolean }
   | { type: "session/configChanged"; config: JsonObject; replace?: boolean }
   | { type: "session/activityChanged"; activity?: string }
-  | { type: "session/changesetsChanged"; changesets?: JsonObject[] }
+  | { type: "session/changesetsChanged"; changesets?: ChangesetRef[] }
   | { type: "session/metaChanged"; _meta?: JsonObject }
   | { type: "session/serverToolsChanged"; tools: ToolInfo[] }
   | { type: "session/activeClientSet"; activeClient: ActiveClient }
@@ -133,7 +134,7 @@ export type ChatAction =
   | { type: "chat/workingDirectoryRemoved"; directory: string }
   | { type: "chat/activityChanged"; activity?: string }
   | { type: "chat/movableChanged"; movable: boolean }
-  | { type: "chat/changesetsChanged"; changesets?: JsonObject[] }
+  | { type: "chat/changesetsChanged"; changesets?: ChangesetRef[] }
   | { type: "chat/canvasesChanged"; canvases?: { resource: string }[] }
   | { type: "chat/backgroundWorkSet"; work: BackgroundWork }
   | { type: "chat/backgroundWorkRemoved"; id: string };

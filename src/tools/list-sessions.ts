@@ -2,10 +2,10 @@ import * as z from "zod";
 import { isInside, landingPlace, pathOf } from "../host/folders.ts";
 import type { Host } from "../host/host.ts";
 import { has } from "../host/labels.ts";
-import { summarizeSession } from "../host/ledger/summaries.ts";
+import { hasChanges, summarizeSession } from "../host/ledger/summaries.ts";
 import { listCursor, listPosition, parseListCursor } from "../host/snapshots.ts";
 import { resolveTarget, sessionOf } from "../host/targets.ts";
-import { Status } from "../protocol/state.ts";
+import { type JsonObject, Status } from "../protocol/state.ts";
 import type { Session } from "../store/records.ts";
 import { sessionRow, STATUS_NAMES, statusNames } from "./describe.ts";
 import { target } from "./input.ts";
@@ -24,7 +24,7 @@ const listInput = z.strictObject({
   session: target.optional().describe("Fetch this one session, whatever the other filters say."),
   status: z.array(z.enum(STATUS_NAMES)).optional().describe("Any of these."),
   workspace: z.string().max(4096).optional().describe("A folder's path or URI, or a project's name."),
-  withChanges: z.boolean().optional().describe("Only sessions whose agent has edited files."),
+  withChanges: z.boolean().optional().describe("Only sessions that have changed files."),
   withPullRequest: z.boolean().optional().describe("Only sessions whose agent has run `gh pr create`."),
   unread: z.boolean().optional(),
   includeArchived: z.boolean().optional(),
@@ -42,24 +42,27 @@ export const listSessions = defineTool({
   description:
     "List sessions that pass all the filters given, newest first. Archived ones are left out unless asked for.",
   input: listInput,
-  plan: ({ host }, input) => ({
-    act() {
-      if (input.session !== undefined)
-        return { data: { sessions: [sessionRow(host, sessionOf(host, resolveTarget(host, input.session)))] } };
-      const limit = Math.min(input.limit ?? MOST_ROWS, MOST_ROWS);
-      const found = search(host, input, limit + 1);
-      const rows = found.slice(0, limit).map((session) => sessionRow(host, session));
-      const data = largestThatFits(1, rows.length, (count) => {
-        const last = count < found.length ? found[count - 1] : undefined;
-        return {
-          sessions: rows.slice(0, count),
-          ...(last && { nextCursor: listCursor(last), note: "Pass nextCursor as cursor for more." }),
-        };
-      });
-      return { data };
-    },
-  }),
+  async plan({ host }, input) {
+    // A turn that has just ended may not have had its changes counted yet.
+    await host.changesets.checkpoints.settled();
+    return { act: () => ({ data: list(host, input) }) };
+  },
 });
+
+function list(host: Host, filters: Filters): JsonObject {
+  if (filters.session !== undefined)
+    return { sessions: [sessionRow(host, sessionOf(host, resolveTarget(host, filters.session)))] };
+  const limit = Math.min(filters.limit ?? MOST_ROWS, MOST_ROWS);
+  const found = search(host, filters, limit + 1);
+  const rows = found.slice(0, limit).map((session) => sessionRow(host, session));
+  return largestThatFits(1, rows.length, (count) => {
+    const last = count < found.length ? found[count - 1] : undefined;
+    return {
+      sessions: rows.slice(0, count),
+      ...(last && { nextCursor: listCursor(last), note: "Pass nextCursor as cursor for more." }),
+    };
+  });
+}
 
 function search(host: Host, filters: Filters, wanted: number): Session[] {
   const found: Session[] = [];
@@ -87,7 +90,7 @@ function filterOf(filters: Filters): (session: Session) => boolean {
       (status.length === 0 || statusNames(summary).some((name) => status.includes(name))) &&
       (workspace === undefined ||
         (folder ? isInside(folder, session.cwd) : isProjectNamed(session.project, workspace))) &&
-      (!filters.withChanges || session.hasEdits === true) &&
+      (!filters.withChanges || hasChanges(session)) &&
       (!filters.withPullRequest || session.pullRequest !== undefined) &&
       (!filters.unread || !has(summary, Status.isRead)) &&
       (createdAfter === undefined || createdMs >= Date.parse(createdAfter)) &&

@@ -84,6 +84,7 @@ describe("run", () => {
     const { code, stderr } = await host.run([...DEMO, "--allow-delegation", "--max-depth", "0", "delegate"]);
     expect(code).toBe(4);
     expect(stderr).toContain("hostler extend");
+    expect(stderr.match(/reached its limit/g)).toHaveLength(1);
 
     const chat = await onlyChat(host);
     expect((await host.run(["extend", chat.uri, "--max-depth", "2"])).stdout).toContain("depth 2,");
@@ -117,6 +118,7 @@ describe("run", () => {
     const { code, stdout, stderr } = await run.finished;
     expect(code).toBe(1);
     expect(stdout.match(/This is scripted/g)).toHaveLength(1);
+    expect(stderr).toMatch(/during this turn\. To take it up again, run `[^`]+`\.\n$/);
     const [, target] = /hostler resume (\w+)/.exec(stderr);
     const resume = host.spawn(["resume", target]);
     expect((await resume.finished).stdout).toBe("Resumed the turn.\n");

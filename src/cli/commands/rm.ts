@@ -1,3 +1,4 @@
+import { Meta, type ResultOf } from "../../client/index.ts";
 import { type HostOptions, withHost } from "../connection.ts";
 import { shortId } from "../format.ts";
 import { print } from "../output.ts";
@@ -9,12 +10,16 @@ export function main(options: HostOptions, targets: string[]): Promise<void> {
     const sessions = new Set(found.filter(({ isDefaultChat }) => isDefaultChat).map(({ session }) => session));
     const peerChats = new Set(found.filter(({ session }) => !sessions.has(session)).map(({ chat }) => chat));
     for (const channel of peerChats) {
-      await client.request("disposeChat", { channel });
-      print(`Deleted chat ${shortId(channel)}.`);
+      report(`chat ${shortId(channel)}`, await client.request("disposeChat", { channel }));
     }
     for (const channel of sessions) {
-      await client.request("disposeSession", { channel });
-      print(`Deleted session ${shortId(channel)}.`);
+      report(`session ${shortId(channel)}`, await client.request("disposeSession", { channel }));
     }
   });
+}
+
+function report(what: string, result: ResultOf<"disposeSession">): void {
+  print(`Deleted ${what}.`);
+  const savedWork = result?._meta[Meta.savedWork];
+  if (savedWork) print(savedWork);
 }

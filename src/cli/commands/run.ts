@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { type Client, createSession, type PermissionLevel, RejectionError, startTurn } from "../../client/index.ts";
 import { withHost } from "../connection.ts";
-import { usageError } from "../exit.ts";
+import { ExitCode, usageError } from "../exit.ts";
 import { catchInterrupt, follow, type FollowOptions, taskOfTurn } from "../follow.ts";
 import { commandLine, shortId } from "../format.ts";
 import { ensureInstalled } from "../install.ts";
@@ -14,6 +14,8 @@ interface Options extends FollowOptions, MessageOptions {
   agent?: string;
   cwd?: string;
   permissions?: PermissionLevel;
+  worktree?: boolean;
+  base?: string;
   detach?: boolean;
 }
 
@@ -30,7 +32,11 @@ export async function main(options: Options, words: string[]): Promise<number | 
     const { session, chat } = await createSession(client, {
       provider,
       workingDirectories: [pathToFileURL(folder).href],
-      config: options.permissions && { permissionLevel: options.permissions },
+      config: {
+        permissionLevel: options.permissions,
+        isolation: options.worktree ? "worktree" : undefined,
+        branch: options.base,
+      },
     });
 
     const interrupt = options.detach ? undefined : catchInterrupt();
@@ -39,7 +45,14 @@ export async function main(options: Options, words: string[]): Promise<number | 
       throw error;
     });
     const task = await taskOfTurn(chat, turnId);
-    if (!options.detach) return follow(client, { chat, task, interrupt }, options);
+    if (!options.detach) {
+      const code = await follow(client, { chat, task, interrupt }, options);
+      if (options.worktree && !options.json && code === ExitCode.ok) {
+        const [diff, merge] = ["diff", "merge"].map((verb) => commandLine(options, verb, shortId(session.uri)));
+        note(`See its work with \`${diff}\`, and take it with \`${merge}\`.`, "dim");
+      }
+      return code;
+    }
 
     if (options.json) return printJson({ session: session.uri, chat: chat.uri, task });
     print(shortId(session.uri));

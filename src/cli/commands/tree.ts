@@ -1,5 +1,5 @@
-import type { Client } from "../../client/index.ts";
 import { type HostOptions, withHost } from "../connection.ts";
+import { latestSession } from "../latest-session.ts";
 import { paint, printJson, shorten } from "../output.ts";
 import { drawTree, type Line } from "../task-tree.ts";
 import { isOver, TaskWatch } from "../task-watch.ts";
@@ -26,12 +26,6 @@ export function main(options: HostOptions & { once?: boolean; json?: boolean }, 
     }
     stdout.write(render(drawTree(task)));
   });
-}
-
-async function latestSession(client: Client): Promise<string> {
-  const [latest] = (await client.request("listSessions", { limit: 1 })).items;
-  if (!latest) throw new Error("There is no task yet. Start one with `hostler run`.");
-  return latest.resource;
 }
 
 /** The cursor cannot return to lines that have scrolled away, so the middle of a tall tree is left out. */

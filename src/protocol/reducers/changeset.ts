@@ -1,7 +1,7 @@
-import type { ContentRef, ErrorInfo, Text } from "../state.ts";
+import type { ContentRef, ErrorInfo, Text, WithMeta } from "../state.ts";
 import { ignoreUnknown, keepIfSame, patch, remove, update, upsert } from "./immutable.ts";
 
-export interface ChangesetFile {
+export interface ChangesetFile extends WithMeta {
   id: string;
   edit: {
     before?: { uri: string; content: ContentRef };
@@ -18,6 +18,7 @@ export interface ChangesetOperation {
   status: "idle" | "running" | "error" | "disabled";
   description?: string;
   confirmation?: Text;
+  icon?: string;
   error?: ErrorInfo;
 }
 

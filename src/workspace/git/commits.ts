@@ -1,7 +1,7 @@
 // Reading and making commits without touching a checkout.
 import type { Git } from "./git.ts";
 
-const HOST_IDENTITY = {
+export const HOST_IDENTITY = {
   GIT_AUTHOR_NAME: "Hostler",
   GIT_AUTHOR_EMAIL: "hostler@localhost",
   GIT_COMMITTER_NAME: "Hostler",

@@ -19,6 +19,8 @@ export interface RunOptions {
   env?: Record<string, string>;
   /** More output than this is an error. */
   maxBytes?: number;
+  /** Only these bytes of the output are wanted. Git is stopped once it has printed them. */
+  window?: { start: number; length: number };
   signal?: AbortSignal;
 }
 
@@ -31,7 +33,7 @@ export interface GitResult {
 
 /** Rejects only if git did not get to exit by itself. `env` is its whole environment. */
 export function runGit(args: string[], options: RunOptions): Promise<GitResult> {
-  const { input, env, maxBytes = DEFAULT_MAX_BYTES, signal } = options;
+  const { input, env, maxBytes = DEFAULT_MAX_BYTES, window, signal } = options;
   return new Promise((resolve, reject) => {
     if (signal?.aborted) throw new GitError("git was cancelled.");
     // A session of its own has no terminal, so neither git nor a hook can prompt on the host's.
@@ -61,11 +63,21 @@ export function runGit(args: string[], options: RunOptions): Promise<GitResult> 
       if (failure === undefined && code !== null) resolve({ code, stdout: Buffer.concat(chunks), stderr });
       else reject(new GitError(failure ?? "git was killed."));
     });
-    child.stdout.on("data", (chunk: Buffer) => {
+    const keepAll = (chunk: Buffer): void => {
       bytes += chunk.length;
       if (bytes > maxBytes) stop(`git printed more than ${maxBytes} bytes.`);
       else chunks.push(chunk);
-    });
+    };
+    const keepPart = (chunk: Buffer, start: number, length: number): void => {
+      if (bytes + chunk.length > start) chunks.push(chunk.subarray(Math.max(0, start - bytes)));
+      bytes += chunk.length;
+      if (bytes < start + length) return;
+      resolve({ code: 0, stdout: Buffer.concat(chunks, length), stderr });
+      stop("git has printed enough.");
+    };
+    child.stdout.on("data", (chunk: Buffer) =>
+      window ? keepPart(chunk, window.start, window.length) : keepAll(chunk),
+    );
     child.stderr.setEncoding("utf8").on("data", (text: string) => {
       stderr = (stderr + text).slice(-STDERR_CHARACTERS);
     });

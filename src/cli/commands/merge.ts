@@ -1,0 +1,15 @@
+import { ChangeOperation, changesetUri, COMMIT_MESSAGE_KEY } from "../../client/index.ts";
+import { type HostOptions, withHost } from "../connection.ts";
+import { oneLine, print } from "../output.ts";
+
+export function main(options: HostOptions & { message?: string }, target: string): Promise<void> {
+  return withHost(options, async (client) => {
+    const { chat } = await client.request("x-hostler/resolveTarget", { target });
+    const { message } = await client.request("invokeChangesetOperation", {
+      channel: changesetUri(chat, { kind: "session" }),
+      operationId: ChangeOperation.merge,
+      _meta: { [COMMIT_MESSAGE_KEY]: options.message },
+    });
+    print(oneLine(message));
+  });
+}

@@ -1,0 +1,89 @@
+import * as z from "zod";
+import { factsOf, totalOf } from "../../host/changes/files.ts";
+import { cursorAt, patchPage, positionOf } from "../../host/changes/pages.ts";
+import { type Changeset, placeAt, withTurnIds } from "../../host/changes/ranges.ts";
+import type { Host } from "../../host/host.ts";
+import { resolveTarget, titleOf } from "../../host/targets.ts";
+import { clip } from "../../host/text.ts";
+import type { ChangeScope } from "../../protocol/changesets.ts";
+import type { JsonObject } from "../../protocol/state.ts";
+import { nameOf } from "../../workspace/changes/trees.ts";
+import { describeChat } from "../describe.ts";
+import { target } from "../input.ts";
+import { largestThatFits } from "../result-size.ts";
+import { defineTool } from "../tool.ts";
+
+const MOST_FILES = 150;
+const PATCH_BYTES = 8000;
+const NAME_CHARACTERS = 100;
+
+const changesInput = z.strictObject({
+  session: target.optional().describe("The default is this chat."),
+  scope: z.enum(["session", "branch", "uncommitted"]).optional().describe("The default is session."),
+  turn: z.int().positive().optional().describe("Only that turn's changes, in place of scope. The first is 1."),
+  diff: z.boolean().optional().describe("Return the patch in place of the list of files."),
+  path: z
+    .string()
+    .max(4096)
+    .refine((path) => !path.includes("\0"), "must not hold NUL")
+    .optional()
+    .describe("Only this file or folder, from the repository's root."),
+  cursor: z.string().max(200).optional().describe("The nextCursor of the page before, with the same other arguments."),
+});
+
+type ChangesInput = z.infer<typeof changesInput>;
+
+export const getChanges = defineTool({
+  name: "get_changes",
+  title: "Read a session's changes",
+  description: "List the files that a session has changed in its git repository, or page through their diff.",
+  input: changesInput,
+  plan({ host, caller }, input) {
+    const { id } = input.session === undefined ? caller() : resolveTarget(host, input.session);
+    const chat = () => host.ledger.chat(id);
+    return {
+      guard: () => ({
+        intents: [{ kind: "read", target: chat() }],
+        title: `Read the changes of ${JSON.stringify(titleOf(host, chat()))}?`,
+        details: describeChat(host, chat()),
+      }),
+      act: () => ({ data: { chat: chat().uri, folder: placeAt(host, id).root } }),
+    };
+  },
+  follow({ host }, { data }, input) {
+    const scope: ChangeScope = input.turn
+      ? { kind: "turn", turnId: String(input.turn) }
+      : { kind: input.scope ?? "session" };
+    const changeset = withTurnIds(host, { chat: resolveTarget(host, String(data?.chat)).id, scope });
+    return input.diff ? patchOf(host, changeset, input) : filesOf(host, changeset, input);
+  },
+});
+
+async function filesOf(host: Host, changeset: Changeset, { cursor, path }: ChangesInput): Promise<JsonObject> {
+  const { offset, ...range } = await positionOf(host, changeset, cursor);
+  const within = `${path?.replace(/\/$/, "")}/`;
+  const all = await host.changesets.list(range);
+  const changes = path === undefined ? all : all.filter((change) => `${nameOf(change)}/`.startsWith(within));
+  const total = totalOf(changes);
+  const rows = changes.slice(offset, offset + MOST_FILES).map((change) => ({ ...factsOf(change), ...change.lines }));
+  return largestThatFits(1, rows.length, (count) => ({
+    total,
+    files: rows.slice(0, count),
+    nextCursor: offset + count < changes.length ? cursorAt(range, offset + count) : undefined,
+  }));
+}
+
+async function patchOf(host: Host, changeset: Changeset, { cursor, path }: ChangesInput): Promise<JsonObject> {
+  const page = await patchPage(host, changeset, { cursor, path, maxBytes: PATCH_BYTES });
+  const tooLargeToShow = page.leftOut.length > 0 ? page.leftOut.map((name) => clip(name, NAME_CHARACTERS)) : undefined;
+  return largestThatFits(1, page.data.length, (most) => {
+    const bytes = page.cursorAfter(most) === undefined ? most : wholeCharacters(page.data, most);
+    return { diff: page.data.toString("utf8", 0, bytes), tooLargeToShow, nextCursor: page.cursorAfter(bytes) };
+  });
+}
+
+/** The longest start of `data`, up to `most` bytes, that does not end inside a UTF-8 sequence. */
+function wholeCharacters(data: Buffer, most: number): number {
+  const tail = data.toString("latin1", Math.max(0, most - 4), most);
+  return most - (/[\xc0-\xff][\x80-\xbf]*$/.exec(tail)?.[0].length ?? 0) || most;
+}

@@ -1,0 +1,32 @@
+// The bytes behind a list of changes: patches, and the versions of a file.
+import type { Git } from "../git/git.ts";
+import { markedSize } from "./checkpoint.ts";
+import { type Entry, GITLINK } from "./trees.ts";
+
+export interface PatchOptions {
+  /** Only this file or folder. */
+  path?: string;
+  /** With the content of binary files, so that `git apply` can make them. */
+  binary?: boolean;
+  window: { start: number; length: number };
+}
+
+export function readPatch(git: Git, from: string, to: string, { path, binary, window }: PatchOptions): Promise<Buffer> {
+  const flags = ["--find-renames", "--ignore-submodules=none", ...(binary ? ["--binary"] : [])];
+  return git.bytes(["diff-tree", "--patch", ...flags, from, to, "--", ...(path ? [path] : [])], { window });
+}
+
+export async function readVersion(git: Git, entry: Omit<Entry, "path">): Promise<Buffer> {
+  if (entry.mode !== GITLINK) return git.bytes(["cat-file", "blob", entry.oid]);
+  const size = markedSize(entry);
+  return Buffer.from(
+    size === undefined ? `Submodule at ${entry.oid}\n` : `An untracked file of ${size} bytes, too large to keep.\n`,
+  );
+}
+
+/** In bytes, by object id. */
+export async function sizesOf(git: Git, entries: Entry[]): Promise<Map<string, number>> {
+  const input = entries.flatMap(({ mode, oid }) => (mode === GITLINK ? [] : `${oid}\n`)).join("");
+  const output = input && (await git.run(["cat-file", "--batch-check=%(objectname) %(objectsize)"], { input }));
+  return new Map([...output.matchAll(/^(\w+) (\d+)$/gm)].map(([, oid = "", size]) => [oid, Number(size)]));
+}

@@ -1,0 +1,146 @@
+// Merging a worktree's work, committed or not, into a checkout that may have uncommitted work of its own.
+// All of it is worked out on tree objects before any file is touched.
+import { GitError } from "../git/process.ts";
+import { commitOf, commitTree, emptyTree, treeOf } from "../git/commits.ts";
+import { failureOf, type Git } from "../git/git.ts";
+import { withPrivateIndex } from "../git/snapshot.ts";
+import { withoutLarge } from "./checkpoint.ts";
+import { identity, refreshIndex, refuseUnfinished } from "./commit.ts";
+import { refusalOver, refuseObstacles, rewriteFiles } from "./rewrite.ts";
+import { type Change, compareTrees } from "./trees.ts";
+
+export interface Destination {
+  /** At the checkout that has `ref`, if one does. */
+  git: Git;
+  /** A branch's, or HEAD. */
+  ref: string;
+  /** How to name it to a person. */
+  name: string;
+  /** A checkpoint of that checkout. */
+  now?: string;
+}
+
+/** What an earlier merge of the same worktree took, and the commit that it made. */
+export interface Merged {
+  work: string;
+  landed?: string;
+}
+
+interface Source {
+  git: Git;
+  now: string;
+  startCommit: string;
+  merged?: Merged;
+}
+
+export interface MergePlan {
+  into: Destination;
+  /** The commit that `into.ref` is at. */
+  head?: string;
+  work: { commit: string; tree: string; head?: string };
+  /** What the merge does to the destination's files. */
+  changes: Change[];
+  /** The source's untracked files that are too large to go along. */
+  large: Change[];
+  /** The destination's trees afterwards. There is none to commit if the work builds on uncommitted edits there. */
+  files: string;
+  committed?: { tree: string; staged?: { from: string; to: string } };
+}
+
+/** Changes nothing, and throws if the merge cannot be made. */
+export async function planMerge(source: Source, into: Destination): Promise<MergePlan> {
+  const { git, now } = into;
+  await refuseUnfinished(source.git);
+  if (now) await refuseUnfinished(git);
+  const [head, sourceHead] = await Promise.all([commitOf(git, into.ref), commitOf(source.git, "HEAD")]);
+  const base = await baseOf(git, source, head);
+  const { tree, large } = await withoutLarge(git, base, source.now);
+
+  // With `base` as a second parent of both sides, git finds it as the merge base. It also finds any later commit
+  // that the two histories share, as they do once the source has merged the destination to settle a conflict.
+  const side = (content: string, parent?: string) =>
+    commitTree(git, content, [...new Set([parent ?? base, base])], "One side of a merge");
+  const work = { commit: await side(tree, sourceHead), tree, head: sourceHead };
+  const mergeInto = async (content: string) => mergeCommits(git, await side(content, head), work.commit);
+
+  const headTree = head ? await treeOf(git, head) : await emptyTree(git);
+  const onHead = await mergeInto(headTree);
+  const onFiles = now && now !== headTree ? await mergeInto(now) : onHead;
+  if (!onFiles.tree) {
+    throw onHead.tree
+      ? refusalOver(
+          `The merge conflicts with uncommitted work in ${git.folder}`,
+          onFiles.conflicts,
+          "Commit or undo those edits first.",
+        )
+      : refusalOver(
+          `The merge conflicts with ${into.name}`,
+          onFiles.conflicts,
+          `In the session's worktree, commit, merge ${into.name} and settle them; then try again.`,
+        );
+  }
+  const changes = await compareTrees(git, now ?? headTree, onFiles.tree);
+  const plan = { into, head, work, changes, large, files: onFiles.tree };
+  if (now) await refuseObstacles(git, changes);
+  if (!onHead.tree || onHead.tree === headTree) return plan;
+  if (!now) return { ...plan, committed: { tree: onHead.tree } };
+
+  const from = await withPrivateIndex(git, (env) => git.run(["write-tree"], { env }));
+  const to = from === headTree ? onHead.tree : (await mergeInto(from)).tree;
+  return to ? { ...plan, committed: { tree: onHead.tree, staged: { from, to } } } : plan;
+}
+
+/** Files come first, so that a failure or a crash after them leaves the work merged, and only uncommitted. */
+export async function carryOut(plan: MergePlan, message: string): Promise<Merged & { whyUncommitted?: string }> {
+  const { into, head, committed } = plan;
+  const { git, now } = into;
+  const work = plan.work.commit;
+  const landed = committed && (await commitFor(plan, committed.tree, message));
+  const hasFiles = now !== undefined && plan.changes.length > 0;
+  if (hasFiles) await rewriteFiles(git, now, plan.files, `merging into ${into.name}`);
+  if (!landed) return { work, whyUncommitted: "it builds on uncommitted edits there" };
+  try {
+    if (committed.staged) await git.run(["read-tree", "-m", "-i", committed.staged.from, committed.staged.to]);
+    await git.run(["update-ref", "-m", "hostler: merge", into.ref, landed, head ?? ""]);
+  } catch (error) {
+    if (!hasFiles || !(error instanceof GitError)) throw error;
+    return { work, whyUncommitted: error.message.split("\n", 1)[0]?.replace(/\.$/, "") };
+  }
+  if (now) await refreshIndex(git);
+  return { work, landed };
+}
+
+/** An earlier merge counts only while its commit is still there, so one that was undone can be made again. */
+async function baseOf(git: Git, { startCommit, merged }: Source, head: string | undefined): Promise<string> {
+  if (!merged) return startCommit;
+  return !merged.landed || (head && (await isAncestor(git, merged.landed, head))) ? merged.work : startCommit;
+}
+
+/** Keeps the source's own commits if git's merge of them gives this very tree. Otherwise the work is one commit. */
+async function commitFor({ into: { git }, head, work }: MergePlan, tree: string, message: string): Promise<string> {
+  const env = await identity(git);
+  const commit = (content: string, parents: string[]) =>
+    git.run(["commit-tree", ...parents.flatMap((parent) => ["-p", parent]), content], { env, input: `${message}\n` });
+  if (head && work.head && !(await isAncestor(git, work.head, head))) {
+    for (const tip of [work.head, await commit(work.tree, [work.head])]) {
+      if ((await mergeCommits(git, head, tip)).tree !== tree) continue;
+      return (await isAncestor(git, head, tip)) ? tip : commit(tree, [head, tip]);
+    }
+  }
+  return commit(tree, head ? [head] : []);
+}
+
+async function mergeCommits(git: Git, ours: string, theirs: string): Promise<{ tree?: string; conflicts: string[] }> {
+  const flags = ["--write-tree", "--allow-unrelated-histories", "--name-only", "--no-messages", "-z"];
+  const args = ["merge-tree", ...flags, ours, theirs];
+  const result = await git.attempt(args);
+  if (result.stderr.startsWith("usage:")) throw new GitError("Merging needs git 2.38 or later.");
+  const [tree, ...paths] = result.stdout.toString("latin1").match(/[^\0]+/g) ?? [];
+  if (!tree || result.code > 1) throw failureOf(args, result);
+  // A file that is in a folder's way is listed under the name that git would move it to.
+  const conflicts = [...new Set(paths.map((path) => path.replace(`~${ours}`, "").replace(`~${theirs}`, "")))];
+  return result.code === 0 ? { tree, conflicts } : { conflicts };
+}
+
+const isAncestor = async (git: Git, older: string, newer: string): Promise<boolean> =>
+  (await git.find(["merge-base", "--is-ancestor", older, newer])) !== undefined;

@@ -1,0 +1,404 @@
+import { randomUUID } from "node:crypto";
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { FILE_KEY, MORE_KEY } from "../../src/client/index.ts";
+import { checkout, numbered, repositoryHost } from "../support/host/repository.ts";
+import { ROOT } from "../support/host/wire.ts";
+
+const MEGABYTE = 1024 * 1024;
+
+describe("changesets", () => {
+  test("a session and its chat advertise five, and each shows its own span", async () => {
+    const host = await repositoryHost();
+    host.repo.git("switch", "-c", "feature");
+    host.repo.write("committed.txt", "c\n");
+    host.repo.commitAll("On the branch");
+    host.repo.write("mine.txt", "the person's\n");
+    const work = await host.open();
+    const first = await work.turn(({ write }) => write("a.txt", numbered(20, { 2: "two" })));
+    const second = await work.turn(({ write }) => write("new.txt", "new\n"));
+    const third = await work.turn(({ path }) => rmSync(path("b.txt")));
+
+    const expected = {
+      branch: ["a.txt", "b.txt", "committed.txt", "mine.txt", "new.txt"],
+      uncommitted: ["a.txt", "b.txt", "mine.txt", "new.txt"],
+      session: ["a.txt", "b.txt", "new.txt"],
+      turn: ["new.txt"],
+      "compare-turns": ["b.txt", "new.txt"],
+    };
+    for (const owner of [work.session, work.chat]) {
+      const shown = {};
+      for (const { changeKind, uriTemplate } of (await host.wire.state(owner)).changesets) {
+        const uri = uriTemplate
+          .replace("{turnId}", second)
+          .replace("{originalTurnId}", first)
+          .replace("{modifiedTurnId}", third);
+        shown[changeKind] = (await host.follow(uri))().files.map(({ id }) => id.split("/").at(-1));
+      }
+      expect(shown).toEqual(expected);
+    }
+  });
+
+  test("both sides of a file can be read, and summaries count the changes", async () => {
+    const host = await repositoryHost();
+    await host.wire.state(ROOT);
+    const work = await host.open();
+    const turn = await work.turn(({ write }) => write("b.txt", "one\ntwo\n"));
+    host.repo.write("b.txt", "later\n");
+
+    const [{ id, edit }] = (await host.follow(work.channel(`turn/${turn}`)))().files;
+    const read = async ({ content }) => (await host.wire.result("resourceRead", { uri: content.uri })).data;
+    expect([id, edit.diff, edit.after.content.sizeHint]).toEqual([host.repo.uri("b.txt"), { added: 2, removed: 1 }, 8]);
+    expect([await read(edit.before), await read(edit.after)]).toEqual(["b\n", "one\ntwo\n"]);
+
+    const changes = { additions: 2, deletions: 1, files: 1 };
+    expect((await host.wire.result("listSessions")).items).toMatchObject([{ changes, chats: [{ changes }] }]);
+    await host.wire.frame(({ params }) => params?.changes?.changes?.files === 1 && params.session === work.session);
+  });
+
+  test("edits between turns are not the session's, and a peer chat has its own share", async () => {
+    const host = await repositoryHost();
+    const work = await host.open();
+    await work.turn(({ write }) => write("first.txt", "1\n"));
+    host.repo.write("b.txt", "the person's\n");
+    expect(await work.listed()).toEqual(["added first.txt"]);
+
+    const peer = host.drive(`ahp-chat:/${randomUUID()}`);
+    await host.wire.result("createChat", { channel: work.session, chat: peer.chat });
+    await host.wire.state(peer.chat);
+    await peer.turn(({ write }) => write("second.txt", "2\n"));
+
+    expect(await peer.listed()).toEqual(["added second.txt"]);
+    expect(await work.listed()).toEqual(["added first.txt", "added second.txt"]);
+  });
+
+  test("a fork shows the turns that it copied, and an unknown turn is an error", async () => {
+    const host = await repositoryHost();
+    const work = await host.open();
+    const turnId = await work.turn(({ write }) => write("new.txt", "new\n"));
+    const fork = host.drive(`ahp-chat:/${randomUUID()}`);
+    const source = { kind: "fork", chat: work.chat, turnId };
+    await host.wire.result("createChat", { channel: work.session, chat: fork.chat, source });
+
+    expect(await fork.listed(`turn/${turnId}`)).toEqual(["added new.txt"]);
+    expect((await host.follow(work.channel("turn/nope")))().error.message).toBe("The chat has no turn nope.");
+    expect((await host.wire.call("subscribe", { channel: work.channel("other") })).error.code).toBe(-32001);
+  });
+
+  test("a subscriber sees a running turn's edits, and is cut off with the session", async () => {
+    const host = await repositoryHost();
+    const work = await host.open();
+    const turn = await work.begin();
+    const state = await host.follow(work.channel(`turn/${turn.turnId}`));
+    expect(state().files).toEqual([]);
+    host.repo.write("new.txt", "new\n");
+    await expect.poll(() => state().files.length).toBe(1);
+
+    await host.wire.result("disposeSession", { channel: work.session });
+    expect((await host.wire.call("subscribe", { channel: work.channel() })).error.code).toBe(-32001);
+  });
+
+  test("odd names, renames, links, modes and binary files are told apart", async () => {
+    const host = await repositoryHost({ "a.txt": numbered(20), "run.sh": "true\n" });
+    const odd = ["-rf", ":(top)*", 'tab\tand\nline "é" 100% #?.txt'];
+    const work = await host.open();
+    await work.turn(({ write, path }) => {
+      for (const name of odd) write(name, `${name}\n`);
+      renameSync(path("a.txt"), path("moved.txt"));
+      chmodSync(path("run.sh"), 0o755);
+      symlinkSync("/nowhere", path("link"));
+      writeFileSync(path("image.bin"), Buffer.from([0, 255, 1]));
+    });
+
+    const { files } = (await host.follow(work.channel()))();
+    expect(files.map(({ _meta }) => _meta[FILE_KEY])).toEqual([
+      { path: odd[0], status: "added" },
+      { path: odd[1], status: "added" },
+      { path: "image.bin", status: "added", kind: "binary" },
+      { path: "link", status: "added", kind: "symlink" },
+      { path: "moved.txt", status: "renamed", oldPath: "a.txt" },
+      { path: "run.sh", status: "modified", oldMode: "100644", mode: "100755" },
+      { path: odd[2], status: "added" },
+    ]);
+    expect(files.at(-1).edit.diff).toEqual({ added: 2, removed: 0 });
+    const binary = await host.wire.result("resourceRead", { uri: files[2].edit.after.content.uri });
+    expect(binary).toMatchObject({ encoding: "base64", data: "AP8B" });
+
+    for (const { id } of files) {
+      const { error } = await work.invoke("discard-changes", "session", { target: { kind: "resource", resource: id } });
+      expect(error).toBeUndefined();
+    }
+    expect(host.repo.git("status", "--porcelain")).toBe("");
+  });
+
+  test("a tool's 20,000 files and 50 MB of output come in bounded frames, while other sessions answer", async () => {
+    const host = await repositoryHost();
+    const [work, other] = [await host.open(), await host.rig.open(host.wire)];
+    const { emit, end } = await work.begin();
+    const use = {
+      id: "generate",
+      name: "sh",
+      title: "Generate",
+      input: {},
+      effect: { kind: "command", command: "make" },
+    };
+    emit({ type: "toolStarted", use });
+    for (let index = 0; index < 20_000; index++) host.repo.write(`many/${index % 100}/${index}.txt`, `${index % 7}\n`);
+    emit({ type: "toolEnded", id: use.id, ok: true, output: "x".repeat(50 * MEGABYTE) });
+    end();
+    await host.rig.exchange(host.wire, other.chat);
+
+    const [{ toolCall }] = (await host.wire.state(work.chat)).turns[0].responseParts;
+    expect(toolCall.content.at(-1)).toMatchObject({ type: "resource", sizeHint: 50 * MEGABYTE });
+    const { files, operations } = (await host.follow(work.channel()))();
+    expect(operations).toContainEqual(expect.objectContaining({ label: `${20_000 - files.length} more not shown` }));
+    host.repo.write("many/0/0.txt", "Pages do not shift under a reader.\n");
+    rmSync(host.repo.path("many/1"), { recursive: true });
+    const ids = new Set(files.map(({ id }) => id));
+    for (let cursor = files.at(-1)._meta[MORE_KEY]; cursor;) {
+      const page = await host.wire.result("x-hostler/changes", { channel: work.channel(), cursor });
+      for (const { id } of page.files) ids.add(id);
+      cursor = page.nextCursor;
+    }
+    expect(ids.size).toBe(20_000);
+    expect(Math.max(...host.wire.frames.map((frame) => JSON.stringify(frame).length))).toBeLessThan(MEGABYTE);
+    const { error } = await host.wire.call("x-hostler/patch", { channel: work.channel(), cursor: "--output=x" });
+    expect(error.message).toMatch(/cursor did not come from/);
+  });
+});
+
+describe("review marks", () => {
+  test("last through a restart, and clear when their file changes again", async () => {
+    const host = await repositoryHost();
+    const work = await host.open();
+    await work.turn(({ write }) => (write("a.txt", "first\n"), write("b.txt", "first\n")));
+    const files = ["a.txt", "b.txt"].map(host.repo.uri);
+    const mark = { type: "changeset/filesReviewChanged", files, reviewed: true };
+    const marked = (state) => state.files.map(({ reviewed }) => reviewed ?? false);
+    expect((await host.wire.dispatch(work.channel(), mark)).rejectionReason).toMatch(/Subscribe/);
+
+    const ofSession = await host.follow(`${work.session}/changeset/session`);
+    await host.follow(work.channel());
+    expect((await host.wire.dispatch(work.channel(), { type: "changeset/cleared" })).rejectionReason).toBeTruthy();
+    await host.wire.dispatch(work.channel(), mark);
+    expect(marked(ofSession())).toEqual([true, true]);
+
+    await host.restart();
+    await host.wire.state(work.chat);
+    const state = await host.follow(work.channel());
+    expect(marked(state())).toEqual([true, true]);
+    await work.turn(({ write }) => write("b.txt", "second\n"));
+    await expect.poll(() => marked(state())).toEqual([true, false]);
+    await host.wire.dispatch(work.channel(), { ...mark, reviewed: false });
+    expect(marked((await host.follow(work.channel()))())).toEqual([false, false]);
+  });
+});
+
+describe("checkpoints", () => {
+  test("leave the index, stash and branches alone, survive gc, and go with their session", async () => {
+    const host = await repositoryHost();
+    const { repo } = host;
+    repo.write("b.txt", "stashed\n");
+    repo.git("stash");
+    repo.write("b.txt", "staged\n");
+    repo.git("add", "b.txt");
+    const before = repo.fingerprint();
+    const log = repo.git("log", "--all", "--oneline");
+    const work = await host.open();
+    const turn = await work.turn(({ write }) => write("new.txt", "only in a checkpoint\n"));
+    await work.turn(({ path }) => rmSync(path("new.txt")));
+    expect(repo.fingerprint()).toEqual(before);
+    expect(repo.git("log", "--all", "--oneline")).toBe(log);
+
+    repo.git("gc", "--prune=now");
+    await host.restart();
+    const { data } = await host.wire.result("x-hostler/patch", { channel: work.channel(`turn/${turn}`) });
+    expect(atob(data)).toContain("+only in a checkpoint");
+
+    await host.wire.result("disposeSession", { channel: work.session });
+    await expect.poll(() => repo.git("for-each-ref", "refs/hostler")).toBe("");
+  });
+
+  test("list a huge untracked file without storing it, and never undo it", async () => {
+    const host = await repositoryHost();
+    const { repo } = host;
+    const work = await host.open();
+    const turn = await work.turn(({ write, path }) => {
+      write("small.txt", "small\n");
+      write("huge.bin", "");
+      truncateSync(path("huge.bin"), 9 * MEGABYTE);
+    });
+
+    const [huge] = (await host.follow(work.channel()))().files;
+    expect(huge._meta[FILE_KEY].kind).toBe("large");
+    expect(huge.edit.after.content).toEqual({ uri: repo.uri("huge.bin"), sizeHint: 9 * MEGABYTE });
+    expect(repo.git("cat-file", "--batch-all-objects", "--batch-check")).not.toContain(`blob ${9 * MEGABYTE}`);
+    expect((await host.wire.result("x-hostler/patch", { channel: work.channel() })).leftOut).toEqual(["huge.bin"]);
+    repo.git("fsck", "--strict");
+
+    const discarded = await work.invoke("discard-changes", "session", {
+      target: { kind: "resource", resource: huge.id },
+    });
+    expect(discarded.error.message).toMatch(/too large/);
+    expect((await work.invoke("restore-before", `turn/${turn}`)).result.message).toMatch(/Left alone.*huge\.bin/);
+    expect(repo.git("status", "--porcelain")).toBe("?? huge.bin");
+  });
+
+  test("hold nothing of a data folder that is inside the repository", async () => {
+    const host = await repositoryHost();
+    const { sandbox } = host.rig;
+    const root = checkout(sandbox, sandbox.root);
+    root.git("init");
+    root.write(".gitignore", "/*\n!/data\n!/note.txt\n");
+    const work = await host.open({}, sandbox.root);
+    await work.turn(({ write }) => write("note.txt", "note\n"));
+    expect(await work.listed("uncommitted")).toEqual(["added note.txt"]);
+  });
+
+  test("do not fail a turn in a broken repository", async () => {
+    const host = await repositoryHost();
+    host.repo.write(".git/index", "not an index");
+    const work = await host.open();
+    await work.turn();
+    expect((await host.wire.state(work.chat)).turns).toMatchObject([{ state: "complete" }]);
+    expect((await host.follow(work.channel()))().error.message).toMatch(/index/);
+  });
+
+  test("start no git outside a repository, and begin once there is one", async () => {
+    const host = await repositoryHost();
+    const { sandbox } = host.rig;
+    const [bin, folder] = [sandbox.folder("bin"), sandbox.folder()];
+    mkdirSync(join(folder, ".git"));
+    writeFileSync(join(bin, "git"), `#!/bin/sh\n: > "${bin}/ran"\nPATH="${sandbox.env.PATH}" exec git "$@"\n`, {
+      mode: 0o755,
+    });
+    const plain = checkout({ env: { ...sandbox.env } }, folder);
+    sandbox.env.PATH = `${bin}:${sandbox.env.PATH}`;
+    await host.restart();
+
+    const work = await host.open({}, folder);
+    await work.turn();
+    expect((await host.wire.state(work.chat)).changesets).toBeUndefined();
+    expect((await host.wire.call("x-hostler/changes", { channel: work.channel() })).error.message).toMatch(
+      /not in a git/,
+    );
+    expect(existsSync(join(bin, "ran"))).toBe(false);
+
+    await work.turn(() => plain.git("init"));
+    expect((await host.wire.action(({ type }) => type === "chat/changesetsChanged")).changesets).toHaveLength(5);
+    await host.wire.action(({ type }) => type === "session/changesetsChanged");
+    expect(existsSync(join(bin, "ran"))).toBe(true);
+  });
+});
+
+describe("operations", () => {
+  const message = (text: string) => ({ _meta: { "hostler.commitMessage": text } });
+
+  test("commit takes the changeset's files and leaves the person's staged work staged", async () => {
+    const host = await repositoryHost();
+    const { repo } = host;
+    repo.write("b.txt", "staged\n");
+    repo.git("add", "b.txt");
+    const work = await host.open();
+    await work.turn(({ write }) => write("new.txt", "new\n"), "Add a file");
+
+    expect((await work.invoke("commit")).result.message).toMatch(/^Committed new\.txt as \w{8}\.$/);
+    expect(repo.git("show", "--name-only", "--format=%s")).toBe("Add a file\n\nnew.txt");
+    expect(repo.git("status", "--porcelain")).toBe("M  b.txt");
+    expect((await work.invoke("commit")).error.message).toBe("There is nothing to commit.");
+    expect((await work.invoke("commit", "uncommitted", message(" "))).error.message).toMatch(/must not be blank/);
+    await work.invoke("commit", "uncommitted", message("--amend #1"));
+    expect(repo.git("log", "--format=%s")).toBe("--amend #1\nAdd a file\nStart");
+  });
+
+  test("the repository's hooks run only once it is trusted, and a refusal changes nothing", async () => {
+    const host = await repositoryHost();
+    const { repo } = host;
+    mkdirSync(repo.path(".git/hooks"), { recursive: true });
+    writeFileSync(repo.path(".git/hooks/pre-commit"), "#!/bin/sh\necho no thanks >&2\nexit 1\n", { mode: 0o755 });
+    const work = await host.open();
+    await work.turn(({ write }) => write("one.txt", "1\n"));
+    expect((await work.invoke("commit")).error).toBeUndefined();
+
+    await host.wire.result("x-hostler/trust", { folder: repo.folder, trusted: true });
+    await work.turn(({ write }) => write("two.txt", "2\n"));
+    const state = await host.follow(work.channel());
+    const before = repo.fingerprint();
+    expect((await work.invoke("commit")).error.message).toMatch(/no thanks/);
+    expect(repo.fingerprint()).toEqual(before);
+    expect(state().operations[0]).toMatchObject({ id: "commit", status: "error" });
+  });
+
+  test("they work with no commit yet, and on a detached HEAD", async () => {
+    const host = await repositoryHost();
+    const fresh = checkout(host.rig.sandbox, host.rig.sandbox.folder());
+    fresh.git("init");
+    host.repo.git("switch", "--detach");
+    for (const place of [fresh, host.repo]) {
+      const work = await host.open({}, place.folder);
+      await work.turn(({ write }) => (write("keep.txt", "keep\n"), write("drop.txt", "drop\n")));
+      expect(await work.listed("branch")).toEqual(["added drop.txt", "added keep.txt"]);
+      await work.invoke("discard-changes", "uncommitted", {
+        target: { kind: "resource", resource: place.uri("drop.txt") },
+      });
+      await work.invoke("commit");
+      expect(place.git("show", "--name-only", "--format=")).toBe("keep.txt");
+      expect(place.git("status", "--porcelain")).toBe("");
+    }
+  });
+
+  test("discard keeps what it overwrites, and refuses a file that is not among the changes", async () => {
+    const host = await repositoryHost();
+    const { repo } = host;
+    const work = await host.open();
+    await work.turn(({ write }) => write("b.txt", "precious\n"));
+    const discard = (resource: string) =>
+      work.invoke("discard-changes", "session", { target: { kind: "resource", resource } });
+
+    const [ref] = /refs\/\S+\w/.exec((await discard(repo.uri("b.txt"))).result.message);
+    expect(repo.read("b.txt")).toBe("b\n");
+    expect((await host.wire.result("listSessions")).items[0].changes.files).toBe(0);
+    expect((await discard(repo.uri("a.txt"))).error.code).toBe(-32008);
+    expect((await work.invoke("discard-changes")).error.message).toMatch(/Name the file/);
+    expect((await work.invoke("restore-before")).error.message).toMatch(/It has: commit, discard-changes\./);
+
+    await host.wire.result("disposeSession", { channel: work.session });
+    repo.git("gc", "--prune=now");
+    expect(repo.git("show", `${ref}:b.txt`)).toBe("precious");
+  });
+
+  test("restore goes back and forth between turns, but not under a running one or over an ignored file", async () => {
+    const host = await repositoryHost();
+    const { repo } = host;
+    const work = await host.open();
+    const first = await work.turn(({ write }) => write("dir/one.txt", "1\n"));
+    const second = await work.turn(({ write, path }) => {
+      rmSync(path("dir"), { recursive: true });
+      write("dir", "now a file\n");
+    });
+    repo.write("mine.txt", "the person's\n");
+
+    const [ref] = /refs\/\S+\w/.exec((await work.invoke("restore-after", `turn/${first}`)).result.message);
+    expect(repo.git("status", "--porcelain", "-uall")).toBe("?? dir/one.txt");
+    expect(repo.git("show", `${ref}:mine.txt`)).toBe("the person's");
+
+    repo.write(".git/info/exclude", "secret\n");
+    repo.write("dir/secret", "ignored\n");
+    expect((await work.invoke("restore-after", `turn/${second}`)).error.data).toEqual({ files: ["dir/secret"] });
+    await work.invoke("restore-before", `turn/${first}`);
+    expect([repo.git("status", "--porcelain"), repo.read("dir/secret")]).toEqual(["", "ignored\n"]);
+
+    await work.begin();
+    expect((await work.invoke("restore-after", `turn/${first}`)).error.code).toBe(-32004);
+  });
+});

@@ -11,6 +11,7 @@ import type { Client } from "./dispatch/dispatch.ts";
 import { existingFolder, expandHome, homeFolder, pathOf, scratchFolder } from "./folders.ts";
 import type { Host } from "./host.ts";
 import {
+  asChosen,
   configSchema,
   configValues,
   folderIn,
@@ -42,7 +43,7 @@ export async function checkBase(host: Host, { cwd }: Placement, base: string): P
 /** A choice that cannot be honoured falls back to its default, since a client that is refused here creates no session. */
 export async function resolveSessionConfig(host: Host, client: Client, query: Query): Promise<Config> {
   const placement = likelyPlacement(host, client, query);
-  const values = configValues(placement, query.config);
+  const values = configValues(placement, asChosen(client.name, query.config));
   const schema = configSchema(placement.folderKey);
   const git = findCheckout(host, placement.cwd);
   if (git) {

@@ -1,4 +1,4 @@
-// A session's config: its permission level, and the choices of where it works, which hold from its first message on.
+// A session's config: its permission level, and the choices of where it works.
 import type { ActionOf, ActionOrigin } from "../protocol/actions.ts";
 import { invalid } from "../protocol/errors.ts";
 import { PERMISSION_LEVELS, type PermissionLevel } from "../protocol/extensions.ts";
@@ -16,21 +16,24 @@ const DEFAULT_LEVEL: PermissionLevel = "ask";
 const FOLDER_KEYS = ["folder", "checkoutBranch"] as const;
 export type FolderKey = (typeof FOLDER_KEYS)[number];
 
+const LEVEL: ConfigProperty = {
+  type: "string",
+  title: "Permissions",
+  enum: [...PERMISSION_LEVELS],
+  enumLabels: ["Read only", "Ask", "Edit files", "Full access"],
+  enumDescriptions: [
+    "Changes nothing.",
+    "Asks before it writes or runs a command.",
+    "Writes in this folder, and asks for the rest.",
+    "Writes, runs commands and delegates without asking.",
+  ],
+  default: DEFAULT_LEVEL,
+  sessionMutable: true,
+};
+
 const PROPERTIES = {
-  permissionLevel: {
-    type: "string",
-    title: "Permissions",
-    enum: [...PERMISSION_LEVELS],
-    enumLabels: ["Read only", "Ask", "Edit files", "Full access"],
-    enumDescriptions: [
-      "Changes nothing.",
-      "Asks before it writes or runs a command.",
-      "Writes in this folder, and asks for the rest.",
-      "Writes, runs commands and delegates without asking.",
-    ],
-    default: DEFAULT_LEVEL,
-    sessionMutable: true,
-  },
+  permissionLevel: LEVEL,
+  permissionMode: { ...LEVEL, description: "The same as permissionLevel, under the key that VS Code shows." },
   isolation: {
     type: "string",
     title: "Isolation",
@@ -52,6 +55,8 @@ const FOLDER: ConfigProperty = {
   title: "Folder",
   description: "The folder that the agent works in. Type a path to find others.",
   enumDynamic: true,
+  // Attached by a setting, VS Code shows no choice until the session has begun.
+  sessionMutable: true,
 };
 
 /** Where a session is to work, as its config has it. */
@@ -61,8 +66,16 @@ export interface Placement {
   folderKey?: FolderKey;
 }
 
-export const folderKeyFor = (clientName = ""): FolderKey =>
-  clientName.startsWith("vscode") ? "checkoutBranch" : "folder";
+const isVsCode = (clientName = ""): boolean => clientName.startsWith("vscode");
+
+export const folderKeyFor = (clientName?: string): FolderKey => (isVsCode(clientName) ? "checkoutBranch" : "folder");
+
+/** Where the level's two keys differ, the one that this client shows holds the person's choice. */
+export function asChosen(clientName: string | undefined, config: JsonObject = {}): JsonObject {
+  const mode = PERMISSION_LEVELS.find((level) => level === config.permissionMode);
+  const isChosen = mode && (isVsCode(clientName) || config.permissionLevel === undefined);
+  return isChosen ? { ...config, permissionLevel: mode } : config;
+}
 
 export const folderKeyIn = (config: JsonObject = {}): FolderKey | undefined =>
   FOLDER_KEYS.find((key) => config[key] !== undefined);
@@ -86,7 +99,13 @@ export function configValues({ cwd, folderKey }: Placement, config: JsonObject =
   const isolation = parseIsolation(config.isolation ?? "folder");
   const branch = isolation === "worktree" ? parseText("branch", config.branch) : undefined;
   const permissionLevel = parseLevel(config.permissionLevel ?? DEFAULT_LEVEL);
-  return { permissionLevel, isolation, ...(branch ? { branch } : {}), ...(folderKey && { [folderKey]: cwd }) };
+  return {
+    permissionLevel,
+    permissionMode: permissionLevel,
+    isolation,
+    ...(branch ? { branch } : {}),
+    ...(folderKey && { [folderKey]: cwd }),
+  };
 }
 
 /** What must happen before a session's first turn. Even a move to where it is says where that is. */
@@ -101,6 +120,7 @@ export function firstMove(host: Host, placement: Placement, config: JsonObject |
 /**
  * The echo holds the session's own keys, whole: a client's other defaults change nothing, even with `replace`.
  * VS Code pushes its `isolation` before every message, so once a session has begun that is passed over.
+ * A folder that is then sent by itself is a person's choice, and the default chat moves there before its next turn.
  */
 export function changeConfig(
   host: Host,
@@ -112,13 +132,17 @@ export function changeConfig(
   const old = session.state.config?.values ?? {};
   const folderKey = folderKeyIn(old);
   const wanted = { ...old, ...action.config };
-  const { permissionLevel } = configValues(session, wanted);
-  let config: JsonObject = { ...old, permissionLevel };
+  const { permissionLevel, permissionMode } = configValues(session, wanted);
+  let config: JsonObject = { ...old, permissionLevel, permissionMode };
   if (!session.listed) {
     const cwd = folderKey && folderKeyIn(action.config) ? folderIn(host, action.config) : session.cwd;
     ledger.updateSession(session.id, { move: firstMove(host, { cwd, folderKey }, wanted) });
     relocateSession(host, session.id, { cwd, project: projectOf(cwd) });
     config = configValues({ cwd, folderKey }, wanted);
+  } else if (folderKey && Object.keys(action.config).every(isFolderKey) && folderKeyIn(action.config)) {
+    const cwd = folderIn(host, action.config);
+    if (cwd !== old[folderKey]) ledger.updateChat(session.defaultChat, { move: { cwd } });
+    config[folderKey] = cwd;
   }
   ledger.applyToSession(session.id, { ...action, config }, origin);
   host.confirmations.review();

@@ -200,7 +200,11 @@ test("another client's defaults change neither level nor model", async () => {
   const other = await rig.connect();
   await other.dispatch(ROOT, { type: "root/configChanged", config: { globalAutoApproveEnabled: true }, replace: true });
   await other.dispatch(session, { type: "session/configChanged", config: { autoApprove: "autopilot" }, replace: true });
-  expect((await wire.state(session)).config.values).toEqual({ permissionLevel: "read-only", isolation: "folder" });
+  expect((await wire.state(session)).config.values).toEqual({
+    permissionLevel: "read-only",
+    permissionMode: "read-only",
+    isolation: "folder",
+  });
 });
 
 test("a client that unsubscribes stops being an active one", async () => {

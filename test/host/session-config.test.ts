@@ -7,6 +7,7 @@ import { Wire } from "../support/host/wire.ts";
 import { worktreeHost, worktreesIn } from "../support/host/worktrees.ts";
 
 const NO_FOLDER = { workingDirectories: undefined };
+const ASK = { permissionLevel: "ask", permissionMode: "ask" };
 const change = (config: object, more = {}) => ({ type: "session/configChanged", config, ...more });
 
 test("the choice of folder is offered only to a client that sent none, and a worktree only in a repository", async () => {
@@ -15,15 +16,15 @@ test("the choice of folder is offered only to a client that sent none, and a wor
   const scratch = join(rig.sandbox.home, "hostler-scratch");
 
   const bare = await resolve({ config: { isolation: "worktree", folder: "/gone", mode: "interactive" } });
-  expect(bare.values).toEqual({ permissionLevel: "ask", isolation: "folder", folder: scratch });
+  expect(bare.values).toEqual({ ...ASK, isolation: "folder", folder: scratch });
   expect(bare.schema.properties).toMatchObject({ folder: { enumDynamic: true }, isolation: { readOnly: true } });
 
   const given = await resolve({ workingDirectory: repo.uri("."), config: { isolation: "worktree" } });
-  expect(given.values).toEqual({ permissionLevel: "ask", isolation: "worktree", branch: "main" });
-  expect(Object.keys(given.schema.properties)).toEqual(["permissionLevel", "isolation", "branch"]);
+  expect(given.values).toEqual({ ...ASK, isolation: "worktree", branch: "main" });
+  expect(Object.keys(given.schema.properties)).toEqual(["permissionLevel", "permissionMode", "isolation", "branch"]);
 });
 
-test("VS Code is offered the folder under the key that it shows", async () => {
+test("VS Code is offered the folder and the level under the keys that it shows", async () => {
   const { rig, repo } = await worktreeHost();
   const wire = await Wire.open(rig.host);
   const clientInfo = { name: "vscode-editor-window" };
@@ -34,6 +35,25 @@ test("VS Code is offered the folder under the key that it shows", async () => {
   await wire.dispatch(session, change({ checkoutBranch: repo.folder }));
 
   expect((await rig.begin(wire, chat)).cwd).toBe(repo.folder);
+  for (const [config, level] of [
+    [{ permissionMode: "full" }, "full"],
+    [{ permissionLevel: "full", permissionMode: "ask" }, "ask"],
+    [{ permissionMode: "bypassPermissions" }, "ask"],
+  ] as const) {
+    const { action } = await wire.dispatch(session, change(config));
+    expect(action.config).toMatchObject({ permissionLevel: level, permissionMode: level });
+  }
+});
+
+test("a folder that is picked once the session has begun holds from the next turn", async () => {
+  const { rig, wire, repo, drive } = await worktreeHost();
+  const session = drive(await rig.open(wire, NO_FOLDER));
+  await session.turn();
+
+  await wire.dispatch(session.session, change({ folder: repo.folder }));
+
+  expect((await session.turn()).folder).toBe(repo.folder);
+  expect(await session.remarks()).toContain(`Working in ${repo.folder}.`);
 });
 
 test("a session with no folder makes the scratch folder only when prompted, and says so once", async () => {

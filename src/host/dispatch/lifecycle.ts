@@ -8,7 +8,7 @@ import { existingFolder } from "../folders.ts";
 import { branchChat } from "../history.ts";
 import type { Host } from "../host.ts";
 import { listSession } from "../labels.ts";
-import { configValues } from "../session-config.ts";
+import { asChosen, configValues } from "../session-config.ts";
 import { createSession } from "../sessions.ts";
 import { chatAt, isDefaultChat, sessionAt } from "../targets.ts";
 import type { Client } from "./dispatch.ts";
@@ -18,7 +18,8 @@ import { attachClient } from "./session-actions.ts";
 type Params<M extends "createSession" | "createChat"> = ParamsOf<M> & { channel: string };
 
 export async function createSessionFor(host: Host, client: Client, params: Params<"createSession">): Promise<void> {
-  const { channel, provider, config, activeClient } = params;
+  const { channel, provider, activeClient } = params;
+  const config = asChosen(client.name, params.config);
   const agent = provider === undefined ? host.options.defaultAgent() : agentIdOf(provider);
   // A window with several folders sends them all. The first is the one that the person sees as current.
   const placement = placementOf(host, client, params.workingDirectories?.[0], config);

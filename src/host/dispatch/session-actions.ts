@@ -6,7 +6,7 @@ import type { ActiveClient } from "../../protocol/state.ts";
 import type { Session } from "../../store/records.ts";
 import type { Host } from "../host.ts";
 import { markArchived, markRead, renameChat } from "../labels.ts";
-import { changeConfig } from "../session-config.ts";
+import { asChosen, changeConfig } from "../session-config.ts";
 import type { Dispatched } from "./dispatch.ts";
 
 const MAX_TITLE_LENGTH = 1000;
@@ -20,7 +20,7 @@ export function applySessionAction(
   host: Host,
   session: Session,
   action: ClientSessionAction,
-  { origin }: Dispatched,
+  { origin, client }: Dispatched,
 ): void {
   const { ledger } = host;
   switch (action.type) {
@@ -33,7 +33,7 @@ export function applySessionAction(
       ledger.applyToSession(session.id, action, origin);
       return markArchived(host, ledger.chat(session.defaultChat), action.isArchived);
     case "session/configChanged":
-      return changeConfig(host, session, action, origin);
+      return changeConfig(host, session, { ...action, config: asChosen(client.name, action.config) }, origin);
 
     case "session/activeClientSet":
       return attachClient(host, session.id, origin.clientId, action.activeClient, origin);
@@ -49,7 +49,7 @@ export function applySessionAction(
     case "session/mcpServerStartRequested":
     case "session/mcpServerStopRequested":
     case "session/mcpServerBackgroundRequested":
-      throw invalid(`The session has no customization ${action.id}.`);
+      return host.customizations.dispatch(session, action, origin);
   }
 }
 

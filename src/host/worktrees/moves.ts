@@ -108,7 +108,7 @@ async function planSite(host: Host, id: ChatId, cwd: string, plan: WorktreePlan)
 
 function describeFolder(host: Host, cwd: string): string {
   if (cwd !== scratchFolder(host)) return `Working in ${cwd}.`;
-  return `No folder was chosen, so this session works in the scratch folder ${cwd}. To work on a project, ask the agent to move there.`;
+  return `No folder was chosen, so this session works in the scratch folder ${cwd}. To work on a project, pick its folder for this session, or ask the agent to move there.`;
 }
 
 function describeWorktree({ worktree, start }: Site): string {

@@ -1,6 +1,6 @@
 // Loops end: limits on delegation, and caps on tokens, cost and time.
 import { describe, expect, test } from "vitest";
-import { DEFAULT_LIMITS, Meta, turnError, turnsOf } from "../../src/client/index.ts";
+import { DEFAULT_LIMITS, Meta, turnError, turnsOf, userMessage } from "../../src/client/index.ts";
 import { outcomes, scriptedHost } from "../support/host/scripted-host.ts";
 
 describe("limits", () => {
@@ -206,6 +206,22 @@ describe("caps", () => {
 
     expect(await call).toMatchObject({ ok: true, data: { status: "queued" } });
     expect((await host.task(chat.uri)).state).toBe("paused");
+  });
+
+  test("is not passed by starting one of the task's queued messages by hand", async () => {
+    const host = await scriptedHost();
+    const [chat, parent] = await host.begin("Coordinate");
+    parent.spend(100, 0);
+    (await host.spawn(parent, "Job")).end();
+    const [{ id: queuedMessageId }] = await chat.feed.until(({ queuedMessages }) => queuedMessages);
+    await chat.cancel();
+    await host.client.request("x-hostler/extendTask", { target: chat.uri, limits: { tokens: 50 } });
+
+    const turn = { turnId: "by-hand", startedAt: new Date().toISOString(), message: userMessage("Now") };
+    await chat.dispatch({ type: "chat/turnStarted", ...turn, queuedMessageId });
+
+    expect(await host.task(chat.uri)).toMatchObject({ state: "paused", quiet: true });
+    expect(host.notices()).toEqual([]);
   });
 
   test("a cost that is not reported is unknown, not zero", async () => {

@@ -138,6 +138,7 @@ export class Agents {
       `${chat.id} has two runtimes at work.`,
     );
     world.count("turns sent to an agent");
+    turn.isWithAgent = true;
     this.#working.set(context, { chat, context, callsOpen: 0 });
     context.emit({ type: "handle", handle: chat.id });
   }

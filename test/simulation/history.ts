@@ -34,6 +34,8 @@ export interface SeenTurn {
   /** How often it was started or resumed, and how often an agent was then sent it. */
   goes: number;
   sends: number;
+  /** It was sent since it last started or resumed. */
+  isWithAgent?: boolean;
 }
 
 export type Happening =
@@ -148,7 +150,7 @@ export class History {
   }
 
   #readNotice(text: string): SeenMessage["notice"] {
-    const [, link, verb] = /\((agent-host-session:\S+)\) (\w+ \w+)/.exec(text)!;
+    const [, link, verb] = /(agent-host-session:[^\s)]+)\)+ (\w+ \w+)/.exec(text)!;
     const about = this.#mirror.chatAt(link!);
     const of = verb === "needs the" ? "need" : verb === "was deleted" ? "deletion" : "end";
     return { about, of, wasRunning: this.running.has(about) };
@@ -177,6 +179,7 @@ export class History {
   #end(chat: SeenChat, how: string): Happening {
     const turn = this.running.get(chat)!;
     this.running.delete(chat);
+    turn.isWithAgent = false;
     this.#world.note(`    ${chat.id} ends: ${how}`);
     this.#world.count(`turns ended: ${how}`);
     return { kind: "ended", turn, how };

@@ -117,9 +117,10 @@ class Simulation {
     let stalledMs = 0;
     for (let moves = 0; !world.failure; moves++) {
       await this.#settle();
-      if (history.running.size === 0) break;
+
       world.check(moves < ENDLESS, "The run does not end.");
       if (this.#agents.move() || this.#person.answer()) stalledMs = 0;
+      else if (history.running.size === 0) break;
       else {
         const blocked = [...history.running.keys()].map(({ id }) => id).join(", ");
         world.check(stalledMs < STALL_MS, `Nothing can move, but these still have a turn running: ${blocked}.`);

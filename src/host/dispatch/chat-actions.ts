@@ -94,6 +94,7 @@ function startTurn(host: Host, chat: Chat, action: ActionOf<"chat/turnStarted">,
     [queued.sender.kind === "person" ? { ...queued, message: acceptMessage(host, chat, message) } : queued],
     turn,
   );
+  pauseIfSpent(host, queued.cause.task);
 }
 
 function setPending(

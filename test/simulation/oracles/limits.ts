@@ -65,8 +65,8 @@ export function limitsOracle(scene: Scene): Oracle {
       if (limit && !answer.ok) world.count(`calls refused at a limit: ${limit}`);
     },
     settled() {
-      for (const { chat, task } of history.running.values())
-        world.check(timeLeftMs(task) >= 0, `${chat.id} still runs after the time of ${task} is up.`);
+      for (const { chat, task, isWithAgent } of history.running.values())
+        world.check(!isWithAgent || timeLeftMs(task) >= 0, `${chat.id} still runs after the time of ${task} is up.`);
     },
   };
 }

@@ -55,10 +55,11 @@ export function noticesOracle(scene: Scene): Oracle {
       const { task, tag, arrivedIn } = debt.work;
       const cameBefore = tag === call.tag || (arrivedIn <= call.madeAfter && !call.isRepeated);
       // Work that a cap has cut off goes on when the cap is raised, and earns its notice then.
-      if (!cameBefore || mirror.task(task)?.state === "paused") continue;
+      if (mirror.task(task)?.state === "paused") continue;
       debt.isTold = true;
       const { tokens, costUsd, seconds } = world.terms.get(task)!.limits;
-      if ((tokens ?? costUsd ?? seconds) !== undefined) continue; // it may have been paused a moment ago
+      // The report may be older than the work, or than the end of a pause.
+      if (!cameBefore || (tokens ?? costUsd ?? seconds) !== undefined) continue;
       debt.isSpent = true;
       const repeat = history.inboxOf(caller).find((message) => debtOf.get(message) === debt);
       world.check(!repeat, `${caller.id} has a notice of ${about.id}, which a wait has reported.`);

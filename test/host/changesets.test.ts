@@ -229,6 +229,50 @@ describe("checkpoints", () => {
     await expect.poll(() => repo.git("for-each-ref", "refs/hostler")).toBe("");
   });
 
+  test("span a turn that was interrupted and resumed, and one that the agent began by itself", async () => {
+    const host = await repositoryHost();
+    const work = await host.open();
+    const { turnId } = await work.begin();
+    host.repo.write("before-restart.txt", "1\n");
+    await host.restart();
+    await host.wire.state(work.chat);
+    await host.wire.dispatch(work.chat, { type: "chat/turnResume", turnId });
+    const resumed = await host.rig.nextTurn();
+    host.repo.write("resumed.txt", "2\n");
+    resumed.end();
+    await host.wire.action(({ type }) => type === "chat/turnComplete");
+    expect(await work.listed("turn/1")).toEqual(["added before-restart.txt", "added resumed.txt"]);
+
+    host.repo.write("background.txt", "3\n");
+    resumed.emit({ type: "turnStarted" });
+    resumed.say("The background task has finished.");
+    resumed.end();
+    await host.wire.action((action) => action.type === "chat/turnComplete" && action.turnId !== turnId);
+    expect(await work.listed("turn/2")).toEqual(["added background.txt"]);
+    expect(await work.listed()).toHaveLength(3);
+  });
+
+  test("go when their chat leaves the repository", async () => {
+    const host = await repositoryHost();
+    const work = await host.open({ permissionLevel: "full" });
+    await work.turn(({ write }) => write("new.txt", "new\n"));
+    const turn = await work.begin();
+    const moving = turn.callTool({ name: "set_workspace", input: { workspaceFolder: host.rig.sandbox.folder() } });
+    const { turnId, toolCallId } = await host.wire.action(({ confirmationTitle }) => confirmationTitle);
+    await host.wire.dispatch(work.chat, {
+      type: "chat/toolCallConfirmed",
+      turnId,
+      toolCallId,
+      approved: true,
+      confirmed: "user-action",
+    });
+    expect((await moving).ok).toBe(true);
+    turn.end();
+
+    await host.wire.action(({ type, changesets }) => type === "chat/changesetsChanged" && !changesets);
+    await expect.poll(() => host.repo.git("for-each-ref", "refs/hostler")).toBe("");
+  });
+
   test("list a huge untracked file without storing it, and never undo it", async () => {
     const host = await repositoryHost();
     const { repo } = host;

@@ -8,6 +8,7 @@ import type { Git } from "../../workspace/git/git.ts";
 import { within } from "../clock.ts";
 import { gitIn, landingPlace } from "../folders.ts";
 import type { Host } from "../host.ts";
+import { sessionOf } from "../targets.ts";
 import { advertise } from "./catalog.ts";
 import { totalOf } from "./files.ts";
 import { Lanes } from "../lanes.ts";
@@ -66,7 +67,7 @@ export class Checkpoints {
     return this.#documents.get(sessionId, id);
   }
 
-  take(git: Git): Promise<string> {
+  async take(git: Git): Promise<string> {
     return takeCheckpoint(git, landingPlace(this.#host.options.dataFolder));
   }
 
@@ -78,6 +79,7 @@ export class Checkpoints {
   /** Resolves once the files have been read. The turn need not wait for the rest. */
   async note(chat: Chat, occasion: Occasion, known?: string): Promise<void> {
     const place = placeOf(this.#host, chat);
+    if (!place && chat.changes) this.#host.ledger.guarded(() => this.#forgetIfMoved(chat));
     if (!place?.isOnDisk) return;
     const tree = known === undefined ? this.take(place.git) : Promise.resolve(known);
     this.#inLane(chat.sessionId, async () => this.#record(chat, place, await tree, occasion));
@@ -94,7 +96,7 @@ export class Checkpoints {
     await this.settled(chat.sessionId);
   }
 
-  /** Called in the transaction that removes the chat. What is still to do is stored, in case of a crash. */
+  /** Call it in a transaction. What is left to do in git is stored, in case of a crash. */
   forget(chat: Chat): void {
     const project = this.of(chat)?.project;
     if (project === undefined) return;
@@ -119,6 +121,17 @@ export class Checkpoints {
 
   get #leftovers(): Leftover[] {
     return this.#host.store.facts.get<Leftover[]>(LEFTOVERS_KEY) ?? [];
+  }
+
+  /** For a chat that is in no repository now. One whose folder is only missing keeps its checkpoints. */
+  #forgetIfMoved(chat: Chat): void {
+    const host = this.#host;
+    if (this.of(chat)?.project === sessionOf(host, chat).project) return;
+    host.ledger.transact(() => {
+      this.forget(chat);
+      host.ledger.updateChat(chat.id, { changes: undefined });
+      advertise(host, chat);
+    });
   }
 
   #inLane(key: string, job: () => Promise<void>): void {

@@ -152,7 +152,7 @@ async function restore({ git }: Range, now: string, checkpoint: string): Promise
   return `Restored ${nameList(changes.map(nameOf))}. ${keptIn(ref)}${skipped}`;
 }
 
-const keptIn = (ref: string): string => `What was there is kept in ${ref}.`;
+const keptIn = (ref = "the last commit"): string => `What was there is kept in ${ref}.`;
 
 const leftAlone = (why: string, changes: Change[]): string =>
   changes.length > 0 ? ` ${why}: ${nameList(changes.map(nameOf))}.` : "";

@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { lstat, readdir } from "node:fs/promises";
 import { ErrorCode, ProtocolError } from "../../protocol/errors.ts";
-import { commitOf, commitTree, emptyTree } from "../git/commits.ts";
+import { commitOf, commitTree, emptyTree, treeOf } from "../git/commits.ts";
 import type { Git } from "../git/git.ts";
 import { withPrivateIndex } from "../git/snapshot.ts";
 import { onDisk, withoutLarge } from "./checkpoint.ts";
@@ -25,9 +25,9 @@ export function refusalOver(problem: string, rawPaths: string[], cure: string): 
 
 /**
  * Takes the files from the checkpoint `now` to the tree `wanted`, and leaves the index alone. It changes nothing if
- * one of them has been edited since `now`. Returns the ref that keeps `now`.
+ * one of them has been edited since `now`. Returns the ref that keeps `now`, unless HEAD does.
  */
-export async function rewriteFiles(git: Git, now: string, wanted: string, reason: string): Promise<string> {
+export async function rewriteFiles(git: Git, now: string, wanted: string, reason: string): Promise<string | undefined> {
   const changes = await compareTrees(git, now, wanted);
   await refuseObstacles(git, changes);
   const ref = await keep(git, now, reason);
@@ -64,9 +64,10 @@ export async function refuseObstacles(git: Git, changes: Change[]): Promise<void
 
 const foldersAbove = (path: string): string[] => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
 
-async function keep(git: Git, checkpoint: string, reason: string): Promise<string> {
+async function keep(git: Git, checkpoint: string, reason: string): Promise<string | undefined> {
   const head = await commitOf(git, "HEAD");
   const { tree } = await withoutLarge(git, head ?? (await emptyTree(git)), checkpoint);
+  if (head && tree === (await treeOf(git, head))) return undefined;
   const ref = `refs/hostler/overwritten/${randomUUID().slice(0, 8)}`;
   await git.run(["update-ref", ref, await commitTree(git, tree, head ? [head] : [], `Before ${reason}`), ""]);
   return ref;

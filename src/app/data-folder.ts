@@ -2,24 +2,35 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { readHostRecord, removeHostRecord } from "../config/host-record.ts";
-import { Database } from "../store/database.ts";
-import { lockFolder } from "../store/folder-lock.ts";
+import { messageOf } from "../protocol/errors.ts";
+import { Database, isDamage } from "../store/database.ts";
+import { lockFileIn, lockFolder } from "../store/folder-lock.ts";
 
 const RECORD_TRIES = 20;
 const RECORD_RETRY_MS = 100;
 
 /** Takes a data folder for one host, and opens its database. */
 export async function claimDataFolder(folder: string): Promise<{ database: Database; release: () => void }> {
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
   const file = join(folder, "hostler.db");
-  const unlock = lockFolder(folder);
+  let unlock: (() => void) | undefined;
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    unlock = lockFolder(folder);
+  } catch (cause) {
+    const message = isDamage(cause)
+      ? `${lockFileIn(folder)} is damaged. Delete it: it holds no data.`
+      : `Cannot use the data folder ${folder} (${messageOf(cause)}). Make it writable, or choose another with --data.`;
+    throw new Error(message, { cause });
+  }
   if (!unlock) throw Object.assign(new Error(await describeHolder(folder)), { code: "EHOSTRUNNING" });
   let database: Database;
   try {
     database = new Database(file);
-  } catch (error) {
+  } catch (cause) {
     unlock();
-    throw error;
+    if (!isDamage(cause)) throw cause;
+    const cure = "Restore it from a backup, or move it away to start with no sessions.";
+    throw new Error(`${file} is damaged (${messageOf(cause)}). ${cure}`, { cause });
   }
   removeHostRecord(folder); // that of a host that was killed
   const release = () => {

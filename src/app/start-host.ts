@@ -23,7 +23,7 @@ import { claimDataFolder } from "./data-folder.ts";
 import { createLog } from "./log.ts";
 
 export interface StartOptions {
-  /** The default is HOSTLER_DATA, or else the platform's data folder. */
+  /** The default is HOSTLER_DATA, or else the platform's data folder for this process's user, whatever HOME `env` has. */
   dataFolder?: string;
   /** 0 takes a free one. */
   port?: number;
@@ -83,7 +83,7 @@ async function assemble(options: StartOptions, { onClose, close, isClosing }: Li
   const { database, release } = await claimDataFolder(dataFolder);
   onClose(release);
 
-  const log = createLog(dataFolder, env.HOSTLER_LOG);
+  const log = createLog(dataFolder, env.HOSTLER_LOG || undefined);
   const supervisor = new Supervisor({ stateFolder: dataFolder, log });
   await supervisor.clearLeftovers();
   onClose(() => supervisor.close());

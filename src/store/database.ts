@@ -90,6 +90,11 @@ export class Database {
   }
 }
 
+/** Whether SQLite failed because of what is in a file. The driver gives a statement's error no code, only its words. */
+export function isDamage(error: unknown): boolean {
+  return error instanceof Error && /file is not a database|disk image is malformed/.test(error.message);
+}
+
 /** Read without SQLite, which writes beside a database even to read it. */
 function versionInHeader(file: string): number {
   if (!existsSync(file)) return 0;

@@ -91,6 +91,34 @@ describe("with no host running", () => {
     expect(stderr).toMatch(/config\.jsonc.*depth/);
   });
 
+  test.each([
+    ["hostler.db", /hostler\.db is damaged.*Restore it/],
+    ["host.lock", /host\.lock is damaged.*Delete it/],
+  ])("a damaged %s is named, with the cure, and left as it is", async (name, message) => {
+    const { sandbox, run } = emptySandbox();
+    const [file, junk] = [join(sandbox.data, name), "junk".repeat(1000)];
+    sandbox.writeSettings({});
+    writeFileSync(file, junk);
+    const { code, stderr } = await run(["ls"]);
+    expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringMatching(ONE_LINE) });
+    expect(stderr).toMatch(message);
+    expect(readFileSync(file, "utf8")).toBe(junk);
+  });
+
+  test("`serve` names a data folder that it cannot use", async () => {
+    const { sandbox, run } = emptySandbox();
+    const file = join(sandbox.root, "a-file");
+    writeFileSync(file, "");
+    const { code, stderr } = await run(["serve", "--port", "0", "--data", file]);
+    expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringMatching(ONE_LINE) });
+    expect(stderr).toMatch(/Cannot use .*a-file.*--data/);
+  });
+
+  test("an unknown log level is refused with the known ones", async () => {
+    const { code, stderr } = await emptySandbox().run(["ls"], { HOSTLER_LOG: "verbose" });
+    expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringMatching(/HOSTLER_LOG.*"verbose".*debug/) });
+  });
+
   test.each(["SIGINT", "SIGTERM"])("`serve` prints its URL but not its token, and closes on %s", async (signal) => {
     const { sandbox, spawn } = emptySandbox();
     const serve = spawn(["serve", "--port", "0"]);

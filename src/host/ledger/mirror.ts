@@ -1,7 +1,7 @@
 // Nothing in AHP propagates by itself. These carry each commit's changes up: chat to session, session to root.
 import { isDeepStrictEqual } from "node:util";
 import { awaitsPerson } from "../../protocol/reducers/tool-call.ts";
-import type { Need } from "../../protocol/state.ts";
+import type { Need, ResponsePart } from "../../protocol/state.ts";
 import type { Chat, Session } from "../../store/records.ts";
 import type { Ledger } from "./ledger.ts";
 import { summarizeChat, summarizeSession } from "./summaries.ts";
@@ -53,22 +53,29 @@ function mirrorNeeds(ledger: Ledger, session: Session, chatUri: string, needs: N
   }
 }
 
-function needsOf({ id, uri: chat, state: { activeTurn } }: Chat): Need[] {
-  return (activeTurn?.responseParts ?? []).flatMap((part): Need[] => {
-    if (part.kind === "inputRequest" && !part.response) {
-      return [{ id: `${id}:${part.request.id}`, kind: "chatInput", chat, request: part.request }];
-    }
-    if (!activeTurn || part.kind !== "toolCall") return [];
-    const { toolCall } = part;
-    const { toolCallId, status, contributor } = toolCall;
-    const turnId = activeTurn.id;
-    if (awaitsPerson(toolCall))
-      return [{ id: `${id}:${toolCallId}`, kind: "toolConfirmation", chat, turnId, toolCall }];
-    if (status !== "running" || contributor?.kind !== "client") return [];
-    // Not the id of its confirmation: VS Code reads what kind a need is only when it first sees it.
-    const { clientId } = contributor;
-    return [{ id: `${id}:${toolCallId}:run`, kind: "toolClientExecution", chat, turnId, clientId, toolCall }];
-  });
+/** Runs for every commit of a turn, however many parts it has, so it allocates nothing for those that are done. */
+function needsOf(chat: Chat): Need[] {
+  const { activeTurn } = chat.state;
+  if (!activeTurn) return [];
+  const needs: Need[] = [];
+  for (const part of activeTurn.responseParts) {
+    const need = needOf(chat, activeTurn.id, part);
+    if (need) needs.push(need);
+  }
+  return needs;
+}
+
+function needOf({ id, uri: chat }: Chat, turnId: string, part: ResponsePart): Need | undefined {
+  if (part.kind === "inputRequest" && !part.response)
+    return { id: `${id}:${part.request.id}`, kind: "chatInput", chat, request: part.request };
+  if (part.kind !== "toolCall" || part.toolCall.status === "completed") return undefined;
+  const { toolCall } = part;
+  const { toolCallId, status, contributor } = toolCall;
+  if (awaitsPerson(toolCall)) return { id: `${id}:${toolCallId}`, kind: "toolConfirmation", chat, turnId, toolCall };
+  if (status !== "running" || contributor?.kind !== "client") return undefined;
+  // Not the id of its confirmation: VS Code reads what kind a need is only when it first sees it.
+  const { clientId } = contributor;
+  return { id: `${id}:${toolCallId}:run`, kind: "toolClientExecution", chat, turnId, clientId, toolCall };
 }
 
 function changedFields<T extends object>(before: T, after: T): Partial<T> {

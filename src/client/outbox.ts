@@ -1,5 +1,6 @@
 // The actions that were dispatched and are not yet echoed or rejected.
 import type { Envelope } from "../protocol/actions.ts";
+import { MAX_FRAME_BYTES, MEGABYTE } from "../protocol/sizes.ts";
 import { RejectionError } from "./errors.ts";
 import type { Link } from "./link.ts";
 
@@ -30,6 +31,7 @@ export class Outbox {
   add(channel: string, action: object): Promise<void> {
     return new Promise((resolve, reject) => {
       const clientSeq = this.#nextSeq++;
+      refuseOversized({ jsonrpc: "2.0", method: "dispatchAction", params: { channel, clientSeq, action } });
       const entry = { channel, action, timers: [], resolve, reject };
       this.#send(clientSeq, entry);
       this.#entries.set(clientSeq, entry);
@@ -77,4 +79,12 @@ export class Outbox {
     if (error) entry.reject(error);
     else entry.resolve();
   }
+}
+
+/** The host would close the connection, and the action would be sent again after every reconnect. */
+function refuseOversized(frame: object): void {
+  if (new TextEncoder().encode(JSON.stringify(frame)).length <= MAX_FRAME_BYTES) return;
+  throw new RejectionError(
+    `The host takes at most ${MAX_FRAME_BYTES / MEGABYTE} MB at a time. Put it in a file, and name that.`,
+  );
 }

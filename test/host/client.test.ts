@@ -95,6 +95,20 @@ describe("on a sound link", () => {
     });
   });
 
+  test.each([
+    [20, "A message's text is at most 5 MB"],
+    [40, "The host takes at most 32 MB"],
+  ])("a prompt of %i MB is refused, and the link stays up", async (megabytes, reason) => {
+    const { client } = await hostForTest();
+    const { chat } = await createSession(client, { provider: "demo" });
+    const statuses = [];
+    client.onStatus((status) => statuses.push(status));
+
+    await expect(prompt(client, chat, "x".repeat(megabytes * 1024 * 1024))).rejects.toThrow(reason);
+    expect(await prompt(client, chat, "hello")).toMatchObject({ state: "complete" });
+    expect(statuses).toEqual([]);
+  });
+
   test("notifications need no subscription of the caller's own", async () => {
     const { chat, client } = await behindRelay();
     const added = new Promise((resolve) => client.onNotification("root/sessionAdded", resolve));

@@ -3,6 +3,7 @@ import type { PendingKind } from "../../protocol/actions.ts";
 import { invalid } from "../../protocol/errors.ts";
 import { Meta } from "../../protocol/extensions.ts";
 import { parseTaskTerms } from "../../protocol/schemas/index.ts";
+import { MAX_MESSAGE_BYTES, MEGABYTE } from "../../protocol/sizes.ts";
 import type { Message } from "../../protocol/state.ts";
 import type { Chat } from "../../store/records.ts";
 import { compactAttachment } from "../contents.ts";
@@ -22,6 +23,8 @@ export function acceptMessage(host: Host, chat: Chat, message: Message): Message
   if (message.origin.kind !== "user")
     throw invalid(`A client's message has the origin "user", not "${message.origin.kind}".`);
   if (!message.text.trim() && !message.attachments?.length) throw invalid("The message is empty.");
+  if (Buffer.byteLength(message.text) > MAX_MESSAGE_BYTES)
+    throw invalid(`A message's text is at most ${MAX_MESSAGE_BYTES / MEGABYTE} MB. Put it in a file, and name that.`);
   for (const attachment of message.attachments ?? []) checkAttachment(host, attachment);
   return { ...message, attachments: message.attachments?.map((each) => compactAttachment(host, chat.sessionId, each)) };
 }

@@ -9,14 +9,13 @@ import {
 import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import { WebSocketServer } from "ws";
+import { MAX_FRAME_BYTES } from "../protocol/sizes.ts";
 import type { Access, Principal } from "./access.ts";
 import { Clients } from "./clients.ts";
 import { Connection } from "./connection.ts";
 import type { Hub } from "./hub.ts";
 import type { Services } from "./methods/handlers.ts";
 
-/** Room for a 20 MB image in base64. */
-const MAX_FRAME_BYTES = 32 * 1024 * 1024;
 const GOING_AWAY = 1001;
 const FAREWELL_MS = 500;
 

@@ -9,13 +9,15 @@ import { clip } from "../host/text.ts";
 import { preparationFor } from "../host/worktrees/sites.ts";
 import { Meta, type ParentInfo, type PermissionLevel } from "../protocol/extensions.ts";
 import { openLink } from "../protocol/identity.ts";
-import { Status } from "../protocol/state.ts";
+import { type SessionSummary, Status } from "../protocol/state.ts";
 import type { Chat, Session, WorktreePlan } from "../store/records.ts";
+import { largestThatFits } from "./result-size.ts";
 
 const CHATS_SHOWN = 12;
 const TITLE_CHARACTERS = 120;
 
 export const STATUS_NAMES = ["idle", "inProgress", "inputNeeded", "error", "archived"] as const;
+type StatusName = (typeof STATUS_NAMES)[number];
 
 export function describeWork(work: {
   agent: string;
@@ -29,9 +31,7 @@ export function describeWork(work: {
 export function describeWorktree(host: Host, cwd: string, { start }: WorktreePlan): string {
   const project = projectOf(cwd);
   const { setUp } = preparationFor(host, project);
-  const from =
-    start.kind === "base" ? "its last commit" : "its files as they are, uncommitted and untracked ones included";
-  const line = `Worktree: a new one of ${cwd}, starting from ${from}`;
+  const line = `Worktree: a new one, ${start.kind === "base" ? "from the last commit" : "with the uncommitted work"}`;
   return setUp && isTrusted(host, project) ? `${line}\nSet-up command: ${setUp}` : line;
 }
 
@@ -41,21 +41,27 @@ export function describeChat(host: Host, chat: Chat): string {
   return `Chat: ${JSON.stringify(titleOf(host, chat))} ${linkTo(host, chat)}\n${work}`;
 }
 
-export function statusNames(state: { status: number }): (typeof STATUS_NAMES)[number][] {
+function statusNames(state: { status: number }): StatusName[] {
   const activity =
     (["inProgress", "inputNeeded", "error"] as const).find((name) => Status[name] === activityOf(state)) ?? "idle";
   return has(state, Status.isArchived) ? [activity, "archived"] : [activity];
 }
 
+/** AHP calls a session idle when its default chat is. An agent needs to know whether any of its chats is at work. */
+export function sessionStatusNames(summary: SessionSummary): StatusName[] {
+  const isAtWork = summary.chats?.some(({ status = 0 }) => activityOf({ status }) === Status.inProgress);
+  return statusNames(summary).map((name) => (name === "idle" && isAtWork ? "inProgress" : name));
+}
+
 export function sessionRow(host: Host, session: Session) {
   const summary = summarizeSession(session);
   const chats = session.state.chats.filter(({ interactivity }) => interactivity !== "read-only");
-  return {
+  const row = {
     session: session.uri,
     openLink: openLink(session.id),
     title: clip(summary.title, TITLE_CHARACTERS) || undefined,
     provider: session.agent,
-    status: statusNames(summary).join(","),
+    status: sessionStatusNames(summary).join(","),
     activity: summary.activity && clip(summary.activity, TITLE_CHARACTERS),
     workingDirectory: summary.workingDirectories?.[0],
     project: summary.project?.displayName,
@@ -67,12 +73,13 @@ export function sessionRow(host: Host, session: Session) {
     hasChanges: hasChanges(session) || undefined,
     changes: summary.changes?.files ? summary.changes : undefined,
     pullRequest: session.pullRequest,
-    chats:
-      chats.length > 1
-        ? chats.slice(-CHATS_SHOWN).map(({ resource }) => chatRow(host, resolveTarget(host, resource)))
-        : undefined,
-    olderChats: chats.length > CHATS_SHOWN ? chats.length - CHATS_SHOWN : undefined,
   };
+  if (chats.length < 2) return row;
+  return largestThatFits(1, Math.min(chats.length, CHATS_SHOWN), (count) => ({
+    ...row,
+    chats: chats.slice(-count).map(({ resource }) => chatRow(host, resolveTarget(host, resource))),
+    olderChats: chats.length - count || undefined,
+  }));
 }
 
 export function chatRow(host: Host, chat: Chat) {

@@ -7,7 +7,7 @@ import { listCursor, listPosition, parseListCursor } from "../host/snapshots.ts"
 import { resolveTarget, sessionOf } from "../host/targets.ts";
 import { type JsonObject, Status } from "../protocol/state.ts";
 import type { Session } from "../store/records.ts";
-import { sessionRow, STATUS_NAMES, statusNames } from "./describe.ts";
+import { sessionRow, sessionStatusNames, STATUS_NAMES } from "./describe.ts";
 import { target } from "./input.ts";
 import { largestThatFits } from "./result-size.ts";
 import { defineTool } from "./tool.ts";
@@ -87,9 +87,8 @@ function filterOf(filters: Filters): (session: Session) => boolean {
     const createdMs = Date.parse(session.createdAt);
     return (
       (!has(summary, Status.isArchived) || filters.includeArchived === true || status.includes("archived")) &&
-      (status.length === 0 || statusNames(summary).some((name) => status.includes(name))) &&
-      (workspace === undefined ||
-        (folder ? isInside(folder, session.cwd) : isProjectNamed(session.project, workspace))) &&
+      (status.length === 0 || sessionStatusNames(summary).some((name) => status.includes(name))) &&
+      (workspace === undefined || (folder ? worksIn(folder, session) : isProjectNamed(session.project, workspace))) &&
       (!filters.withChanges || hasChanges(session)) &&
       (!filters.withPullRequest || session.pullRequest !== undefined) &&
       (!filters.unread || !has(summary, Status.isRead)) &&
@@ -97,4 +96,12 @@ function filterOf(filters: Filters): (session: Session) => boolean {
       (createdBefore === undefined || createdMs <= Date.parse(createdBefore))
     );
   };
+}
+
+/** A worktree lies elsewhere on disk, but its work belongs to the folder that it was made from. */
+function worksIn(folder: string, { cwd, project, worktree }: Session): boolean {
+  return (
+    isInside(folder, cwd) ||
+    (worktree !== undefined && [worktree.source, project].some((path) => isInside(folder, path)))
+  );
 }

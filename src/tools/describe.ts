@@ -49,7 +49,7 @@ function statusNames(state: { status: number }): StatusName[] {
 
 /** AHP calls a session idle when its default chat is. An agent needs to know whether any of its chats is at work. */
 export function sessionStatusNames(summary: SessionSummary): StatusName[] {
-  const isAtWork = summary.chats?.some(({ status = 0 }) => activityOf({ status }) === Status.inProgress);
+  const isAtWork = summary.chats?.some((chat) => activityOf(chat) === Status.inProgress);
   return statusNames(summary).map((name) => (name === "idle" && isAtWork ? "inProgress" : name));
 }
 

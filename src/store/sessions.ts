@@ -49,6 +49,16 @@ export class SessionTable extends Table {
     );
   }
 
+  /** Whether a session, or a chat that has moved, has one of these as its folder or its worktree. */
+  anyWorksIn(folders: string[]): boolean {
+    const sql = `WITH wanted AS (SELECT value FROM json_each(?))
+      SELECT 1 FROM sessions WHERE record ->> '$.cwd' IN wanted OR record ->> '$.worktree.path' IN wanted
+      UNION ALL
+      SELECT 1 FROM chats WHERE record ->> '$.workspace.cwd' IN wanted OR record ->> '$.workspace.worktree.path' IN wanted
+      LIMIT 1`;
+    return this.database.value(sql, JSON.stringify(folders)) !== undefined;
+  }
+
   count(): number {
     return this.database.value<number>("SELECT count(*) FROM sessions WHERE listed = 1") ?? 0;
   }

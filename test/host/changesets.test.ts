@@ -174,8 +174,34 @@ describe("changesets", () => {
     expect(Math.max(...host.wire.frames.map((frame) => JSON.stringify(frame).length))).toBeLessThan(MEGABYTE);
     const { error } = await host.wire.call("x-hostler/patch", { channel: work.channel(), cursor: "--output=x" });
     expect(error.message).toMatch(/cursor did not come from/);
+
+    const { uri } = toolCall.content.at(-1);
+    expect((await host.wire.call("resourceRead", { uri })).error.message).toContain("x-hostler/readRange");
+    expect((await readInParts(host.wire, uri)).equals(Buffer.alloc(50 * MEGABYTE, "x"))).toBe(true);
+  });
+
+  test("a version and a file that are too large for one frame are read in parts", async () => {
+    const host = await repositoryHost();
+    const work = await host.open();
+    const huge = Array.from({ length: 3_000_000 }, (_, line) => line).join("\n");
+    await work.turn(({ write }) => write("a.txt", huge));
+    const [{ edit }] = (await host.follow(work.channel()))().files;
+    for (const uri of [edit.after.uri, edit.after.content.uri]) {
+      expect((await readInParts(host.wire, uri)).toString() === huge).toBe(true);
+    }
   });
 });
+
+async function readInParts(wire, uri: string): Promise<Buffer> {
+  const parts: Buffer[] = [];
+  for (let offset = 0; offset !== undefined;) {
+    const { data, nextOffset } = await wire.result("x-hostler/readRange", { uri, offset });
+    expect(data.length).toBeLessThanOrEqual(4 * 1024 * 1024);
+    parts.push(Buffer.from(data, "base64"));
+    offset = nextOffset;
+  }
+  return Buffer.concat(parts);
+}
 
 describe("review marks", () => {
   test("last through a restart, and clear when their file changes again", async () => {

@@ -2,6 +2,7 @@ import { invalid } from "../../protocol/errors.ts";
 import type { ChatId } from "../../protocol/identity.ts";
 import type { ChatState, SessionState } from "../../protocol/state.ts";
 import type { Chat, Session } from "../../store/records.ts";
+import type { ByteWindow } from "../../workspace/byte-window.ts";
 import { type Change, listChanges } from "../../workspace/changes/trees.ts";
 import type { Feature, FeatureChannel } from "../feature.ts";
 import type { Host } from "../host.ts";
@@ -76,8 +77,8 @@ export class Changesets implements Feature {
   }
 
   /** The content behind a URI that a changeset has handed out. Absent for any other. */
-  read(uri: string): Promise<{ data: Buffer; contentType?: string } | undefined> {
-    return readVersionAt(this.#host, uri);
+  read(uri: string, window?: ByteWindow): Promise<{ data: Buffer; contentType?: string } | undefined> {
+    return readVersionAt(this.#host, uri, window);
   }
 
   /** The last answer is kept, since a count, a channel and each page ask for the same one in turn. */

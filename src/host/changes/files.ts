@@ -8,6 +8,7 @@ import type { ChatId } from "../../protocol/identity.ts";
 import type { ChangesetFile } from "../../protocol/reducers/changeset.ts";
 import type { Changes, ContentRef } from "../../protocol/state.ts";
 import { isLarge, markedSize } from "../../workspace/changes/checkpoint.ts";
+import type { ByteWindow } from "../../workspace/byte-window.ts";
 import { readVersion, sizesOf } from "../../workspace/changes/contents.ts";
 import { type Change, type Entry, hasGitlink, nameOf, readable } from "../../workspace/changes/trees.ts";
 import { GitError } from "../../workspace/git/process.ts";
@@ -76,13 +77,14 @@ export async function pageOfFiles(
 export async function readVersionAt(
   host: Host,
   uri: string,
+  window?: ByteWindow,
 ): Promise<{ data: Buffer; contentType: string } | undefined> {
   const [, encodedChat, mode, oid] = CONTENT_URI.exec(uri) ?? [];
   if (!encodedChat || !mode || !oid) return undefined;
   const chat = host.ledger.findChat(Buffer.from(encodedChat, "base64url").toString() as ChatId);
   const git = chat && placeOf(host, chat)?.git;
   if (!git) throw new ProtocolError(ErrorCode.notFound, "That version went with its session or its repository.");
-  const data = await readVersion(git, { mode, oid }).catch((error: unknown) => {
+  const data = await readVersion(git, { mode, oid }, window).catch((error: unknown) => {
     throw error instanceof GitError ? new ProtocolError(ErrorCode.notFound, error.message) : error;
   });
   return { data, contentType: isUtf8(data) && !data.includes(0) ? "text/plain" : "application/octet-stream" };

@@ -7,7 +7,6 @@ import { homeFolder, isInside } from "../folders.ts";
 import type { Host } from "../host.ts";
 import { OffLimits } from "./off-limits.ts";
 import { ancestry, realPlace, spelledPath, statOf } from "./paths.ts";
-import { anyWorksIn } from "./session-folders.ts";
 
 /** Past this, a client's oldest is dropped, and it must ask again. */
 const MAX_GRANTS = 1000;
@@ -92,6 +91,6 @@ export class FileAccess {
     const isGranted = (right: keyof Rights) => folders.some((folder) => grants?.get(folder)?.[right]);
     if ((!read || isGranted("read")) && (!write || isGranted("write"))) return true;
     // A session opens what its folder holds, which is not leave to remove the folder.
-    return anyWorksIn(this.#host.store, write && isTree ? folders.slice(1) : folders);
+    return this.#host.store.sessions.anyWorksIn(write && isTree ? folders.slice(1) : folders);
   }
 }

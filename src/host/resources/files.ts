@@ -1,6 +1,7 @@
 import { pathToFileURL } from "node:url";
 import { ErrorCode, invalid, ProtocolError } from "../../protocol/errors.ts";
 import type { ParamsOf, ResultOf } from "../../protocol/messages.ts";
+import { type ByteWindow, sliceOf } from "../../workspace/byte-window.ts";
 import { type Content, decode, encode } from "../../workspace/files/encoding.ts";
 import { attempting } from "../../workspace/files/errors.ts";
 import { describe, listFolder, readFile } from "../../workspace/files/read.ts";
@@ -14,6 +15,10 @@ import { FileAccess, type Need } from "./access.ts";
 import { FileCompletions } from "./completions.ts";
 import { spelledPath, statOf } from "./paths.ts";
 import { Watches } from "./watches.ts";
+
+const MIB = 1024 * 1024;
+const MAX_READ_MIB = 20;
+const RANGE_BYTES = 3 * MIB;
 
 const READ: Need = { read: true };
 const WRITE: Need = { write: true };
@@ -36,9 +41,22 @@ export class Files {
   }
 
   async read(clientId: string, { uri, encoding }: ParamsOf<"resourceRead">): Promise<ResultOf<"resourceRead">> {
-    if (!pathOf(uri)) return encode(await this.#content(uri), encoding);
-    const path = this.access.check(clientId, uri, READ);
-    return encode(await attempting(`read ${path}`, () => readFile(path)), encoding);
+    const content = await this.#readWindow(clientId, uri, { start: 0, length: MAX_READ_MIB * MIB + 1 });
+    if (content.data.length <= MAX_READ_MIB * MIB) return encode(content, encoding);
+    throw invalid(
+      `${uri} is over ${MAX_READ_MIB} MiB, too large to send whole. x-hostler/readRange reads it in parts.`,
+    );
+  }
+
+  async readRange(
+    clientId: string,
+    { uri, offset = 0 }: ParamsOf<"x-hostler/readRange">,
+  ): Promise<ResultOf<"x-hostler/readRange">> {
+    const { data } = await this.#readWindow(clientId, uri, { start: offset, length: RANGE_BYTES + 1 });
+    return {
+      data: data.toString("base64", 0, RANGE_BYTES),
+      nextOffset: data.length > RANGE_BYTES ? offset + RANGE_BYTES : undefined,
+    };
   }
 
   async resolve(clientId: string, params: ParamsOf<"resourceResolve">): Promise<ResultOf<"resourceResolve">> {
@@ -100,8 +118,17 @@ export class Files {
   }
 
   /** What the host has handed out a reference to. */
-  async #content(uri: string): Promise<Content> {
-    const content = storedContent(this.#host, uri) ?? (await this.#host.changesets.read(uri));
+  #readWindow(clientId: string, uri: string, window: ByteWindow): Promise<Content> {
+    if (!pathOf(uri)) return this.#content(uri, window);
+    const path = this.access.check(clientId, uri, READ);
+    return attempting(`read ${path}`, () => readFile(path, window));
+  }
+
+  async #content(uri: string, window?: ByteWindow): Promise<Content> {
+    const stored = storedContent(this.#host, uri);
+    const content = stored
+      ? { ...stored, data: sliceOf(stored.data, window) }
+      : await this.#host.changesets.read(uri, window);
     if (!content) throw new ProtocolError(ErrorCode.notFound, `There is no content at ${uri}.`);
     return content;
   }

@@ -41,6 +41,8 @@ export interface ResourceRequests {
     params: { uri: string; encoding?: Encoding };
     result: { data: string; encoding: Encoding; contentType?: string };
   };
+  /** For whatever is too large for `resourceRead`. `data` is base64. */
+  "x-hostler/readRange": { params: { uri: string; offset?: number }; result: { data: string; nextOffset?: number } };
   resourceWrite: { params: { uri: string; data: string; encoding: Encoding } & WriteOptions; result: Empty };
   resourceList: { params: { uri: string }; result: { entries: DirectoryEntry[] } };
   resourceCopy: Transfer;
@@ -62,6 +64,7 @@ const patterns = () => z.object({ items: z.array(id()).max(MAX_PATTERNS) }).opti
 
 export const RESOURCE_PARAMS: ParamSchemas<keyof ResourceRequests> = {
   resourceRead: onRoot(() => ({ uri: uri(), encoding: encoding().optional() })),
+  "x-hostler/readRange": onRoot(() => ({ uri: uri(), offset: count().optional() })),
   resourceWrite: onRoot(() => ({
     uri: uri(),
     data: string(),

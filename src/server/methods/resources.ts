@@ -11,6 +11,7 @@ const done = (): Empty => ({});
 
 export const RESOURCE_HANDLERS: Handlers<keyof ResourceRequests> = {
   resourceRead: withFiles((files, client, params) => files.read(client, params)),
+  "x-hostler/readRange": withFiles((files, client, params) => files.readRange(client, params)),
   resourceResolve: withFiles((files, client, params) => files.resolve(client, params)),
   resourceList: withFiles((files, client, { uri }) => files.list(client, uri)),
   resourceWrite: withFiles((files, client, params) => files.write(client, params).then(done)),

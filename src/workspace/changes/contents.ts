@@ -1,4 +1,5 @@
 // The bytes behind a list of changes: patches, and the versions of a file.
+import { type ByteWindow, sliceOf } from "../byte-window.ts";
 import type { Git } from "../git/git.ts";
 import { markedSize } from "./checkpoint.ts";
 import { type Entry, GITLINK } from "./trees.ts";
@@ -8,7 +9,7 @@ export interface PatchOptions {
   path?: string;
   /** With the content of binary files, so that `git apply` can make them. */
   binary?: boolean;
-  window: { start: number; length: number };
+  window: ByteWindow;
 }
 
 export function readPatch(git: Git, from: string, to: string, { path, binary, window }: PatchOptions): Promise<Buffer> {
@@ -16,12 +17,12 @@ export function readPatch(git: Git, from: string, to: string, { path, binary, wi
   return git.bytes(["diff-tree", "--patch", ...flags, from, to, "--", ...(path ? [path] : [])], { window });
 }
 
-export async function readVersion(git: Git, entry: Omit<Entry, "path">): Promise<Buffer> {
-  if (entry.mode !== GITLINK) return git.bytes(["cat-file", "blob", entry.oid]);
+export async function readVersion(git: Git, entry: Omit<Entry, "path">, window?: ByteWindow): Promise<Buffer> {
+  if (entry.mode !== GITLINK) return git.bytes(["cat-file", "blob", entry.oid], { window });
   const size = markedSize(entry);
-  return Buffer.from(
-    size === undefined ? `Submodule at ${entry.oid}\n` : `An untracked file of ${size} bytes, too large to keep.\n`,
-  );
+  const text =
+    size === undefined ? `Submodule at ${entry.oid}\n` : `An untracked file of ${size} bytes, too large to keep.\n`;
+  return sliceOf(Buffer.from(text), window);
 }
 
 /** In bytes, by object id. */

@@ -4,11 +4,10 @@ import { lstat, open, opendir, stat } from "node:fs/promises";
 import { extname, join } from "node:path";
 import { invalid } from "../../protocol/errors.ts";
 import type { DirectoryEntry, ResourceInfo } from "../../protocol/requests/resources.ts";
+import type { ByteWindow } from "../byte-window.ts";
 import type { Content } from "./encoding.ts";
 import { hasCode } from "./errors.ts";
 
-const MAX_READ_MIB = 20;
-const MAX_READ_BYTES = MAX_READ_MIB * 1024 * 1024;
 const MAX_ENTRIES = 100_000;
 
 /** Those that a client may show as more than text. */
@@ -25,14 +24,11 @@ const CONTENT_TYPES: Partial<Record<string, string>> = {
   ".webp": "image/webp",
 };
 
-export async function readFile(path: string): Promise<Content> {
-  const stats = await lstat(path, { bigint: true });
-  refuseIrregular(path, stats);
-  refuseHuge(path, stats.size);
-  // It may have been replaced by a link or a pipe since, or have grown.
+export async function readFile(path: string, { start, length }: ByteWindow): Promise<Content> {
+  refuseIrregular(path, await lstat(path, { bigint: true }));
+  // It may have been replaced by a link or a pipe since.
   const file = await open(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
-  const data = Buffer.concat(await file.createReadStream({ end: MAX_READ_BYTES }).toArray());
-  refuseHuge(path, data.length);
+  const data = Buffer.concat(await file.createReadStream({ start, end: start + length - 1 }).toArray());
   return { data, contentType: contentTypeOf(path) };
 }
 
@@ -72,10 +68,6 @@ export async function statIfThere(path: string): Promise<BigIntStats | undefined
 export function refuseIrregular(path: string, stats: BigIntStats): void {
   if (!stats.isFile())
     throw invalid(`${path} is ${stats.isDirectory() ? "a folder" : "a pipe, socket or device"}, not a file.`);
-}
-
-function refuseHuge(path: string, bytes: number | bigint): void {
-  if (bytes > MAX_READ_BYTES) throw invalid(`${path} is over ${MAX_READ_MIB} MiB, too large to send. Use a terminal.`);
 }
 
 const contentTypeOf = (path: string): string | undefined => CONTENT_TYPES[extname(path).toLowerCase()];

@@ -1,6 +1,7 @@
 // One run of the git program.
 import { spawn } from "node:child_process";
 import { ErrorCode, ProtocolError } from "../../protocol/errors.ts";
+import type { ByteWindow } from "../byte-window.ts";
 
 const DEFAULT_MAX_BYTES = 128 * 1024 * 1024;
 const STDERR_CHARACTERS = 4000;
@@ -20,7 +21,7 @@ export interface RunOptions {
   /** More output than this is an error. */
   maxBytes?: number;
   /** Only these bytes of the output are wanted. Git is stopped once it has printed them. */
-  window?: { start: number; length: number };
+  window?: ByteWindow;
   signal?: AbortSignal;
 }
 

@@ -1,5 +1,5 @@
 // How a chat's and a session's state is split across the store's tables, and put together again.
-import type { ChatAction } from "../../protocol/actions.ts";
+import type { ChatAction, PendingKind } from "../../protocol/actions.ts";
 import type { ChatId } from "../../protocol/identity.ts";
 import { reduceChat } from "../../protocol/reducers/index.ts";
 import type { ChatState, Turn } from "../../protocol/state.ts";
@@ -10,10 +10,15 @@ import { lastModified } from "./summaries.ts";
 export function loadChat(store: Store, id: ChatId): Chat | undefined {
   const chat = store.chats.get(id);
   if (!chat) return undefined;
-  let state = chat.state;
-  for (const { kind, id: messageId, message } of store.inbox.of(id)) {
-    state = reduceChat(state, { type: "chat/pendingMessageSet", kind, id: messageId, message });
-  }
+  const inbox = store.inbox.of(id);
+  const pending = (kind: PendingKind) =>
+    inbox.filter((each) => each.kind === kind).map((each) => ({ id: each.id, message: each.message }));
+  const [[steeringMessage], queuedMessages] = [pending("steering"), pending("queued")];
+  let state: ChatState = {
+    ...chat.state,
+    ...(steeringMessage && { steeringMessage }),
+    ...(queuedMessages.length > 0 && { queuedMessages }),
+  };
   const running = chat.latest && store.turns.running(id, chat.latest.ordinal);
   if (running) state = running.actions.reduce(reduceChat, { ...state, activeTurn: running.turn });
   return { ...chat, state };

@@ -228,6 +228,33 @@ describe("a notice", () => {
     expect((await host.turn("Second result")).text).toContain("1 of its earlier turns on this work failed");
   });
 
+  test("comes to every chat of two rings of work, one of which waits for the other", async () => {
+    const host = await scriptedHost({ play: (turn) => turn.text.includes("[Notice") && turn.end() });
+    const [[a, first], [x, left], [y, right]] = [
+      await host.begin("Outer"),
+      await host.begin("Left"),
+      await host.begin("Right"),
+    ];
+    await left.call("send_message", { session: y.uri, message: "Inner link 1" });
+    await right.call("send_message", { session: x.uri, message: "Inner link 2" });
+    const second = await host.spawn(first, "Second");
+    const third = await host.spawn(second, "Third");
+    await third.call("send_message", { session: a.uri, message: "Outer link" });
+    await first.call("send_message", { session: x.uri, message: "Across" });
+    const tasks = await Promise.all([a, x, y].map(({ uri }) => host.task(uri)));
+
+    for (const turn of [first, second, third, left, right]) turn.end();
+    for (const text of ["Outer link", "Inner link 1", "Inner link 2", "Across"]) (await host.turn(text)).end();
+
+    await Promise.all(tasks.map(({ id }) => host.quiet(id)));
+    expect(
+      host
+        .notices()
+        .join()
+        .match(/has finished/g),
+    ).toHaveLength(6);
+  });
+
   test("tells of a child that was deleted, and deleting a parent keeps and lists its children", async () => {
     const host = await scriptedHost();
     const [, top] = await host.begin("Coordinate");

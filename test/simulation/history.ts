@@ -120,7 +120,7 @@ export class History {
     for (const message of this.waiting.values()) {
       if (!removed.has(message.id) && !message.chat.isDeleted) continue;
       this.waiting.delete(message.id);
-      if (!this.#world.steered.has(message.tag!)) this.removedTags.add(message.tag);
+      if (this.#world.deed || !this.#world.steered.has(message.tag!)) this.removedTags.add(message.tag);
       if (isBeingTakenBack(this.#world, message) && !this.#world.steered.has(message.tag!)) this.#work.delete(message);
       this.#world.note(`    ${message.chat.id} loses ${message.tag ?? `notice ${message.id}`}`);
       happenings.push({ kind: "vanished", message });

@@ -8,7 +8,7 @@ import { setSessionMeta } from "../labels.ts";
 import { sessionOf, titleOf } from "../targets.ts";
 import { clip } from "../text.ts";
 import { failTurn, remark, runningTurn } from "../turns.ts";
-import { getTask, refuseUnenforceableCost, updateTask } from "./tasks.ts";
+import { getTask, isActive, refuseUnenforceableCost, updateTask } from "./tasks.ts";
 
 /** The `errorType` of a turn that was cut off at a cap. */
 export const OVER_LIMIT = "limit";
@@ -117,10 +117,11 @@ export function stopSubagentsOf(host: Host, task: TaskId): void {
 /** Tells the person once, however many calls are refused after it. */
 export function reportLimit(host: Host, reached: LimitReached, where?: ChatId): void {
   const task = reached.task as TaskId;
-  if (getTask(host, task).limitReached) return;
+  // The task may have been stopped, or the chat deleted, since the call was refused.
+  if (!isActive(host, task) || getTask(host, task).limitReached) return;
   host.ledger.transact(() => {
     showLimit(host, task, reached);
-    if (where) remark(host, where, reached.message);
+    if (where && host.ledger.findChat(where)) remark(host, where, reached.message);
   });
 }
 

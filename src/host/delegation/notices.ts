@@ -27,8 +27,7 @@ export function reportProgress(host: Host, chats: Set<ChatId>): void {
   const idle = [...new Set(open.map(({ to }) => to))].filter((id) => !isBusy(host, ledger.chat(id)));
   const awaitedBy = new Map(idle.map((id) => [id, delegatedBy(host, id)]));
   const atRest = open.filter((work) => awaitedBy.has(work.to) && isLive(host, work));
-  const finished = atRest.filter(({ to }) => awaitedBy.get(to)?.length === 0);
-  const due = finished.length > 0 ? finished : lastLinkOfRing(atRest, awaitedBy);
+  const due = [...atRest.filter(({ to }) => awaitedBy.get(to)?.length === 0), ...lastLinksOfRings(atRest, awaitedBy)];
   for (const work of due) {
     // Several messages from one chat earn one notice, which tells of the last.
     if (isLastOfErrand(work, due)) reportEnd(host, work);
@@ -92,14 +91,18 @@ function reportNeed(host: Host, work: Assignment): void {
 }
 
 /** Chats that have given each other work in a ring, all idle, would wait for one another for ever. */
-function lastLinkOfRing(atRest: Assignment[], awaitedBy: Map<ChatId, ChatId[]>): Assignment[] {
-  const links = atRest.filter((work) => {
-    const ring = reachable(work.to, (id) => awaitedBy.get(id) ?? []);
-    return ring.has(work.from) && [...ring].every((id) => awaitedBy.has(id));
+function lastLinksOfRings(atRest: Assignment[], awaitedBy: Map<ChatId, ChatId[]>): Assignment[] {
+  const reach = new Map([...awaitedBy.keys()].map((id) => [id, reachable(id, (each) => awaitedBy.get(each) ?? [])]));
+  const awaits = (chat: ChatId, other: ChatId) => reach.get(chat)?.has(other) ?? false;
+  // A ring that also waits for a chat outside it is not stuck yet.
+  const links = atRest
+    .filter(({ from, to }) => awaits(to, from) && [...(reach.get(to) ?? [])].every((other) => awaits(other, to)))
+    .toSorted((a, b) => b.cause.path.length - a.cause.path.length);
+  return atRest.filter((work) => {
+    const last = links.find(({ to }) => awaits(to, work.to));
+    // With the earlier laps of that link, whose shorter paths would otherwise start the ring again.
+    return last && isSameErrand(work, last);
   });
-  const [last] = links.toSorted((a, b) => b.cause.path.length - a.cause.path.length);
-  // With the earlier laps of that link, whose shorter paths would otherwise start the ring again.
-  return links.filter((work) => last && isSameErrand(work, last));
 }
 
 const isSameErrand = (a: Assignment, b: Assignment): boolean =>
@@ -140,5 +143,5 @@ function endText(host: Host, chat: Chat, { phase, text, error, earlierFailures }
 }
 
 function nameOf(host: Host, chat: Chat): string {
-  return `The ${sessionOf(host, chat).agent} chat ${JSON.stringify(titleOf(host, chat))} (${linkTo(host, chat)})`;
+  return `The ${sessionOf(host, chat).agent} chat ${JSON.stringify(titleOf(host, chat))} ([open](${linkTo(host, chat)}))`;
 }

@@ -94,7 +94,11 @@ export function absorb(host: Host, delivery: Delivery): void {
   const { sender, message } = delivery;
   consume(host, delivery);
   takeUp(host, delivery);
-  remark(host, delivery.chatId, `Steered by ${sender.kind === "chat" ? sender.link : "the user"}: ${message.text}`);
+  remark(
+    host,
+    delivery.chatId,
+    `Steered by ${sender.kind === "chat" ? `[a ${sender.agent} chat](${sender.link})` : "the user"}: ${message.text}`,
+  );
   host.scheduler.wake(delivery.chatId);
   host.scheduler.announce(delivery.cause.task);
 }

@@ -3,6 +3,7 @@ import { ErrorCode, invalid, ProtocolError } from "../protocol/errors.ts";
 import { type ChatId, openLink, parseTarget, type SessionId, type Target } from "../protocol/identity.ts";
 import type { Chat, Session } from "../store/records.ts";
 import type { Host } from "./host.ts";
+import { linkAuthority } from "./link-authority.ts";
 import { clip } from "./text.ts";
 
 export const SHORTEST_PREFIX = 4;
@@ -51,7 +52,7 @@ export function sessionOf(host: Host, { sessionId, workspace }: Chat): Session {
 export const isDefaultChat = (host: Host, chat: Chat): boolean => sessionOf(host, chat).defaultChat === chat.id;
 
 export const linkTo = (host: Host, chat: Chat): string =>
-  openLink(chat.sessionId, isDefaultChat(host, chat) ? undefined : chat.id);
+  openLink(chat.sessionId, isDefaultChat(host, chat) ? undefined : chat.id, linkAuthority(host));
 
 /** A default chat goes by its session's title. */
 export const titleOf = (host: Host, chat: Chat): string => chat.state.title || sessionOf(host, chat).state.title;

@@ -14,9 +14,11 @@ export const sessionUri = (id: string): string => `ahp-session:/${id}`;
 export const chatUri = (id: string): string => `ahp-chat:/${id}`;
 
 /** The link that opens a session, or one of its peer chats, in VS Code. */
-export function openLink(session: SessionId, peerChat?: ChatId): string {
-  const query = peerChat ? `?chat=${encodeURIComponent(peerChat)}` : "";
-  return `agent-host-session://ahp-session/${encodeURIComponent(session)}${query}`;
+export function openLink(session: SessionId, peerChat?: ChatId, connectionAuthority?: string): string {
+  const query = Object.entries({ connectionAuthority, chat: peerChat })
+    .flatMap(([key, value]) => (value ? `${key}=${encodeURIComponent(value)}` : []))
+    .join("&");
+  return `agent-host-session://ahp-session/${encodeURIComponent(session)}${query && `?${query}`}`;
 }
 
 /** What a spelling names. Only the store can tell whether it exists. */

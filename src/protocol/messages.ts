@@ -5,7 +5,15 @@ import type { ChangeRequests } from "./requests/changes.ts";
 import type { CustomizationRequests } from "./requests/customizations.ts";
 import type { ResourceRequests } from "./requests/resources.ts";
 import type { TerminalRequests } from "./requests/terminals.ts";
-import type { ActiveClient, ChatOrigin, Config, JsonObject, Message, SessionSummary } from "./state.ts";
+import type {
+  ActiveClient,
+  ChatOrigin,
+  Config,
+  JsonObject,
+  Message,
+  ProtectedResource,
+  SessionSummary,
+} from "./state.ts";
 
 export interface Snapshot<State = object> {
   resource: string;
@@ -24,6 +32,7 @@ export interface Requests extends ResourceRequests, TerminalRequests, ChangeRequ
       clientId: string;
       clientInfo?: { name: string; version?: string; title?: string };
       initialSubscriptions?: string[];
+      _meta?: JsonObject;
     };
     result: {
       protocolVersion: string;
@@ -105,5 +114,6 @@ export interface RootNotifications {
   "root/sessionAdded": { summary: SessionSummary };
   "root/sessionRemoved": { session: string };
   "root/sessionSummaryChanged": { session: string; changes: Partial<SessionSummary> };
+  "auth/required": { resource: ProtectedResource; reason: "required" | "expired" };
   "x-hostler/taskChanged": { task: string };
 }

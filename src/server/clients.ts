@@ -3,6 +3,7 @@ import packageJson from "../../package.json" with { type: "json" };
 import { detachClient } from "../host/dispatch/session-actions.ts";
 import { homeFolder } from "../host/folders.ts";
 import type { Host } from "../host/host.ts";
+import { noteConnection } from "../host/link-authority.ts";
 import { channelExists, snapshot } from "../host/snapshots.ts";
 import type { Envelope } from "../protocol/actions.ts";
 import { ErrorCode, ProtocolError } from "../protocol/errors.ts";
@@ -41,8 +42,13 @@ export class Clients {
     this.#hub = hub;
   }
 
-  initialize(socket: Socket, params: ParamsOf<"initialize">): { peer: Peer; result: ResultOf<"initialize"> } {
+  initialize(
+    socket: Socket,
+    address: string,
+    params: ParamsOf<"initialize">,
+  ): { peer: Peer; result: ResultOf<"initialize"> } {
     const protocolVersion = negotiateVersion(params.protocolVersions);
+    noteConnection(this.#host, address, params._meta);
     const peer = this.#connect(socket, params.clientId, params.clientInfo?.name);
     const channels = (params.initialSubscriptions ?? []).filter((channel) => channelExists(this.#host, channel));
     const snapshots = channels.map((channel) => this.subscribe(peer, channel, {}));
@@ -57,7 +63,7 @@ export class Clients {
         snapshots,
         serverInfo,
         defaultDirectory,
-        completionTriggerCharacters: ["@", "/"],
+        completionTriggerCharacters: ["@", "#", "/"],
       },
     };
   }

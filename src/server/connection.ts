@@ -18,6 +18,8 @@ type Call = Extract<Frame, { kind: "call" }>;
 /** One WebSocket. Its messages are handled in order, except that nothing delays a ping. */
 export class Connection {
   readonly #socket: WebSocket;
+  /** As the client dialled it. */
+  readonly #address: string;
   readonly #services: Services;
   readonly #clients: Clients;
   readonly #backlog: Call[] = [];
@@ -27,8 +29,9 @@ export class Connection {
   /** A large answer is no sign of a stalled reader, so it does not count towards the bound. */
   #unsentAnswerBytes = 0;
 
-  constructor(socket: WebSocket, services: Services, clients: Clients) {
+  constructor(socket: WebSocket, address: string, services: Services, clients: Clients) {
     this.#socket = socket;
+    this.#address = address;
     this.#services = services;
     this.#clients = clients;
     socket.on("message", (data: Buffer) => this.#receive(data.toString()));
@@ -89,7 +92,7 @@ export class Connection {
     if (this.#peer) throw new ProtocolError(ErrorCode.invalidRequest, "This connection is already initialized.");
     const { peer, result } =
       method === "initialize"
-        ? this.#clients.initialize(this, parseParams(method, params))
+        ? this.#clients.initialize(this, this.#address, parseParams(method, params))
         : this.#clients.reconnect(this, parseParams(method, params));
     this.#peer = peer;
     return result;

@@ -85,7 +85,7 @@ export class Server {
         request,
         socket,
         head,
-        (webSocket) => new Connection(webSocket, this.#services, this.#clients),
+        (webSocket) => new Connection(webSocket, request.headers.host ?? "", this.#services, this.#clients),
       );
     }
     const headers = `Connection: close\r\nContent-Type: text/plain\r\nContent-Length: ${Buffer.byteLength(refusal)}`;

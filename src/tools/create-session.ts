@@ -17,7 +17,7 @@ import { handOffFields, messageText, title } from "./input.ts";
 import { defineTool } from "./tool.ts";
 import { followWait, waitAfter } from "./waiting.ts";
 import { resolveWorkspace } from "./workspace.ts";
-import { announceWorktree, BRINGING_BACK, planWorktree } from "./workspaces/child-worktree.ts";
+import { announceWorktree, planWorktree } from "./workspaces/child-worktree.ts";
 
 export const createSession = defineTool({
   name: "create_session",
@@ -37,7 +37,7 @@ export const createSession = defineTool({
     worktree: z
       .boolean()
       .optional()
-      .describe("A git worktree of its own, with your edits so far. The default in a repository, unless read-only."),
+      .describe("Its own git worktree, with your edits so far: give it relative paths. The default, unless read-only."),
     permissionLevel: z
       .enum(PERMISSION_LEVELS)
       .optional()
@@ -69,7 +69,7 @@ export const createSession = defineTool({
           title: `Start a ${host.catalog.agent(agent).displayName} session?`,
           details: [
             describeWork({ agent, model: model?.id, cwd, level: level() }),
-            ...(worktree ? [describeWorktree(host, cwd, worktree), BRINGING_BACK] : []),
+            ...(worktree ? [describeWorktree(host, cwd, worktree)] : []),
             `Prompt:\n${input.prompt}`,
           ].join("\n"),
         };

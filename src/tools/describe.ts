@@ -3,6 +3,7 @@ import { isTrusted, projectOf } from "../host/folders.ts";
 import type { Host } from "../host/host.ts";
 import { has } from "../host/labels.ts";
 import { activityOf, hasChanges, summarizeSession } from "../host/ledger/summaries.ts";
+import { linkAuthority } from "../host/link-authority.ts";
 import { levelOf } from "../host/session-config.ts";
 import { linkTo, resolveTarget, sessionOf, titleOf } from "../host/targets.ts";
 import { clip } from "../host/text.ts";
@@ -58,7 +59,7 @@ export function sessionRow(host: Host, session: Session) {
   const chats = session.state.chats.filter(({ interactivity }) => interactivity !== "read-only");
   const row = {
     session: session.uri,
-    openLink: openLink(session.id),
+    openLink: openLink(session.id, undefined, linkAuthority(host)),
     title: clip(summary.title, TITLE_CHARACTERS) || undefined,
     provider: session.agent,
     status: sessionStatusNames(summary).join(","),

@@ -46,7 +46,8 @@ describe("a child", () => {
     expect(child.git("rev-parse", "HEAD")).toBe(repo.git("rev-parse", "HEAD"));
     expect(repo.git("status", "--porcelain")).toBe(status);
     expect(text).toContain(child.folder);
-    for (const said of [shown, text]) expect(said).toMatch(/worktree.*uncommitted.*get_changes.*merge_session/is);
+    expect(shown).toMatch(/worktree.*uncommitted/i);
+    expect(text).toMatch(/worktree.*uncommitted.*get_changes.*merge_session/is);
   });
 
   test("shares its parent's folder if it is read-only, is told to, or is in no repository's files", async () => {
@@ -248,7 +249,7 @@ describe("a chat that moves", () => {
   });
 
   test("again and again stops at the limit on visits", async () => {
-    const { rig, repo, open } = await worktreeHost({ limits: { visits: 1 } });
+    const { rig, repo, open } = await worktreeHost({ limits: { visits: 2 } });
     const turn = await (await open(FULL)).begin();
     expect((await call(turn, "set_workspace", { workspaceFolder: "src" })).ok).toBe(true);
     turn.end();

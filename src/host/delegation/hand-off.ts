@@ -1,6 +1,6 @@
 // One chat's agent giving another a message.
 import type { PendingKind } from "../../protocol/actions.ts";
-import type { Message } from "../../protocol/state.ts";
+import type { JsonObject, Message } from "../../protocol/state.ts";
 import type { Chat, Delivery } from "../../store/records.ts";
 import type { Host } from "../host.ts";
 import { deliver } from "../inbox.ts";
@@ -33,7 +33,7 @@ export function handOff(
   const delivery = deliver(host, {
     chatId: target.id,
     kind,
-    message: { text, origin: { kind: "agent" }, model },
+    message: { text, origin: { kind: "agent" }, model, _meta: attribution(host, caller) },
     sender: {
       kind: "chat",
       chat: caller.uri,
@@ -58,4 +58,10 @@ export function handOff(
     });
   }
   return delivery;
+}
+
+/** Without it, VS Code shows the message as if the person had written it. */
+function attribution(host: Host, caller: Chat): JsonObject {
+  const source = { sourceSession: sessionOf(host, caller).uri, sourceChat: caller.uri };
+  return { "vscode.chat.delegation": { ...source, sourceTurnId: runningTurn(caller).turn.id } };
 }

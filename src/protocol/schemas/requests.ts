@@ -39,6 +39,7 @@ const PARAMS: ParamSchemas<Method> = {
     clientId: id(),
     clientInfo: z.object({ name: string(), version: string().optional(), title: string().optional() }).optional(),
     initialSubscriptions: uris().optional(),
+    _meta: jsonObject().optional(),
   })),
   reconnect: onRoot(() => ({ clientId: id(), lastSeenServerSeq: count(), subscriptions: uris() })),
   ping: onRoot(nothing),

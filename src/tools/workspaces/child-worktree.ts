@@ -8,7 +8,7 @@ import type { PermissionLevel } from "../../protocol/extensions.ts";
 import type { WorktreePlan } from "../../store/records.ts";
 import { GitError } from "../../workspace/git/process.ts";
 
-export const BRINGING_BACK = "Its edits stay there: get_changes shows them, and merge_session brings them back.";
+const BRINGING_BACK = "Its edits stay there: get_changes shows them, and merge_session brings them back.";
 
 interface Child {
   cwd: string;

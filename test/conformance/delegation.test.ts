@@ -131,7 +131,11 @@ onEveryAgent((test) => {
     const [byChild, byExisting] = [join(chat.folder, unique("child")), join(chat.folder, unique("existing"))];
     const writing = (path: string) => script(partner.write(path, "Written.\n"), { say: "Wrote it." });
     const calls = [
-      ["create_session", { ...childOn(), permissionLevel: "full", prompt: writing(byChild), wait: true }, byChild],
+      [
+        "create_session",
+        { ...childOn(), permissionLevel: "full", worktree: false, prompt: writing(byChild), wait: true },
+        byChild,
+      ],
       ["send_message", { session: existing.uri, message: writing(byExisting), wait: true }, byExisting],
     ] as const;
 

@@ -82,6 +82,7 @@ test("a subscribe sent straight after createSession finds the session, under the
   expect(snapshot.state.chats.map(({ resource }) => resource)).toEqual([snapshot.state.defaultChat]);
   expect(snapshot.state.config.values).toEqual({
     permissionLevel: "ask",
+    permissionMode: "ask",
     isolation: "folder",
     folder: expect.any(String),
   });

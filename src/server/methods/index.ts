@@ -20,10 +20,12 @@ const HANDLERS: Handlers<Served> = {
   ...CONTROL_HANDLERS,
 };
 
-/** These can take long, and change nothing that a later message could depend on, so they hold none up. */
+/** These can take long, but make at once any change that a later message could depend on, so they hold none up. */
 export const SLOW_METHODS: ReadonlySet<string> = new Set([
   "completions",
   "sessionConfigCompletions",
+  "disposeSession",
+  "disposeChat",
   "invokeChangesetOperation",
   "createResourceWatch",
   "x-hostler/changes",

@@ -1,17 +1,22 @@
 // What the host asks of an agent, and all that it knows about one.
 import type { PermissionLevel } from "../protocol/extensions.ts";
-import type { InputQuestion, JsonObject } from "../protocol/state.ts";
+import type { InputQuestion, JsonObject, ProtectedResource } from "../protocol/state.ts";
 import type { AgentEvent, AgentFailure, ToolUse } from "./events.ts";
+import type { LoadedItem, SwitchedOff } from "./loaded.ts";
 
 /** A runtime that the host can run. It is registered under a name that it never learns. */
 export interface Agent {
   readonly displayName: string;
   readonly description: string;
   readonly capabilities?: AgentCapabilities;
+  /** The service for which a client may push a token, which then reaches `probe` and `open`. Store it nowhere. */
+  readonly protectedResource?: ProtectedResource;
   /** Lists the models and reports the sign-in state. May start the runtime; the host caches the answer. */
-  probe(signal: AbortSignal): Promise<AgentProbe>;
+  probe(signal: AbortSignal, token?: string): Promise<AgentProbe>;
   /** Called for a chat's first turn, and again after the host has closed an idle or broken conversation. */
   open(context: ConversationContext): Promise<Conversation>;
+  /** The skills and commands that a conversation in `cwd` would have. Runs none of its code, and stores nothing. */
+  listCommands?(cwd: string, signal: AbortSignal): Promise<LoadedItem[]>;
   /** Stops whatever the agent's conversations share. */
   close?(): Promise<void>;
 }
@@ -80,6 +85,10 @@ export interface ConversationContext {
   /** Those of the first turn. The host reopens the conversation when the transport changes. */
   settings: TurnSettings;
   tools: HostToolDefinition[];
+  /** To be left out. Only ever what `listLoaded` has listed. */
+  switchedOff?: SwitchedOff;
+  /** For the agent's `protectedResource`. Never set for a model that `needsNoSignIn`. */
+  token?: string;
   /** Aborted when the host gives up on the conversation: end its processes at once, even while opening. */
   signal: AbortSignal;
   /** Stands for this chat alone: in the environment of its process, and as the bearer token at `mcpUrl`. */
@@ -110,6 +119,10 @@ export interface Conversation {
   cancel(): Promise<void>;
   /** Asked after a long silence, to tell a slow turn from one whose end was never reported. */
   isBusy?(): Promise<boolean>;
+  /** Asked a moment after opening, after each turn and on `loadedChanged`, but never while a reply has yet to begin. */
+  listLoaded?(): Promise<LoadedItem[]>;
+  /** Stops or starts again a server that it has listed. Without it, the host reopens the conversation. */
+  setMcpServer?(name: string, running: boolean): Promise<void>;
   /** Frees an idle conversation, which stays resumable. */
   close(): Promise<void>;
 }

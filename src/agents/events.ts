@@ -38,6 +38,8 @@ export type ConversationEvent =
   /** A command that goes on after its tool call has returned. */
   | { type: "backgroundStarted"; id: string; label: string; command: string }
   | { type: "backgroundEnded"; id: string }
+  /** `listLoaded` would now give another answer. */
+  | { type: "loadedChanged" }
   /** The runtime is gone. Not sent after `close`, or after the host has aborted. */
   | { type: "exited"; failure: AgentFailure };
 

@@ -19,4 +19,5 @@ export {
   type TurnSettings,
 } from "../agents/agent.ts";
 export type { AgentEvent, AgentFailure, ToolEffect, ToolUse, UsageIncrement } from "../agents/events.ts";
+export type { LoadedItem, SwitchedOff } from "../agents/loaded.ts";
 export { type RunningHost, startHost, type StartOptions } from "./start-host.ts";

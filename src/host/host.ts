@@ -22,6 +22,7 @@ import { Customizations } from "./customizations/customizations.ts";
 import { Waits } from "./delegation/waits.ts";
 import type { Feature } from "./feature.ts";
 import { Ledger } from "./ledger/ledger.ts";
+import { PushedTokens } from "./pushed-tokens.ts";
 import { Questions } from "./questions.ts";
 import { Resources } from "./resources/resources.ts";
 import { Annotations } from "./review/annotations.ts";
@@ -85,6 +86,7 @@ export class Host {
   readonly resources = new Resources(this);
   readonly annotations = new Annotations(this);
   readonly customizations = new Customizations(this);
+  readonly pushedTokens = new PushedTokens(this);
   /** In the order in which they prepare for a turn. They wind up after one in the opposite order. */
   readonly features: readonly Feature[] = [
     this.worktrees,
@@ -93,6 +95,7 @@ export class Host {
     this.resources,
     this.annotations,
     this.customizations,
+    this.pushedTokens,
   ];
   /** The chats of which some client was given only the last turns. */
   readonly partlyServed = new Set<ChatId>();
@@ -111,6 +114,7 @@ export class Host {
       now: () => options.clock.now(),
       probeTimeoutMs: this.timeouts.startSeconds * 1000,
       fingerprint: (agent) => options.agentFingerprint(agent),
+      token: (agent) => this.pushedTokens.tokenFor(agent),
       onChange: () => this.ledger.guarded(() => announceAgents(this)),
     });
     this.tools = options.createTools(this);

@@ -13,14 +13,16 @@ export function announceAgents(host: Host): void {
   host.ledger.publish({ channel: ROOT_CHANNEL, action: { type: "root/agentsChanged", agents: describeAgents(host) } });
 }
 
-function describeAgents({ catalog }: Host): AgentInfo[] {
+function describeAgents({ catalog, pushedTokens }: Host): AgentInfo[] {
   return catalog.ids().map((provider) => {
     const { displayName, description } = catalog.agent(provider);
+    const resource = pushedTokens.resourceOf(provider);
     return {
       provider,
       displayName,
       description,
       models: (catalog.models(provider) ?? []).map((model) => describeModel(provider, model)),
+      protectedResources: resource && [resource],
       // Where a runtime cannot fork, the host retells the history, so every agent has these.
       capabilities: { multipleChats: { fork: true, sideChat: true } },
     };

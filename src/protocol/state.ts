@@ -77,11 +77,21 @@ export interface RootState {
   config?: Config;
 }
 
+/** RFC 9728's description of a service that takes a bearer token. */
+export interface ProtectedResource {
+  resource: string;
+  resource_name?: string;
+  authorization_servers?: string[];
+  scopes_supported?: string[];
+  required?: boolean;
+}
+
 export interface AgentInfo extends WithMeta {
   provider: string;
   displayName: string;
   description: string;
   models: ModelInfo[];
+  protectedResources?: ProtectedResource[];
   capabilities?: { multipleChats?: { fork?: boolean; sideChat?: boolean } };
 }
 
@@ -157,9 +167,15 @@ export interface Customization {
   type: string;
   enabled?: boolean;
   enablement?: Enablement[];
+  description?: string;
+  /** Of a directory. */
+  contents?: string;
+  writable?: boolean;
   children?: Customization[];
+  /** Of a skill. */
+  disableUserInvocation?: boolean;
   /** Of an MCP server. */
-  state?: { kind: string; blocking?: boolean };
+  state?: { kind: string; blocking?: boolean; error?: ErrorInfo };
   channel?: string;
 }
 
@@ -238,7 +254,7 @@ export interface TextRange {
   end: { line: number; character: number };
 }
 
-export type Attachment = { label: string; displayKind?: string } & (
+export type Attachment = { label: string; displayKind?: string; _meta?: JsonObject } & (
   | { type: "simple"; modelRepresentation?: string }
   | { type: "embeddedResource"; data: string; contentType: string }
   | ({ type: "resource"; selection?: { range: TextRange } } & ContentRef)

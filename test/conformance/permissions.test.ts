@@ -64,6 +64,19 @@ onEveryAgent((test) => {
     }
   });
 
+  test("treats a shell line with no command in it as any other command", async ({ agent, chat }) => {
+    for (const level of PERMISSION_LEVELS) {
+      await chat.setLevel(level);
+      for (const redirect of [">", "cd . >"]) {
+        const path = join(chat.folder, unique("redirected"));
+
+        const outcome = await attempt(chat, path, agent.command(`${redirect} ${path}`));
+
+        expect(outcome, `${redirect} at ${level}`).toBe(promised[level].command);
+      }
+    }
+  });
+
   test("reads without asking, even when read-only", async ({ agent, rig, chat }) => {
     const [path, content] = [join(chat.folder, "notes.txt"), unique("content")];
     writeFile(path, content);

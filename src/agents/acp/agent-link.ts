@@ -7,6 +7,7 @@ import { messageOf } from "../../protocol/errors.ts";
 import type { AdapterSetup } from "../adapter-setup.ts";
 import { AgentError } from "../agent.ts";
 import type { AgentFailure } from "../events.ts";
+import type { SwitchedOff } from "../loaded.ts";
 import { requestFailure, signInAdvice } from "./failures.ts";
 import { PRESET_NAMES, type Preset } from "./presets.ts";
 import type { Launch, SideChannel } from "./side-channel.ts";
@@ -27,7 +28,9 @@ export interface DeclaredAgent {
 export interface LinkOptions {
   cwd: string;
   trusted: boolean;
-  credentialEnv: Record<string, string>;
+  switchedOff?: SwitchedOff;
+  /** Added to the agent's environment. */
+  env: Record<string, string>;
   signal: AbortSignal;
   /** Answers what the agent sends. */
   client: acp.ClientApp;
@@ -116,7 +119,7 @@ export async function closingOnFailure<Result>(link: AgentLink, work: () => Prom
   }
 }
 
-function launchOf({ setup, name, preset }: DeclaredAgent, { cwd, trusted, credentialEnv }: LinkOptions): Launch {
+function launchOf({ setup, name, preset }: DeclaredAgent, { cwd, trusted, switchedOff, env }: LinkOptions): Launch {
   const { settings } = setup;
   const presets = PRESET_NAMES.join(", ");
   if (settings.transports) {
@@ -136,7 +139,8 @@ function launchOf({ setup, name, preset }: DeclaredAgent, { cwd, trusted, creden
     command: typeof command === "string" ? command : command(setup.runtimes),
     args: settings.args ?? preset?.args ?? [],
     cwd,
-    env: { ...setup.env, ...preset?.env, ...credentialEnv },
+    env: { ...setup.env, ...preset?.env, ...env },
     trusted,
+    switchedOff,
   };
 }

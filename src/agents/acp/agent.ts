@@ -15,5 +15,7 @@ export function createAcpAgent(setup: AdapterSetup, name: string): Agent {
     capabilities: { resume: true, cost: preset?.reportsCost },
     probe: async (signal) => (await import("./probe.ts")).probe(declared, signal),
     open: async (context) => (await import("./conversation.ts")).openConversation(declared, context),
+    listCommands:
+      preset?.prepare && (async (cwd, signal) => (await import("./probe.ts")).listCommands(declared, cwd, signal)),
   };
 }

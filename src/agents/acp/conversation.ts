@@ -3,8 +3,9 @@ import * as acp from "@agentclientprotocol/sdk";
 import { AgentError } from "../agent.ts";
 import type { Conversation, ConversationContext, Prompt, TurnSettings } from "../agent.ts";
 import type { AgentFailure } from "../events.ts";
+import type { LoadedItem } from "../loaded.ts";
 import { closingOnFailure, startAgent, type AgentLink, type DeclaredAgent } from "./agent-link.ts";
-import { contentOf, usageOf } from "./events.ts";
+import { commandsOf, contentOf, usageOf } from "./events.ts";
 import { stopNotice } from "./failures.ts";
 import { selectorOf } from "./session-options.ts";
 import { openSession, type Session } from "./session.ts";
@@ -18,18 +19,24 @@ const CANCELLED: acp.RequestPermissionResponse = { outcome: { outcome: "cancelle
 export async function openConversation(declared: DeclaredAgent, context: ConversationContext): Promise<Conversation> {
   // Unset while the session opens, which drops the history that `session/load` replays.
   let conversation: AcpConversation | undefined;
+  // An agent may list its commands before it has finished opening the session.
+  let earlyCommands: acp.SessionNotification | undefined;
   const client = acp
     .client()
-    .onNotification("session/update", ({ params }) => conversation?.receive(params))
+    .onNotification("session/update", ({ params }) => {
+      if (conversation) conversation.receive(params);
+      else if (params.update.sessionUpdate === "available_commands_update") earlyCommands = params;
+    })
     .onRequest("session/request_permission", ({ params }) => conversation?.decide(params) ?? CANCELLED);
 
-  const { cwd, trusted, signal } = context;
-  const link = await startAgent(declared, { cwd, trusted, signal, client, credentialEnv: context.credential.env });
+  const { cwd, trusted, switchedOff, signal } = context;
+  const link = await startAgent(declared, { cwd, trusted, switchedOff, signal, client, env: context.credential.env });
   return closingOnFailure(link, async () => {
     const session = await openSession(link, context);
     const watch = await link.sideChannel?.watch(session.sessionId, context);
     await drainOutput();
     conversation = new AcpConversation(link, session, watch, context);
+    if (earlyCommands) conversation.receive(earlyCommands);
     return conversation;
   });
 }
@@ -40,16 +47,19 @@ interface Turn {
 }
 
 class AcpConversation implements Conversation {
+  readonly setMcpServer: Conversation["setMcpServer"];
   private readonly link: AgentLink;
   private readonly sessionId: string;
   private readonly watch: SessionWatch | undefined;
   private readonly context: ConversationContext;
   private options: acp.SessionConfigOption[];
+  private commands: LoadedItem[] = [];
   private isNew: boolean;
   private turn: Turn | undefined;
   private closed = false;
 
   constructor(link: AgentLink, session: Session, watch: SessionWatch | undefined, context: ConversationContext) {
+    this.setMcpServer = link.sideChannel?.setMcpServer.bind(link.sideChannel);
     this.link = link;
     this.sessionId = session.sessionId;
     this.watch = watch;
@@ -100,6 +110,13 @@ class AcpConversation implements Conversation {
     return this.watch?.isBusy() ?? this.turn !== undefined;
   }
 
+  async listLoaded(): Promise<LoadedItem[]> {
+    const others = (await this.link.sideChannel?.listLoaded()) ?? [];
+    // In ACP a skill is one more command.
+    const isSkill = ({ name }: LoadedItem) => others.some((other) => other.kind === "skill" && other.name === name);
+    return [...this.commands.filter((command) => !isSkill(command)), ...others];
+  }
+
   async close(): Promise<void> {
     this.closed = true;
     await this.link.close();
@@ -108,7 +125,10 @@ class AcpConversation implements Conversation {
   receive({ sessionId, update }: acp.SessionNotification): void {
     if (sessionId !== this.sessionId) return;
     if (update.sessionUpdate === "config_option_update") this.options = update.configOptions;
-    else if (update.sessionUpdate === "tool_call" || update.sessionUpdate === "tool_call_update") {
+    else if (update.sessionUpdate === "available_commands_update") {
+      this.commands = commandsOf(update);
+      this.context.emit({ type: "loadedChanged" });
+    } else if (update.sessionUpdate === "tool_call" || update.sessionUpdate === "tool_call_update") {
       this.turn?.toolCalls.update(update);
     } else {
       const content = contentOf(update);

@@ -1,7 +1,8 @@
 // Turns ACP's updates and usage into the host's events.
-import type { ContentBlock, SessionUpdate } from "@agentclientprotocol/sdk";
+import type { AvailableCommandsUpdate, ContentBlock, SessionUpdate } from "@agentclientprotocol/sdk";
 import * as z from "zod";
 import type { ContentEvent, UsageIncrement } from "../events.ts";
+import type { LoadedItem } from "../loaded.ts";
 
 /** The part of a reply that an update holds, if it is not about a tool call. */
 export function contentOf(update: SessionUpdate): ContentEvent | undefined {
@@ -15,6 +16,15 @@ export function contentOf(update: SessionUpdate): ContentEvent | undefined {
     default:
       return undefined;
   }
+}
+
+export function commandsOf({ availableCommands }: AvailableCommandsUpdate): LoadedItem[] {
+  return availableCommands.map(({ name, description, input }) => ({
+    kind: "command",
+    name,
+    description,
+    argumentHint: input?.hint,
+  }));
 }
 
 function textOf(block: ContentBlock): string {

@@ -1,8 +1,9 @@
 import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { devNull, tmpdir } from "node:os";
 import { join } from "node:path";
 import { client } from "@agentclientprotocol/sdk";
 import { AgentError, type AgentProbe, type ModelListing } from "../agent.ts";
+import type { LoadedItem } from "../loaded.ts";
 import { closingOnFailure, startAgent, type AgentLink, type DeclaredAgent } from "./agent-link.ts";
 import { modelsOf } from "./session-options.ts";
 
@@ -10,8 +11,8 @@ export async function probe(declared: DeclaredAgent, signal: AbortSignal): Promi
   // An empty folder, so that no project's settings load.
   const cwd = await mkdtemp(join(tmpdir(), "hostler-probe-"));
   try {
-    const credentialEnv = declared.setup.sharedCredentialEnv();
-    const link = await startAgent(declared, { cwd, trusted: false, credentialEnv, signal, client: client() });
+    const env = declared.setup.sharedCredentialEnv();
+    const link = await startAgent(declared, { cwd, trusted: false, env, signal, client: client() });
     const models = await closingOnFailure(link, () => link.sideChannel?.listModels() ?? listThroughSession(link, cwd));
     await link.close();
     return { models };
@@ -21,6 +22,16 @@ export async function probe(declared: DeclaredAgent, signal: AbortSignal): Promi
   } finally {
     await rm(cwd, { recursive: true, force: true, maxRetries: 3 });
   }
+}
+
+/** Only through a side channel: ACP itself lists commands only in a session, which the agent would keep. */
+export async function listCommands(declared: DeclaredAgent, cwd: string, signal: AbortSignal): Promise<LoadedItem[]> {
+  // With git switched off it finds no repository, and so leaves no note of its own in one.
+  const env = { ...declared.setup.sharedCredentialEnv(), GIT_DIR: devNull };
+  const link = await startAgent(declared, { cwd, trusted: false, env, signal, client: client() });
+  const items = await closingOnFailure(link, async () => link.sideChannel?.listCommands() ?? []);
+  await link.close();
+  return items;
 }
 
 async function listThroughSession({ agent, capabilities }: AgentLink, cwd: string): Promise<ModelListing[]> {

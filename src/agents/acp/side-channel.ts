@@ -1,5 +1,6 @@
 // What a preset can add to ACP, for an agent that has another way in to its process.
 import type { ConversationContext, ModelListing } from "../agent.ts";
+import type { LoadedItem, SwitchedOff } from "../loaded.ts";
 
 export interface Launch {
   command: string;
@@ -8,12 +9,18 @@ export interface Launch {
   env: Record<string, string>;
   /** Whether the folder's own hooks and MCP servers may run. */
   trusted: boolean;
+  switchedOff?: SwitchedOff;
 }
 
 /** Usable once the process has answered `initialize`. */
 export interface SideChannel {
   /** Lists the models without starting a session. */
   listModels(): Promise<ModelListing[]>;
+  /** Lists the skills and commands without starting a session or an MCP server. */
+  listCommands(): Promise<LoadedItem[]>;
+  /** What ACP does not tell: skills and MCP servers. */
+  listLoaded(): Promise<LoadedItem[]>;
+  setMcpServer(name: string, running: boolean): Promise<void>;
   /** Called before the session's first prompt. From then on the side channel, not ACP, reports its usage. */
   watch(sessionId: string, context: ConversationContext): Promise<SessionWatch>;
   /** Called when the process has gone. */

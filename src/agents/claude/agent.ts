@@ -14,5 +14,9 @@ export function createClaudeAgent(setup: AdapterSetup): Agent {
       const { openConversation } = await import("./conversation.ts");
       return openConversation(setup, context);
     },
+    async listCommands(cwd, signal) {
+      const { listCommands } = await import("./loaded.ts");
+      return listCommands(setup, cwd, signal);
+    },
   };
 }

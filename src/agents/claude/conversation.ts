@@ -5,10 +5,12 @@ import type { Logger } from "pino";
 import type { AdapterSetup } from "../adapter-setup.ts";
 import { AgentError, type Conversation, type ConversationContext, type Prompt, type TurnSettings } from "../agent.ts";
 import type { AgentEvent } from "../events.ts";
+import type { LoadedItem } from "../loaded.ts";
 import { endpointFor } from "../transports.ts";
 import { Translator } from "./events.ts";
 import { hostToolServer } from "./host-tools.ts";
 import { launchOptions, liveSettings, type LiveSettings } from "./launch-settings.ts";
+import { listLoaded } from "./loaded.ts";
 import { permissionOptions } from "./permissions.ts";
 import { QUESTION_TOOL } from "./questions.ts";
 import { ClaudeRuntime, loadSdk } from "./runtime.ts";
@@ -63,6 +65,7 @@ interface Parts {
 class ClaudeConversation implements Conversation {
   private readonly context: ConversationContext;
   private readonly runtime: ClaudeRuntime;
+  private readonly standIn: StandIn | undefined;
   private readonly log: Logger;
   private readonly turn = new TurnTracker();
   private readonly usage: UsageMeter;
@@ -76,6 +79,7 @@ class ClaudeConversation implements Conversation {
   constructor(context: ConversationContext, { runtime, standIn, log, ...parts }: Parts) {
     this.context = context;
     this.runtime = runtime;
+    this.standIn = standIn;
     this.log = log;
     this.usage = parts.usage;
     this.applied = liveSettings(context.settings, context.trusted);
@@ -122,6 +126,10 @@ class ClaudeConversation implements Conversation {
     // On hearing this, the host ends the turn by itself.
     if (this.translator.isIdle) this.turn.abandon();
     return !this.translator.isIdle;
+  }
+
+  listLoaded(): Promise<LoadedItem[]> {
+    return listLoaded(this.runtime.query, this.standIn);
   }
 
   async close(): Promise<void> {

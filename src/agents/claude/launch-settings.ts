@@ -1,6 +1,8 @@
 // How Claude is set up for one chat.
 import type { EffortLevel, Options, Settings } from "@anthropic-ai/claude-agent-sdk";
+import type { AdapterSetup } from "../adapter-setup.ts";
 import { AgentError, type ConversationContext, type ConversationStart, type TurnSettings } from "../agent.ts";
+import type { SwitchedOff } from "../loaded.ts";
 import type { Endpoint } from "../transports.ts";
 import type { LaunchOptions } from "./runtime.ts";
 
@@ -61,8 +63,28 @@ export function launchOptions(context: ConversationContext, endpoint: Endpoint |
     forwardSubagentText: true,
     settings: {
       ...overrides(endpoint, live.model),
+      ...(context.switchedOff && leavingOut(context.switchedOff)),
       disableSkillShellExecution: live.disableSkillShellExecution ?? undefined,
     },
+  };
+}
+
+/** For a process that is only asked questions: no hook or MCP server runs, and no conversation is stored. */
+export function inertOptions(setup: AdapterSetup, cwd: string): LaunchOptions {
+  return {
+    cwd,
+    env: setup.sharedCredentialEnv(),
+    settings: { disableAllHooks: true },
+    strictMcpConfig: true,
+    persistSession: false,
+  };
+}
+
+/** Not `toggleMcpServer`, which writes to the user's own config and so would bind their other sessions too. */
+function leavingOut({ skills, mcpServers }: SwitchedOff): Settings {
+  return {
+    skillOverrides: Object.fromEntries(skills.map((name) => [name, "off"])),
+    deniedMcpServers: mcpServers.map((serverName) => ({ serverName })),
   };
 }
 

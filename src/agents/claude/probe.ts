@@ -5,17 +5,11 @@ import type { AdapterSetup } from "../adapter-setup.ts";
 import type { AgentProbe, ModelListing } from "../agent.ts";
 import { configuredModels } from "../transports.ts";
 import { SIGN_IN_HINT } from "./failures.ts";
+import { inertOptions } from "./launch-settings.ts";
 import { ClaudeRuntime, loadSdk, type LaunchOptions } from "./runtime.ts";
 
 export async function probeClaude(setup: AdapterSetup, signal: AbortSignal): Promise<AgentProbe> {
-  const options: LaunchOptions = {
-    cwd: tmpdir(),
-    env: setup.sharedCredentialEnv(),
-    settingSources: ["user"],
-    settings: { disableAllHooks: true },
-    strictMcpConfig: true,
-    persistSession: false,
-  };
+  const options: LaunchOptions = { ...inertOptions(setup, tmpdir()), settingSources: ["user"] };
   const runtime = new ClaudeRuntime(await loadSdk(setup), setup, options, signal);
   const { models, account } = await runtime.ready();
   try {

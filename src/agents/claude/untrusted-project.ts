@@ -19,6 +19,8 @@ const PLAIN_KEYS = new Set([
 
 export interface StandIn {
   folder: string;
+  /** For each of its files, the project's file that it was made from. */
+  originals: Map<string, string>;
   remove: () => Promise<void>;
 }
 
@@ -29,14 +31,15 @@ export async function makeStandIn(cwd: string, env: Record<string, string>): Pro
   await mkdir(parent, { recursive: true, mode: 0o700 });
   const folder = await mkdtemp(join(parent, "project-"));
   const remove = () => rm(folder, { recursive: true, force: true });
+  const originals = new Map<string, string>();
   try {
     for (const project of projectFolders(cwd, home))
-      await copyPrompts(join(project, ".claude"), join(folder, ".claude"));
+      await copyPrompts(join(project, ".claude"), join(folder, ".claude"), originals);
   } catch (error) {
     await remove();
     throw error;
   }
-  return { folder, remove };
+  return { folder, originals, remove };
 }
 
 /** From the root of the repository down to `cwd`, so that the nearest copy of a name is written last. */
@@ -46,7 +49,7 @@ function projectFolders(cwd: string, home: string): string[] {
   return isTop ? [cwd] : [...projectFolders(dirname(cwd), home), cwd];
 }
 
-async function copyPrompts(from: string, to: string): Promise<void> {
+async function copyPrompts(from: string, to: string, originals: StandIn["originals"]): Promise<void> {
   const skills = (await entriesOf(join(from, "skills"))).map(({ name }) => join("skills", name, "SKILL.md"));
   for (const path of [...skills, ...(await markdownUnder(from, "commands"))]) {
     const text = await readSmallFile(join(from, path));
@@ -54,6 +57,7 @@ async function copyPrompts(from: string, to: string): Promise<void> {
     const skillFolder = skills.includes(path) ? dirname(join(from, path)) : undefined;
     await mkdir(dirname(join(to, path)), { recursive: true });
     await writeFile(join(to, path), plainPrompt(text, skillFolder));
+    originals.set(join(to, path), join(from, path));
   }
 }
 

@@ -20,6 +20,10 @@ export function createCodexAgent(setup: AdapterSetup): Agent {
       const { CodexConversation } = await import("./conversation.ts");
       return CodexConversation.open(setup, context, await shared.join(context));
     },
+    async listCommands(cwd, signal) {
+      const { listSkills } = await import("./loaded.ts");
+      return shared.borrow(signal, (server) => listSkills(server.rpc, cwd));
+    },
     close: () => shared.close(),
   };
 }

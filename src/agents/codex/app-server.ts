@@ -4,11 +4,12 @@ import type { JsonObject } from "../../protocol/state.ts";
 import type { AdapterSetup } from "../adapter-setup.ts";
 import type { PermissionDecision } from "../agent.ts";
 import type { AgentFailure } from "../events.ts";
+import { openGate } from "../process/gate.ts";
 import type { AgentProcess } from "../process/supervisor.ts";
 import type { Runtimes } from "../runtimes.ts";
 import { Rpc, type RpcHandlers } from "./rpc.ts";
-import { GATE_ARGUMENTS, gateConfig, openGate } from "./tool-gate.ts";
-import type { HookInput, Model } from "./wire.ts";
+import { GATE_ARGUMENTS, gateConfig } from "./tool-gate.ts";
+import type { HookInput, McpStatus, Model, Notification } from "./wire.ts";
 
 /** Chatty notifications that the adapter has no use for. */
 const UNWANTED_NOTIFICATIONS = [
@@ -32,13 +33,18 @@ export class AppServer {
   readonly rpc: Rpc;
   readonly exited: Promise<AgentFailure>;
   readonly owners: Set<ThreadOwner>;
+  /** By thread and name. Kept here, since they start to come before the thread has an owner. */
+  readonly mcpStatuses = new Map<string, Map<string, McpStatus>>();
   /** What every thread's config must hold for the tool gate to run. */
   gateConfig: JsonObject = {};
 
   static async start(setup: AdapterSetup, signal: AbortSignal): Promise<AppServer> {
     const { command = nativeBinary(setup.runtimes), args = [] } = setup.settings;
     const owners = new Set<ThreadOwner>();
-    const gateEnv = await openGate((input) => requireOwner(owners, input.session_id).onHook(input), signal);
+    const gateEnv = await openGate(async (json) => {
+      const input = JSON.parse(json) as HookInput;
+      return requireOwner(owners, input.session_id).onHook(input);
+    }, signal);
     const agentProcess = setup.supervisor.spawn(
       command,
       // A thread that stayed loaded after its chat closed would ignore the settings of the next resume.
@@ -59,7 +65,10 @@ export class AppServer {
     this.exited = agentProcess.exited;
     this.owners = owners;
     const handlers: RpcHandlers = {
-      onNotification: (notification) => findOwner(owners, notification.params.threadId)?.onNotification(notification),
+      onNotification: (notification) => {
+        this.#noteMcpStatus(notification);
+        findOwner(owners, notification.params.threadId)?.onNotification(notification);
+      },
       onRequest: async (request) => requireOwner(owners, request.params.threadId).onRequest(request),
     };
     this.rpc = new Rpc(agentProcess, handlers, log);
@@ -74,6 +83,13 @@ export class AppServer {
       cursor = page.nextCursor;
     } while (cursor);
     return models;
+  }
+
+  #noteMcpStatus({ method, params }: Notification): void {
+    if (method === "thread/closed") this.mcpStatuses.delete(params.threadId);
+    if (method !== "mcpServer/startupStatus/updated") return;
+    const statuses = this.mcpStatuses.get(params.threadId) ?? new Map<string, McpStatus>();
+    this.mcpStatuses.set(params.threadId, statuses.set(params.name, params));
   }
 
   async #initialize(): Promise<void> {

@@ -9,11 +9,13 @@ import type {
   TurnSettings,
 } from "../agent.ts";
 import type { AgentEvent, AgentFailure } from "../events.ts";
+import type { LoadedItem } from "../loaded.ts";
 import type { Membership } from "../shared-runtime.ts";
 import { endpointFor } from "../transports.ts";
 import type { AppServer, ThreadOwner } from "./app-server.ts";
 import { EventTranslator, type Thread } from "./events.ts";
 import { failureOf, signInCure } from "./failures.ts";
+import { invokedSkill, listLoaded } from "./loaded.ts";
 import { openThread, type LoadedThread } from "./open-thread.ts";
 import { answerHook, answerRequest } from "./requests.ts";
 import type { HookInput, Notification, ServerRequest, UserInput } from "./wire.ts";
@@ -80,7 +82,8 @@ export class CodexConversation implements Conversation, ThreadOwner {
     const threadId = this.#threadId;
     const expectedTurnId = this.#translator.threads.get(threadId)?.turnId;
     if (!expectedTurnId) return false;
-    return this.#server.rpc.request("turn/steer", { threadId, expectedTurnId, input: inputOf(prompt) }).then(
+    const input = await this.#inputOf(prompt);
+    return this.#server.rpc.request("turn/steer", { threadId, expectedTurnId, input }).then(
       () => true,
       () => false,
     );
@@ -94,6 +97,10 @@ export class CodexConversation implements Conversation, ThreadOwner {
   async isBusy(): Promise<boolean> {
     const { thread } = await this.#server.rpc.request("thread/read", { threadId: this.#threadId });
     return thread.status.type === "active";
+  }
+
+  listLoaded(): Promise<LoadedItem[]> {
+    return listLoaded(this.#server, this.#loaded, this.#context.cwd);
   }
 
   async close(): Promise<void> {
@@ -118,6 +125,7 @@ export class CodexConversation implements Conversation, ThreadOwner {
       }
     }
     for (const event of this.#translator.translate(notification)) this.#emit(event);
+    if (method === "mcpServer/startupStatus/updated") this.#emit({ type: "loadedChanged" });
     if (method === "thread/closed") this.#unloads.emit(params.threadId);
     // A turn that was cancelled before it began could not be interrupted then.
     if (method === "turn/started" && this.#stopping) void this.#interruptAll();
@@ -157,13 +165,17 @@ export class CodexConversation implements Conversation, ThreadOwner {
     }
     const { turn } = await this.#server.rpc.request("turn/start", {
       threadId: this.#threadId,
-      input: inputOf(prompt),
+      input: await this.#inputOf(prompt),
       model: settings.model?.id,
       effort: await this.#effortFor(settings),
       // Each call has been put to the host. Codex's sandbox would only undo what was approved, and not every system has it.
       sandboxPolicy: { type: "dangerFullAccess" },
     });
     return turn.id;
+  }
+
+  async #inputOf(prompt: Prompt): Promise<UserInput[]> {
+    return [...contentOf(prompt), ...(await invokedSkill(this.#server.rpc, prompt, this.#context))];
   }
 
   /** A thread keeps its last effort, so going back to the default means naming it. */
@@ -223,7 +235,7 @@ export class CodexConversation implements Conversation, ThreadOwner {
   }
 }
 
-function inputOf({ text, images }: Prompt): UserInput[] {
+function contentOf({ text, images }: Prompt): UserInput[] {
   const pictures = images.map(({ mediaType, base64 }): UserInput => ({
     type: "image",
     url: `data:${mediaType};base64,${base64}`,

@@ -3,6 +3,7 @@ import type { ConversationContext, ConversationStart, HostToolDefinition, TurnSe
 import type { Endpoint } from "../transports.ts";
 import type { AppServer } from "./app-server.ts";
 import { refusesNewProvider } from "./failures.ts";
+import { configuredServers, leavingOut } from "./loaded.ts";
 import type { Rpc } from "./rpc.ts";
 import { trustParams } from "./trust.ts";
 import type { OpenedThread, ThreadParams } from "./wire.ts";
@@ -23,6 +24,7 @@ export interface LoadedThread extends OpenedThread {
   configuredEffort: string | null;
   /** Part of the config follows from this, and changes only when the thread is loaded again. */
   atFullLevel: boolean;
+  configuredServers: string[];
 }
 
 /** Starts, resumes or forks a thread. Codex keeps few of these settings, so each of the three sends them all. */
@@ -34,6 +36,7 @@ export async function openThread(
   const { config, layers } = await rpc.request("config/read", { cwd: context.cwd, includeLayers: true });
   const trust = await trustParams(context, config, layers ?? []);
   const atFullLevel = settings.level === "full";
+  const servers = configuredServers(layers ?? [], context.trusted);
   const params: ThreadParams = {
     cwd: context.cwd,
     model: settings.model?.id,
@@ -46,6 +49,7 @@ export async function openThread(
     config: {
       ...trust.config,
       ...gateConfig,
+      ...(context.switchedOff && leavingOut(context.switchedOff, servers)),
       ...(endpoint && providerConfig(endpoint)),
       ...(!atFullLevel && BELOW_FULL_LEVEL),
       "shell_environment_policy.set": context.credential.env,
@@ -56,7 +60,7 @@ export async function openThread(
     },
   };
   const opened = await load(rpc, start, params, context.tools);
-  return { ...opened, configuredEffort: config.model_reasoning_effort, atFullLevel };
+  return { ...opened, configuredEffort: config.model_reasoning_effort, atFullLevel, configuredServers: servers };
 }
 
 async function load(

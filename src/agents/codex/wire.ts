@@ -1,7 +1,21 @@
 // The parts of the app server's protocol that the adapter uses. `codex app-server generate-ts` prints all of it.
 import type { JsonObject } from "../../protocol/state.ts";
 
-export type UserInput = { type: "text"; text: string } | { type: "image"; url: string };
+export type UserInput =
+  { type: "text"; text: string } | { type: "image"; url: string } | { type: "skill"; name: string; path: string };
+
+export interface Skill {
+  name: string;
+  description: string;
+  path: string;
+  enabled: boolean;
+}
+
+export interface McpStatus {
+  name: string;
+  status: "starting" | "ready" | "failed" | "cancelled";
+  error?: string | null;
+}
 
 export interface Model {
   model: string;
@@ -23,6 +37,7 @@ export interface Config {
 export interface ConfigLayer {
   /** Only a project's layer has a `dotCodexFolder`. */
   name: { dotCodexFolder?: string };
+  config: { mcp_servers?: JsonObject };
   disabledReason?: string | null;
 }
 
@@ -48,6 +63,7 @@ export interface OpenedThread {
   thread: { id: string };
   model: string;
   reasoningEffort: string | null;
+  instructionSources: string[];
 }
 
 interface InThread {
@@ -60,7 +76,9 @@ export interface Methods {
   "account/read": [JsonObject, { account: unknown; requiresOpenaiAuth: boolean }];
   "config/read": [{ cwd?: string; includeLayers?: boolean }, { config: Config; layers?: ConfigLayer[] | null }];
   "hooks/list": [JsonObject, { data: { hooks: Hook[] }[] }];
+  "mcpServerStatus/list": [InThread & { serverName: string; detail: "toolsAndAuthOnly" }, unknown];
   "model/list": [{ cursor: string | null }, { data: Model[]; nextCursor: string | null }];
+  "skills/list": [{ cwds: string[]; forceReload: boolean }, { data: { skills: Skill[] }[] }];
   "thread/start": [ThreadParams & { dynamicTools: JsonObject[] }, OpenedThread];
   "thread/resume": [ThreadParams & InThread & { excludeTurns: true }, OpenedThread];
   "thread/fork": [ThreadParams & InThread & { excludeTurns: true; lastTurnId?: string }, OpenedThread];
@@ -140,7 +158,7 @@ export type Notification =
   | Message<"item/started" | "item/completed", { item: Item }>
   | Message<"turn/started" | "turn/completed", { turn: Turn }>
   | Message<"thread/tokenUsage/updated", { tokenUsage: { total: TokenCounts; last: TokenCounts } }>
-  | Message<"mcpServer/startupStatus/updated", { name: string; error?: string | null }>
+  | Message<"mcpServer/startupStatus/updated", McpStatus>
   | Message<"thread/closed", object>
   | Message<"error", { error: TurnError; willRetry: boolean }>;
 

@@ -1,6 +1,14 @@
+import type { ProtectedResource } from "../../protocol/state.ts";
 import type { AdapterSetup } from "../adapter-setup.ts";
 import type { Agent } from "../agent.ts";
 import { SharedRuntime } from "../shared-runtime.ts";
+
+const GITHUB: ProtectedResource = {
+  resource: "https://api.github.com",
+  resource_name: "GitHub Copilot",
+  authorization_servers: ["https://github.com/login/oauth"],
+  scopes_supported: ["read:user", "user:email"],
+};
 
 export function createCopilotAgent(setup: AdapterSetup): Agent {
   const shared = new SharedRuntime(async (signal) => {
@@ -11,14 +19,28 @@ export function createCopilotAgent(setup: AdapterSetup): Agent {
     displayName: "Copilot",
     description: "GitHub Copilot, with a GitHub account or an endpoint of your own",
     capabilities: { resume: true, fork: true, questions: true },
-    async probe(signal) {
+    get protectedResource() {
+      return reachesGitHub(setup) ? GITHUB : undefined;
+    },
+    async probe(signal, token) {
       const { probe } = await import("./probe.ts");
-      return shared.borrow(signal, (runtime) => runtime.whileAlive(probe(runtime.client, setup.settings)));
+      return shared.borrow(signal, (runtime) => runtime.whileAlive(probe(runtime.client, setup.settings, token)));
     },
     async open(context) {
       const { openConversation } = await import("./conversation.ts");
       return openConversation(setup, shared, context);
     },
+    async listCommands(cwd, signal) {
+      const { listCommands } = await import("./loaded.ts");
+      return shared.borrow(signal, (runtime) => runtime.whileAlive(listCommands(runtime.client, cwd)));
+    },
     close: () => shared.close(),
   };
+}
+
+/** A token for github.com is of no use offline, and must not be sent to another GitHub host. */
+function reachesGitHub({ env, settings, runtimes }: AdapterSetup): boolean {
+  const host = env.COPILOT_GH_HOST || env.GH_HOST || "github.com";
+  const isInstalled = settings.command !== undefined || runtimes.isInstalled("copilotcli");
+  return isInstalled && env.COPILOT_OFFLINE !== "true" && /^(https:\/\/)?github\.com\/?$/i.test(host);
 }

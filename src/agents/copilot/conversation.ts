@@ -3,11 +3,13 @@ import type { CopilotSession, MessageOptions, SessionEvent } from "@github/copil
 import type { Logger } from "pino";
 import type { AdapterSetup } from "../adapter-setup.ts";
 import type { Conversation, ConversationContext, Prompt, TurnSettings } from "../agent.ts";
+import type { LoadedItem } from "../loaded.ts";
 import type { Membership, SharedRuntime } from "../shared-runtime.ts";
 import { endpointFor, type Endpoint } from "../transports.ts";
 import { BackgroundCommands } from "./background.ts";
 import { EventTranslator } from "./events.ts";
 import { requestError } from "./failures.ts";
+import { changesLoaded, listLoaded, setMcpServer } from "./loaded.ts";
 import { permissionHandlers } from "./permissions.ts";
 import { messageOptions } from "./prompt.ts";
 import type { CopilotRuntime } from "./runtime.ts";
@@ -91,6 +93,14 @@ class CopilotConversation implements Conversation {
     return processing;
   }
 
+  listLoaded(): Promise<LoadedItem[]> {
+    return listLoaded(this.#parts.session, this.#parts.context.cwd);
+  }
+
+  setMcpServer(name: string, running: boolean): Promise<void> {
+    return setMcpServer(this.#parts.session, name, running);
+  }
+
   async close(): Promise<void> {
     const { session, membership } = this.#parts;
     this.#stopListening();
@@ -139,6 +149,7 @@ class CopilotConversation implements Conversation {
     const { context, events } = this.#parts;
     for (const translated of events.translate(event)) context.emit(translated);
     if (event.type === "session.background_tasks_changed") void this.#reportBackground();
+    if (changesLoaded(event)) context.emit({ type: "loadedChanged" });
   }
 
   async #reportBackground(): Promise<void> {

@@ -13,9 +13,14 @@ export async function messageOptions(session: CopilotSession, prompt: Prompt): P
 
 /** Skills and command files only: the built-in commands change permissions and models behind the host's back. */
 async function expandCommand(session: CopilotSession, text: string): Promise<string> {
-  const [, name, input] = SLASH_COMMAND.exec(text) ?? [];
-  if (!name) return text;
-  const { commands } = await session.rpc.commands.list({ includeBuiltins: true });
+  const [, typed, input] = SLASH_COMMAND.exec(text) ?? [];
+  if (!typed) return text;
+  const [{ commands }, { skills }] = await Promise.all([
+    session.rpc.commands.list({ includeBuiltins: true }),
+    session.rpc.skills.list(),
+  ]);
+  // A plugin's skill has a longer name as a command.
+  const name = skills.find((skill) => skill.name === typed)?.commandName ?? typed;
   if (commands.find((command) => command.name === name)?.kind !== "skill") return text;
   const result = await session.rpc.commands.invoke({ name, input });
   return result.kind === "agent-prompt" ? result.prompt : text;

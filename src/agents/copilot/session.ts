@@ -11,8 +11,14 @@ export async function openSession(
   context: ConversationContext,
   chatConfig: SessionConfigBase,
 ): Promise<CopilotSession> {
-  const { start, trusted } = context;
-  const config = { ...chatConfig, ...(await folderConfig(client, context)) };
+  const { start, trusted, switchedOff } = context;
+  const folder = await folderConfig(client, context);
+  const config = {
+    ...chatConfig,
+    ...folder,
+    disabledSkills: switchedOff?.skills,
+    disabledMcpServers: [...(folder.disabledMcpServers ?? []), ...(switchedOff?.mcpServers ?? [])],
+  };
   switch (start.kind) {
     case "new":
       return client.createSession({
@@ -33,6 +39,7 @@ export function sessionConfig(context: ConversationContext, endpoint: Endpoint |
     clientName: "hostler",
     workingDirectory: context.cwd,
     streaming: true,
+    gitHubToken: context.token,
     model: context.settings.model?.id,
     reasoningEffort: context.settings.effort,
     provider: endpoint && providerOf(endpoint),

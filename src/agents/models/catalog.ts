@@ -17,6 +17,8 @@ export interface CatalogOptions {
   probeTimeoutMs: number;
   /** Changes with whatever an agent's list depends on, such as its settings. A stored list of another is stale. */
   fingerprint(agent: AgentId): string;
+  /** The one that a client has pushed for the agent. */
+  token?(agent: AgentId): string | undefined;
   onChange(): void;
 }
 
@@ -78,10 +80,10 @@ export class Catalog {
     return usable ? { ...named, state: "ready" } : { ...named, state: "signedOut", problem: probe.signedOut };
   }
 
-  /** Asks the runtime. Never rejects: a failure becomes the agent's status. */
+  /** Asks the runtime. Never rejects: a failure becomes the agent's status. The answer is for the latest token. */
   check(id: AgentId): Promise<void> {
     const entry = this.#entry(id);
-    return (entry.checking ??= this.#probe(id, entry).finally(() => (entry.checking = undefined)));
+    return (entry.checking ??= this.#probeUntilCurrent(id, entry).finally(() => (entry.checking = undefined)));
   }
 
   /** Starts a check of each agent whose list is unknown or old, and waits for none. */
@@ -128,7 +130,15 @@ export class Catalog {
     return `Cannot tell which agent has the model "${query}", because a model list is unavailable. ${problems} Mend that, or name the agent.`;
   }
 
-  async #probe(id: AgentId, entry: Entry): Promise<void> {
+  async #probeUntilCurrent(id: AgentId, entry: Entry): Promise<void> {
+    let token: string | undefined;
+    do {
+      token = this.#options.token?.(id);
+      await this.#probe(id, entry, token);
+    } while (token !== this.#options.token?.(id) && !this.#closing.signal.aborted);
+  }
+
+  async #probe(id: AgentId, entry: Entry, token: string | undefined): Promise<void> {
     const { facts, probeTimeoutMs } = this.#options;
     const abort = new AbortController();
     const stop = () => abort.abort(new Error(`${entry.agent.displayName} did not list its models in time.`));
@@ -138,10 +148,11 @@ export class Catalog {
       const aborted = new Promise<never>((_, reject) =>
         abort.signal.addEventListener("abort", () => reject(abort.signal.reason)),
       );
-      const probe = await Promise.race([aborted, entry.agent.probe(abort.signal)]);
+      const probe = await Promise.race([aborted, entry.agent.probe(abort.signal, token)]);
       entry.probe = { ...probe, fingerprint: this.#options.fingerprint(id), checkedMs: this.#options.now() };
       entry.failure = undefined;
-      facts.set(`models:${id}`, entry.probe);
+      // The next host will not have the token.
+      if (token === undefined) facts.set(`models:${id}`, entry.probe);
     } catch (error) {
       const kind = error instanceof AgentError ? error.kind : "failed";
       entry.failure = { kind, message: messageOf(error), atMs: this.#options.now() };

@@ -31,7 +31,9 @@ export async function readAttachments(
   attachments: Attachment[],
   { inline }: { inline: boolean },
 ): Promise<{ notes: string[]; images: Image[] }> {
-  const all = await Promise.all(attachments.map((attachment) => read(host, attachment, inline)));
+  // Such as a completed slash command, which only marks a part of the text.
+  const filled = attachments.filter((each) => each.type !== "simple" || each.modelRepresentation !== undefined);
+  const all = await Promise.all(filled.map((attachment) => read(host, attachment, inline)));
   return {
     notes: all.filter((each) => typeof each === "string"),
     images: all.filter((each) => typeof each !== "string"),

@@ -10,6 +10,7 @@ import {
 import type { AgentEvent, AgentFailure, ToolUse } from "../../agents/events.ts";
 import type { ChatId } from "../../protocol/identity.ts";
 import { within } from "../clock.ts";
+import type { Inventory } from "../customizations/inventory.ts";
 import { noteUnpricedTurn, recordUsage } from "../delegation/spending.ts";
 import { isTrusted } from "../folders.ts";
 import type { Host } from "../host.ts";
@@ -42,7 +43,8 @@ export class Link {
   readonly #listener: LinkListener;
   readonly #abort = new AbortController();
   readonly #seen = new RecentIds();
-  readonly #openedWith: { transport: string | undefined; trusted: boolean; cwd: string };
+  readonly #openedWith: { transport: string | undefined; trusted: boolean; cwd: string; token?: string };
+  readonly #inventory: Inventory;
   readonly #revoke: () => void;
   /** `retired` still serves its last run, but takes no other and no longer speaks for the chat. */
   #phase: "open" | "retired" | "closed" = "open";
@@ -67,7 +69,9 @@ export class Link {
       transport: settings.model?.transport,
       trusted: isTrusted(host, session.project),
       cwd: session.cwd,
+      token: host.pushedTokens.tokenFor(session.agent, settings.model),
     };
+    this.#inventory = host.customizations.inventoryFor(chat, this.#openedWith.trusted);
     this.background = new Background(host, chatId, () => listener.changed());
     this.isBlank = start.kind === "new";
     const context: ConversationContext = {
@@ -76,6 +80,8 @@ export class Link {
       start,
       settings,
       tools,
+      switchedOff: this.#inventory.leftOut,
+      token: this.#openedWith.token,
       signal: this.#abort.signal,
       credential,
       emit: (event) => this.#emit(event),
@@ -94,16 +100,18 @@ export class Link {
     return this.#phase === "closed";
   }
 
-  /** Transport, trust and folder are fixed when a conversation opens. */
+  /** Transport, trust, folder, token and what is switched off are fixed when a conversation opens. */
   suits({ model }: TurnSettings): boolean {
     const host = this.#host;
     const { transport, trusted } = this.#openedWith;
-    const { project, cwd } = sessionOf(host, host.ledger.chat(this.#chatId));
+    const { agent, project, cwd } = sessionOf(host, host.ledger.chat(this.#chatId));
     return (
       !this.isRetired &&
       transport === model?.transport &&
       trusted === isTrusted(host, project) &&
-      cwd === this.#openedWith.cwd
+      cwd === this.#openedWith.cwd &&
+      host.pushedTokens.tokenFor(agent, model) === this.#openedWith.token &&
+      !this.#inventory.isOutdated
     );
   }
 
@@ -146,13 +154,16 @@ export class Link {
     if (this.isClosed) return;
     this.#phase = "closed";
     this.background.stopExpecting();
+    this.#inventory.abandon();
     if (this.#run || !this.conversation) this.#abort.abort();
     else await this.#release();
   }
 
   async #open(open: () => Promise<Conversation>): Promise<Conversation> {
     try {
-      return (this.conversation = await open());
+      this.conversation = await open();
+      this.#inventory.follow(this.conversation);
+      return this.conversation;
     } catch (error) {
       this.#end();
       throw error;
@@ -173,6 +184,7 @@ export class Link {
     this.#phase = "closed";
     this.#revoke();
     this.#host.ledger.guarded(() => this.background.endAll());
+    this.#host.ledger.guarded(() => this.#inventory.close());
   }
 
   /** The run whose turn is still running. A runtime that has been told to stop, or is past a cap, may do no more. */
@@ -222,6 +234,8 @@ export class Link {
 
   #receive(event: AgentEvent): void {
     if (this.isClosed || (event.eventId !== undefined && !this.#seen.add(event.eventId))) return;
+    // No sign that a turn has begun, or is alive.
+    if (event.type === "loadedChanged") return this.#inventory.refresh();
     const run = this.#run;
     if (run && event.type !== "handle") this.#heardFrom(run);
     switch (event.type) {

@@ -64,6 +64,10 @@ export class Runner {
     return this.#steps;
   }
 
+  connect(): Promise<void> {
+    return new Promise((resolve, reject) => this.#enqueue(() => this.#connectWhileIdle().then(resolve, reject)));
+  }
+
   async steer(delivery: Delivery): Promise<boolean> {
     const run = this.#run;
     if (!run) return false;
@@ -148,15 +152,28 @@ export class Runner {
     }
   }
 
+  async #connectWhileIdle(): Promise<void> {
+    // A turn that has begun meanwhile opens the conversation itself.
+    const isWanted = () => !this.#closed && !this.#run && this.#host.ledger.findChat(this.#chatId) !== undefined;
+    if (!isWanted()) return;
+    const settings = await this.#settings();
+    if (isWanted() && this.#link && !this.#link.suits(settings)) await this.#link.close();
+    if (!isWanted()) return;
+    if (!this.#link || this.#link.isRetired) this.#link = this.#openLink(settings);
+    await this.#inTime(this.#link, this.#link.opened);
+  }
+
+  async #settings(): Promise<TurnSettings> {
+    const host = this.#host;
+    const chat = host.ledger.chat(this.#chatId);
+    const session = sessionOf(host, chat);
+    return { ...(await modelForTurn(host, session.agent, chat.model)), level: levelOf(session) };
+  }
+
   async #send(run: Run): Promise<RuntimeEnd> {
     const host = this.#host;
     if (run.isOver) return {};
-    const chat = host.ledger.chat(this.#chatId);
-    const session = sessionOf(host, chat);
-    const settings: TurnSettings = {
-      ...(await modelForTurn(host, session.agent, chat.model)),
-      level: levelOf(session),
-    };
+    const settings = await this.#settings();
     if (this.#link && !this.#link.suits(settings)) await this.#link.close();
     if (run.isOver) return {};
     if (!this.#link || this.#link.isRetired) this.#link = this.#openLink(settings);

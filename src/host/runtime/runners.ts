@@ -15,10 +15,14 @@ export class Runners {
 
   /** Makes the runtime do what the chat's state now says: stop a turn that has ended, and run one that has begun. */
   follow(chat: ChatId): void {
-    if (!this.#closed && !this.#runners.has(chat) && this.#host.ledger.findChat(chat)?.state.activeTurn) {
-      this.#runners.set(chat, new Runner(this.#host, chat, () => this.#runners.delete(chat)));
-    }
+    if (this.#host.ledger.findChat(chat)?.state.activeTurn) this.#ensure(chat);
     this.#runners.get(chat)?.follow();
+  }
+
+  /** Once the chat is idle, opens its conversation without a turn, or reopens one that no longer suits it. */
+  async connect(chat: ChatId): Promise<void> {
+    this.#ensure(chat);
+    await this.#runners.get(chat)?.connect();
   }
 
   /** Closes the chat's conversation as soon as it is idle. The next turn opens whichever the chat then names. */
@@ -55,5 +59,10 @@ export class Runners {
     const runners = [...this.#runners.values()];
     this.#runners.clear();
     await Promise.all(runners.map((runner) => runner.close()));
+  }
+
+  #ensure(chat: ChatId): void {
+    if (this.#closed || this.#runners.has(chat)) return;
+    this.#runners.set(chat, new Runner(this.#host, chat, () => this.#runners.delete(chat)));
   }
 }

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { skipPackageInstall } from "../../../src/agents/acp/opencode/plugin-gate.ts";
 import { writeFile } from "../host/sandbox.ts";
-import type { Profile } from "./profile.ts";
+import { type Profile, SKILL_BODY } from "./profile.ts";
 
 const userFolder = (home: string) => join(home, ".config", "opencode");
 const userConfig = (home: string) => join(userFolder(home), "opencode.json");
@@ -55,7 +55,7 @@ export const profile: Profile = {
   ],
   // An ACP agent's endpoints are in its own settings.
   transport: () => undefined,
-  native: { steer: false, fork: false, cost: true },
+  native: { steer: false, fork: false, cost: true, namesInstructions: false },
 
   write: (filePath, content) => ({ tool: "write", input: { filePath, content } }),
   read: (filePath) => ({ tool: "read", input: { filePath } }),
@@ -69,7 +69,7 @@ export const profile: Profile = {
   project: {
     instructions: (folder, text) => writeFile(join(folder, "AGENTS.md"), text),
     skill(folder, name, description) {
-      const text = `---\nname: ${name}\ndescription: ${description}\n---\n${description}\n`;
+      const text = `---\nname: ${name}\ndescription: ${description}\n---\n${SKILL_BODY}\n`;
       writeProjectFile(folder, `skills/${name}/SKILL.md`, text);
     },
     command(folder, name, text) {

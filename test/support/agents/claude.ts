@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Profile } from "./profile.ts";
+import { type Profile, SKILL_BODY } from "./profile.ts";
 
 const userSettings = (home: string) => join(home, ".claude", "settings.json");
 
@@ -27,7 +27,7 @@ export const profile: Profile = {
     { id: "@provider=anthropic:claude-opus-4-6", wire: "claude-opus-4-6" },
   ],
   transport: (modelUrl, models) => ({ baseUrl: modelUrl, models }),
-  native: { steer: true, fork: true, cost: true },
+  native: { steer: true, fork: true, cost: true, namesInstructions: true },
 
   write: (path, text) => ({ tool: "Write", input: { file_path: path, content: text } }),
   read: (path) => ({ tool: "Read", input: { file_path: path } }),
@@ -43,7 +43,7 @@ export const profile: Profile = {
   project: {
     instructions: (folder, text) => writeText(join(folder, "CLAUDE.md"), text),
     skill(folder, name, description) {
-      const text = `---\nname: ${name}\ndescription: ${description}\n---\nFollow the description.\n`;
+      const text = `---\nname: ${name}\ndescription: ${description}\n---\n${SKILL_BODY}\n`;
       writeText(join(folder, ".claude", "skills", name, "SKILL.md"), text);
     },
     command(folder, name, text) {

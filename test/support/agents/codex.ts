@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { newResults, type StepSource } from "../model/index.ts";
-import type { Profile } from "./profile.ts";
+import { type Profile, SKILL_BODY } from "./profile.ts";
 
 /** JSON's strings and lists of them are valid TOML. */
 const toml = JSON.stringify;
@@ -47,7 +47,7 @@ model_providers.loopback = { name = "Loopback", base_url = "${modelUrl}/v1", env
     { id: "@provider=openai:gpt-6.2-sol", wire: "gpt-6.2-sol" },
   ],
   transport: (modelUrl, models) => ({ baseUrl: `${modelUrl}/v1`, models }),
-  native: { steer: true, fork: true, cost: false },
+  native: { steer: true, fork: true, cost: false, namesInstructions: true },
 
   write(path, text) {
     const lines = text.replace(/\n$/, "").split("\n");
@@ -72,7 +72,7 @@ model_providers.loopback = { name = "Loopback", base_url = "${modelUrl}/v1", env
     skill: (folder, name, description) =>
       append(
         join(folder, ".agents", "skills", name, "SKILL.md"),
-        `---\nname: ${name}\ndescription: ${description}\n---\n`,
+        `---\nname: ${name}\ndescription: ${description}\n---\n${SKILL_BODY}\n`,
       ),
     // A project has no slash commands of its own in Codex.
     command: undefined,

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { TransportSettings } from "../../../src/config/settings.ts";
-import type { Profile } from "./profile.ts";
+import { type Profile, SKILL_BODY } from "./profile.ts";
 
 const MODELS = [
   { id: "copilot-one", name: "Copilot One" },
@@ -34,7 +34,7 @@ export const profile: Profile = {
     { id: "@provider=local:copilot-two", wire: "copilot-two" },
   ],
   transport,
-  native: { steer: true, fork: true, cost: false },
+  native: { steer: true, fork: true, cost: false, namesInstructions: true },
 
   write: (path, text) => ({ tool: "create", input: { path, file_text: text } }),
   read: (path) => ({ tool: "view", input: { path } }),
@@ -51,7 +51,7 @@ export const profile: Profile = {
     skill: (folder, name, description) =>
       put(
         join(folder, ".github/skills", name, "SKILL.md"),
-        `---\nname: ${name}\ndescription: ${description}\n---\nGo.`,
+        `---\nname: ${name}\ndescription: ${description}\n---\n${SKILL_BODY}`,
       ),
     command(folder, name, text) {
       put(join(folder, ".claude/commands", `${name}.md`), text);

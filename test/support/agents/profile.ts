@@ -2,6 +2,9 @@
 import type { AgentSettings, TransportSettings } from "../../../src/config/settings.ts";
 import type { StepSource } from "../model/index.ts";
 
+/** What follows the front matter of a skill that `project.skill` writes. */
+export const SKILL_BODY = "Work uphill, one burrow at a time.";
+
 type Steps = StepSource | StepSource[];
 
 /** A member is undefined where the runtime has no such thing. A test then asserts what the host does instead. */
@@ -16,8 +19,8 @@ export interface Profile {
   models: [ProfileModel, ProfileModel];
   /** A transport for its settings that reaches `modelUrl`, which stands where the origin would. */
   transport(modelUrl: string, models: TransportSettings["models"]): TransportSettings | undefined;
-  /** What the runtime does by itself. Otherwise the host queues the message, retells the history, or says "unknown". */
-  native: { steer: boolean; fork: boolean; cost: boolean };
+  /** What the runtime does by itself. Otherwise the host queues the message, retells the history, says "unknown" or lists none. */
+  native: { steer: boolean; fork: boolean; cost: boolean; namesInstructions: boolean };
 
   // Steps that use the runtime's own tools, on either model (`subagent` on the first).
   // Paths are absolute, and `write` makes a new file.

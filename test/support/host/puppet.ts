@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { pathToFileURL } from "node:url";
 import { onTestFinished, vi } from "vitest";
 import { startHost } from "../../../src/app/index.ts";
-import type { Agent, ConversationContext, Prompt, TurnSettings } from "../../../src/app/index.ts";
+import type { Agent, Conversation, ConversationContext, Prompt, TurnSettings } from "../../../src/app/index.ts";
 import type { Settings } from "../../../src/config/settings.ts";
 import { Sandbox } from "./sandbox.ts";
 import { userTurn, Wire } from "./wire.ts";
@@ -15,7 +15,13 @@ export interface PuppetTurn extends ConversationContext {
   end(): void;
 }
 
-export async function puppetHost(settings?: Settings) {
+/** Optional members for the agent and its conversations, or other ones in place of the usual. */
+interface Extras {
+  agent?: Partial<Agent>;
+  conversation?(context: ConversationContext): Partial<Conversation>;
+}
+
+export async function puppetHost(settings?: Settings, extras: Extras = {}) {
   const sandbox = new Sandbox();
   const turns: PuppetTurn[] = [];
   const puppet: Agent = {
@@ -29,8 +35,10 @@ export async function puppetHost(settings?: Settings) {
         send: async (prompt, settings) => void turns.push({ ...context, prompt, settings, say, end }),
         cancel: async () => end(),
         close: () => rig.closing(context),
+        ...extras.conversation?.(context),
       };
     },
+    ...extras.agent,
   };
   if (settings) sandbox.writeSettings(settings);
   const start = () =>

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { createCopilotAgent } from "../../../src/agents/copilot/agent.ts";
 import { EventTranslator } from "../../../src/agents/copilot/events.ts";
 import { probe } from "../../../src/agents/copilot/probe.ts";
 import { toolUse } from "../../../src/agents/copilot/tool-use.ts";
@@ -105,10 +106,12 @@ describe("Copilot's tools", () => {
 describe("Copilot's models with a GitHub account", () => {
   const settings = { transports: { local: { baseUrl: "http://localhost/v1", models: ["small"] } } };
   const capabilities = { supports: { vision: true }, limits: { max_context_window_tokens: 0 } };
-  const signedIn = (listModels: () => Promise<unknown[]>) => ({
+  const signedIn = (listModels: (params: object) => Promise<unknown[]>) => ({
     getAuthStatus: async () => ({ isAuthenticated: true }),
-    listModels,
-    rpc: { user: { settings: { get: async () => ({ settings: { model: { value: "chosen" } } }) } } },
+    rpc: {
+      models: { list: async (params: object) => ({ models: await listModels(params) }) },
+      user: { settings: { get: async () => ({ settings: { model: { value: "chosen" } } }) } },
+    },
   });
 
   test("the account's have no transport and come first, less those that its policy forbids", async () => {
@@ -131,5 +134,29 @@ describe("Copilot's models with a GitHub account", () => {
       signedOut: expect.stringContaining("timed out"),
     });
     await expect(probe(client, {})).rejects.toThrow("timed out");
+  });
+
+  test("a pushed token stands in for the runtime's own sign-in, and a refused one reads as signed out", async () => {
+    const client = {
+      ...signedIn(async ({ gitHubToken }) => {
+        if (gitHubToken !== "good") throw new Error("Bad credentials");
+        return [{ id: "chosen", name: "Chosen" }];
+      }),
+      getAuthStatus: async () => ({ isAuthenticated: false }),
+    };
+    expect(await probe(client, {}, "good")).toEqual({ models: [{ id: "chosen", name: "Chosen", isDefault: true }] });
+    expect(await probe(client, {}, "bad")).toEqual({
+      models: [],
+      signedOut: expect.stringContaining("Bad credentials"),
+    });
+  });
+
+  test.for([
+    [{}, "https://api.github.com"],
+    [{ COPILOT_OFFLINE: "true" }, undefined],
+    [{ GH_HOST: "github.example.invalid" }, undefined],
+  ])("with the environment %j, it takes a token for %s", ([env, resource]) => {
+    const agent = createCopilotAgent({ env, settings: {}, runtimes: { isInstalled: () => true } });
+    expect(agent.protectedResource?.resource).toBe(resource);
   });
 });

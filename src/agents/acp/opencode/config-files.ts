@@ -21,6 +21,7 @@ export interface Config {
   instructions: string[];
   skillPaths: string[];
   hasPlugins: boolean;
+  shell?: string;
 }
 
 const strings = z.array(z.string()).catch([]);
@@ -32,6 +33,7 @@ const fileSchema = z.object({
   skills: z.object({ paths: strings }).catch({ paths: [] }),
   plugin: z.unknown().optional(),
   plugins: z.unknown().optional(),
+  shell: z.string().optional().catch(undefined),
 });
 
 export function userConfigFolder(env: Record<string, string>): string {
@@ -81,6 +83,7 @@ async function readConfigFile(path: string): Promise<Config> {
     instructions: file.instructions,
     skillPaths: file.skills.paths,
     hasPlugins: file.plugin !== undefined || file.plugins !== undefined,
+    shell: file.shell,
   };
 }
 

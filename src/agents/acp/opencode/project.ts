@@ -7,7 +7,7 @@ import { projectConfigs, projectFolders, subfoldersOf, type Config } from "./con
 const INSTRUCTION_FILES = ["AGENTS.md", "CLAUDE.md", "CONTEXT.md"];
 
 /** Its paths are absolute, and inside the project. */
-export type UntrustedProject = Omit<Config, "agents">;
+export type UntrustedProject = Omit<Config, "agents" | "shell">;
 
 export async function readUntrustedProject(cwd: string): Promise<UntrustedProject> {
   const folders = projectFolders(cwd);

@@ -3,6 +3,7 @@ import { ToolCalls, type ToolCallContext } from "../tool-calls.ts";
 import { callOfPart, callOfRequest, usageOfStep } from "./events.ts";
 import type { OpenCodeEvent, PermissionRequest, ToolPart } from "./events.ts";
 import { HARMLESS } from "./permissions.ts";
+import { ShellLines } from "./shell-gate.ts";
 
 interface Subagent {
   /** That of the `task` call that started it. */
@@ -14,6 +15,7 @@ interface Subagent {
 /** Reports what OpenCode leaves out of ACP: retries, the usage of each model request, and all that subagents do. */
 export class SessionEvents {
   failedStatus: number | undefined;
+  readonly shellLines: ShellLines;
   /** By session id. */
   private readonly subagents = new Map<string, Subagent>();
   private readonly sessionId: string;
@@ -25,6 +27,7 @@ export class SessionEvents {
     this.sessionId = sessionId;
     this.context = context;
     this.reply = reply;
+    this.shellLines = new ShellLines(context);
   }
 
   receive({ type, properties }: OpenCodeEvent): void {
@@ -42,6 +45,7 @@ export class SessionEvents {
         if (isOwn) this.failedStatus = properties.error.data.statusCode;
         return;
       case "permission.asked":
+        this.noteAskedLine(properties);
         // The session's own requests arrive over ACP.
         if (!isOwn) void this.decide(properties, subagent).then((decision) => this.reply(properties.id, decision));
         return;
@@ -57,6 +61,7 @@ export class SessionEvents {
         else if (part.type === "reasoning") subagent?.reasoningParts.add(part.id);
         else {
           subagent?.toolCalls.update(callOfPart(part));
+          if (part.tool === "bash") this.trackLine(part, subagent);
           if (part.tool === "task") this.trackSubagent(part);
         }
       }
@@ -66,6 +71,17 @@ export class SessionEvents {
   private async decide(request: PermissionRequest, subagent: Subagent | undefined): Promise<PermissionDecision> {
     if (HARMLESS.includes(request.permission)) return { allowed: true };
     return subagent?.toolCalls.ask(callOfRequest(request)) ?? { allowed: false, reason: "The task has ended." };
+  }
+
+  private noteAskedLine({ permission, tool, metadata: { command } }: PermissionRequest): void {
+    if (permission === "bash" && tool && typeof command === "string")
+      this.shellLines.note(tool.callID, { line: command, isAsked: true });
+  }
+
+  private trackLine({ callID, state: { status, input } }: ToolPart, subagent: Subagent | undefined): void {
+    if (status === "completed" || status === "error") this.shellLines.forget(callID);
+    else if (typeof input.command === "string")
+      this.shellLines.note(callID, { line: input.command, subagentId: subagent?.id });
   }
 
   private trackSubagent({ callID: id, state }: ToolPart): void {

@@ -1,14 +1,14 @@
 // Sets up one session through OpenCode's HTTP API, and follows it there.
-import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { AgentError, type ConversationContext, type PermissionDecision } from "../../agent.ts";
 import type { SessionWatch } from "../side-channel.ts";
-import { HOST_SERVER, toolUseOf } from "../tool-use.ts";
+import { HOST_SERVER } from "../tool-use.ts";
 import type { OpenCodeApi } from "./api.ts";
 import { parseEvent, permissionRequestSchema } from "./events.ts";
 import { ruleSchema, sessionRules } from "./permissions.ts";
 import { SessionEvents } from "./session-events.ts";
+import type { ShellLines } from "./shell-gate.ts";
 
 /** OpenCode runs these while it fills in a command's template, without asking. An argument may expand to nothing. */
 const TEMPLATE_SHELL = /!(?:\$\w+)*`([^`]+)`/g;
@@ -23,7 +23,7 @@ export async function watchSession(
   api: OpenCodeApi,
   sessionId: string,
   context: ConversationContext,
-): Promise<SessionWatch> {
+): Promise<SessionWatch & { shellLines: ShellLines }> {
   const events = new SessionEvents(sessionId, context, (requestId, decision) => reply(api, requestId, decision));
   await Promise.all([
     forceAsking(api, sessionId, context),
@@ -33,9 +33,14 @@ export async function watchSession(
     }),
   ]);
   return {
+    shellLines: events.shellLines,
     async admitCommand(name) {
+      if (context.switchedOff?.skills.includes(name)) return false;
       const command = (await api.get("/command", commandsSchema)).find((candidate) => candidate.name === name);
-      for (const [, line] of command?.template.matchAll(TEMPLATE_SHELL) ?? []) await confirmShell(name, line, context);
+      for (const [, line = ""] of command?.template.matchAll(TEMPLATE_SHELL) ?? []) {
+        const decision = await events.shellLines.confirmAhead(line);
+        if (!decision.allowed) throw new AgentError("failed", `/${name} runs \`${line}\`. ${decision.reason}`);
+      }
       // OpenCode knows /compact without listing it, and drops a prompt that starts with any other unknown command.
       return command !== undefined || name === "compact";
     },
@@ -69,11 +74,4 @@ async function reply(api: OpenCodeApi, requestId: string, decision: PermissionDe
   await api.send("POST", `/permission/${encodeURIComponent(requestId)}/reply`, answer).catch(() => {
     // A cancel, or the refusal of a parallel call, has withdrawn the request.
   });
-}
-
-async function confirmShell(name: string, command: string | undefined, context: ConversationContext): Promise<void> {
-  const use = toolUseOf({ toolCallId: randomUUID(), name: "bash", kind: "execute", rawInput: { command } });
-  const decision = await context.requestPermission(use);
-  if (!decision.allowed) throw new AgentError("failed", `/${name} runs \`${command}\`. ${decision.reason}`);
-  context.emit({ type: "toolEnded", id: use.id, ok: true, output: `Its output goes into /${name}.` });
 }

@@ -46,7 +46,7 @@ function connect(files: string[], entry: HostEntry): void {
       note(`VS Code will not connect while it has ${setting}.`, "yellow");
     for (const leak of leaksOf(file)) note(leak, "yellow");
   }
-  note(`In the Chat view, pick an agent such as "Claude [${entry.name}]" under the input box.`, "dim");
+  note(`Reload the window, and pick an agent such as "Claude [${entry.name}]" in the Chat view.`, "dim");
 }
 
 function disconnect(files: string[], host: HostIdentity): void {

@@ -35,11 +35,13 @@ export class Clients {
   /** Each client's latest connection, open or not. Oldest first. */
   readonly #known = new Map<string, Peer>();
   readonly #connected = new WeakSet<Peer>();
+  readonly #startSeq: number;
   #closed = false;
 
   constructor(host: Host, hub: Hub) {
     this.#host = host;
     this.#hub = hub;
+    this.#startSeq = host.ledger.serverSeq;
   }
 
   initialize(
@@ -79,7 +81,9 @@ export class Clients {
     const peer = this.#connect(socket, clientId, old.name);
     const live = subscriptions.filter((channel) => channelExists(this.#host, channel));
     const kept = new Map([...old.subscriptions].filter(([channel]) => live.includes(channel)));
-    const canReplay = live.every((channel) => kept.has(channel)) && lastSeenServerSeq <= this.#host.ledger.serverSeq;
+    // A client whose last action is from before a restart has lost the snapshots that it was sent since.
+    const isFromThisRun = this.#startSeq <= lastSeenServerSeq && lastSeenServerSeq <= this.#host.ledger.serverSeq;
+    const canReplay = isFromThisRun && live.every((channel) => kept.has(channel));
     const fromSeqs = new Map([...kept].map(([channel, { fromSeq }]) => [channel, fromSeq]));
     const actions = canReplay ? this.#hub.replayLog.since(lastSeenServerSeq, clientId, fromSeqs) : undefined;
     if (!actions) {

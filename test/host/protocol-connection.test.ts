@@ -179,3 +179,19 @@ test("a client that stops reading is dropped, and the others are not", async () 
   await closed;
   expect(stalled.actionsOn(chat).length).toBeLessThan(wire.actionsOn(chat).length);
 });
+
+test("a client that loses its first snapshots after a restart gets new ones, not a replay", async () => {
+  const rig = await puppetHost();
+  const before = await rig.connect();
+  const { chat } = await rig.open(before);
+  await rig.begin(before, chat);
+  const lastSeenServerSeq = before.envelopes.at(-1).serverSeq;
+  await rig.restart();
+  const lost = await rig.connect([chat]);
+
+  const { clientId } = lost;
+  const again = await Wire.open(rig.host, clientId);
+  const result = await again.result("reconnect", { clientId, lastSeenServerSeq, subscriptions: [chat] });
+
+  expect(result).toMatchObject({ type: "snapshot", snapshots: [{ state: { turns: [{ state: "error" }] } }] });
+});

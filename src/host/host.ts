@@ -27,6 +27,7 @@ import { Questions } from "./questions.ts";
 import { Resources } from "./resources/resources.ts";
 import { Annotations } from "./review/annotations.ts";
 import { announceAgents } from "./root.ts";
+import { IdlePool } from "./runtime/idle-pool.ts";
 import { Runners } from "./runtime/runners.ts";
 import { Scheduler } from "./scheduler.ts";
 import { Terminals } from "./terminals/terminals.ts";
@@ -74,6 +75,7 @@ export class Host {
   readonly ledger: Ledger;
   readonly catalog: Catalog;
   readonly tools: HostTools;
+  readonly idlePool: IdlePool;
   readonly scheduler = new Scheduler(this);
   readonly runners = new Runners(this);
   readonly confirmations = new Confirmations(this);
@@ -107,6 +109,7 @@ export class Host {
     this.log = options.log;
     this.limits = { ...DEFAULT_LIMITS, ...options.settings.limits };
     this.timeouts = { ...DEFAULT_TIMEOUTS, ...options.settings.timeouts };
+    this.idlePool = new IdlePool(options.clock, this.timeouts.idleSeconds * 1000);
     this.ledger = new Ledger(options);
     this.catalog = new Catalog({
       agents: options.agents,

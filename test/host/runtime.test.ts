@@ -1,6 +1,7 @@
 // Orders of events that a real runtime gives only by chance.
 import { expect, test } from "vitest";
 import { Meta, replyText, turnError } from "../../src/client/index.ts";
+import { puppetHost } from "../support/host/puppet.ts";
 import { scriptedHost } from "../support/host/scripted-host.ts";
 
 test("keeps the turns that a runtime begins in the same tick as the last one ends", async () => {
@@ -60,4 +61,18 @@ test("stops showing a wait to try again when the model calls a host tool", async
   await turn.call("get_current_session", {});
 
   await chat.feed.until(({ activity }) => activity === undefined);
+});
+
+test("keeps three of an agent's idle conversations open, and closes the longest idle first", async () => {
+  const closed: string[] = [];
+  const rig = await puppetHost(undefined, {
+    conversation: ({ cwd }) => ({ close: async () => void closed.push(cwd) }),
+  });
+  const wire = await rig.connect();
+  const chats: string[] = [];
+  for (let count = 0; count < 5; count++) chats.push((await rig.open(wire)).chat);
+
+  for (const index of [0, 1, 2, 0, 3, 4]) await rig.exchange(wire, chats[index]);
+
+  await expect.poll(() => closed).toEqual([rig.turns[1].cwd, rig.turns[2].cwd]);
 });

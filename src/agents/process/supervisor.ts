@@ -128,8 +128,11 @@ export class Supervisor {
   private async record(spawn: Spawn): Promise<void> {
     this.tellWatchdog();
     try {
-      if (spawn.child?.pid) spawn.root = await identify(spawn.child.pid);
+      const pid = spawn.child?.pid;
+      const running = pid === undefined ? undefined : await identify(pid);
       this.host ??= await identify(process.pid);
+      // One that has already exited may have left orphans, which are younger than the host.
+      spawn.root = running ?? (pid === undefined ? undefined : this.host && { pid, startTime: this.host.startTime });
     } catch (err) {
       this.log.warn({ err }, "Could not look up an agent's process");
     }

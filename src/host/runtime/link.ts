@@ -8,7 +8,7 @@ import {
   type TurnSettings,
 } from "../../agents/agent.ts";
 import type { AgentEvent, AgentFailure, ToolUse } from "../../agents/events.ts";
-import type { ChatId } from "../../protocol/identity.ts";
+import type { AgentId, ChatId } from "../../protocol/identity.ts";
 import { within } from "../clock.ts";
 import type { Inventory } from "../customizations/inventory.ts";
 import { noteUnpricedTurn, recordUsage } from "../delegation/spending.ts";
@@ -32,6 +32,7 @@ interface LinkListener {
 
 /** One open conversation with a runtime: the context that the adapter is given, and where its events go. */
 export class Link {
+  readonly agent: AgentId;
   readonly opened: Promise<Conversation>;
   readonly background: Background;
   /** Absent while it opens. */
@@ -61,6 +62,7 @@ export class Link {
     const tools = host.tools.definitions(agent);
     const callTool = (call: HostToolCall) => this.#callTool(call);
     const { revoke, ...credential } = host.options.issueCredential({ tools, callTool });
+    this.agent = session.agent;
     this.#host = host;
     this.#chatId = chatId;
     this.#listener = listener;

@@ -27,7 +27,7 @@ export class Runner {
   #run: Run | undefined;
   #steps = Promise.resolve();
   #stepsLeft = 0;
-  #stopIdleTimer = () => {};
+  #stopIdling = () => {};
   #closed = false;
 
   constructor(host: Host, chatId: ChatId, onUnused: () => void) {
@@ -86,7 +86,7 @@ export class Runner {
 
   async close(): Promise<void> {
     this.#closed = true;
-    this.#stopIdleTimer();
+    this.#stopIdling();
     this.#run?.stop();
     await this.#link?.abandon();
   }
@@ -231,7 +231,7 @@ export class Runner {
   }
 
   #enqueue(step: () => Promise<void>): void {
-    this.#stopIdleTimer();
+    this.#stopIdling();
     this.#stepsLeft++;
     this.#steps = this.#steps
       .then(step)
@@ -248,8 +248,7 @@ export class Runner {
     const link = this.#link;
     if (!link || link.isClosed) return this.#onUnused();
     if (link.isRetired) return this.reset();
-    if (link.background.isEmpty)
-      this.#stopIdleTimer = this.#host.clock.after(this.#host.timeouts.idleSeconds * 1000, () => this.reset());
+    if (link.background.isEmpty) this.#stopIdling = this.#host.idlePool.add(link.agent, () => this.reset());
   }
 }
 

@@ -6,6 +6,19 @@ import * as esbuild from "esbuild";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 
+/** Importing `node:http` reads all its exports, which on Node 22 and later loads a WebSocket client: 30 ms and 9 MB. */
+const requireHttp: esbuild.Plugin = {
+  name: "require-http",
+  setup(plugin) {
+    plugin.onResolve({ filter: /^node:http$/ }, ({ path, kind }) =>
+      kind === "import-statement" ? { path, namespace: "required" } : undefined,
+    );
+    plugin.onLoad({ filter: /./, namespace: "required" }, () => ({
+      contents: 'module.exports = require("node:http");',
+    }));
+  },
+};
+
 export async function build(outdir: string): Promise<void> {
   rmSync(outdir, { recursive: true, force: true });
   await esbuild.build({
@@ -24,6 +37,7 @@ export async function build(outdir: string): Promise<void> {
     target: "node20.19",
     mainFields: ["module", "main"],
     external: ["@photostructure/sqlite", "@lydell/node-pty", "bufferutil", "utf-8-validate"],
+    plugins: [requireHttp],
     minifySyntax: true,
     minifyWhitespace: true,
     lineLimit: 200,

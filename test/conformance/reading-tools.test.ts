@@ -103,7 +103,7 @@ onEveryAgent((test) => {
 
   test("lists sessions with changes, or with a pull request", async ({ agent, rig, chat }) => {
     await titledSession(rig, chat.folder);
-    const gh = join(chat.folder, "gh");
+    const gh = join(rig.host.sandbox.folder(), "gh");
     writeFileSync(gh, "#!/bin/sh\necho https://github.com/example/project/pull/7\n", { mode: 0o755 });
     expect(await listed(rig, chat, { withChanges: true })).toEqual([]);
 
@@ -111,7 +111,7 @@ onEveryAgent((test) => {
     expect(await listed(rig, chat, { withChanges: true })).toEqual(urisOf(chat));
     expect(await listed(rig, chat, { withPullRequest: true })).toEqual([]);
 
-    await chat.send(script(agent.command("./gh pr create")));
+    await chat.send(script(agent.command(`${gh} pr create`)));
     expect(await listed(rig, chat, { withPullRequest: true })).toEqual(urisOf(chat));
   });
 

@@ -6,6 +6,7 @@ import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
 import crossSpawn from "cross-spawn";
 import { messageOf } from "../protocol/errors.ts";
+import { MEGABYTE } from "../protocol/sizes.ts";
 import { identify } from "./process/process-table.ts";
 import type { RuntimePackage } from "./runtimes.ts";
 
@@ -102,5 +103,5 @@ function reportGrowth(folder: string, report: (megabytes: number) => void): () =
 async function megabytesIn(folder: string): Promise<number> {
   const names = await readdir(folder, { recursive: true });
   const files = await Promise.all(names.map((name) => lstat(join(folder, name))));
-  return Math.round(files.reduce((bytes, { size }) => bytes + size, 0) / 2 ** 20);
+  return Math.round(files.reduce((bytes, { size }) => bytes + size, 0) / MEGABYTE);
 }

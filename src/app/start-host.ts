@@ -13,6 +13,7 @@ import { ensureToken } from "../config/token.ts";
 import { deferred, systemClock } from "../host/clock.ts";
 import { Host } from "../host/host.ts";
 import { recover } from "../host/recovery.ts";
+import { errnoOf } from "../protocol/errors.ts";
 import { Access } from "../server/access.ts";
 import { Hub } from "../server/hub.ts";
 import { Server } from "../server/server.ts";
@@ -145,7 +146,7 @@ function urlOf({ address, family, port }: AddressInfo): string {
 }
 
 function explainListenError(cause: unknown, port: number, listen: string): never {
-  const code = cause instanceof Error && "code" in cause ? String(cause.code) : "unknown error";
+  const code = errnoOf(cause) ?? "unknown error";
   const message =
     code === "EADDRINUSE"
       ? `Port ${port} is in use. Give --port another, or 0 for a free one.`

@@ -8,13 +8,14 @@ import {
   type ToolCall,
   type Turn,
 } from "../client/index.ts";
+import { LIMIT_REACHED } from "../protocol/extensions.ts";
 import { summaryOf } from "./needs.ts";
 import { harmless, note, oneLine, shorten, type Style } from "./output.ts";
 
 const MAX_NOTE_LENGTH = 200;
 
 /** Whoever follows the task reports its limit in full, whichever chat reached it. */
-const isAboutLimit = (text: string): boolean => text.startsWith("This task has reached its limit");
+const isAboutLimit = (text: string): boolean => text.startsWith(LIMIT_REACHED);
 
 /** How much of a part has been shown. */
 interface Progress {

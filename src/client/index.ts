@@ -3,19 +3,7 @@ export { type Client, connect, type ConnectionStatus, type ConnectOptions } from
 export { ConnectionError, RejectionError } from "./errors.ts";
 export { createSession, listSessions, type OpenSession } from "./sessions.ts";
 export type { SubscribeOptions, Subscription } from "./subscription.ts";
-export {
-  cancelTurn,
-  plainText,
-  prompt,
-  type PromptOptions,
-  queueMessage,
-  replyText,
-  startTurn,
-  taskOf,
-  turnError,
-  turnsOf,
-  userMessage,
-} from "./turns.ts";
+export { cancelTurn, prompt, type PromptOptions, queueMessage, startTurn, turnsOf, userMessage } from "./turns.ts";
 
 export {
   ChangeOperation,
@@ -37,6 +25,7 @@ export {
   reduce,
 } from "../protocol/reducers/index.ts";
 export { ACTIVITY_MASK, Status } from "../protocol/state.ts";
+export { plainText, replyText, taskOf, turnError } from "../protocol/turns.ts";
 
 export type { ClientAction } from "../protocol/schemas/index.ts";
 export type {

@@ -1,11 +1,10 @@
 // The actions that were dispatched and are not yet echoed or rejected.
 import type { Envelope } from "../protocol/actions.ts";
+import { ALREADY_RECEIVED } from "../protocol/extensions.ts";
 import { MAX_FRAME_BYTES, MEGABYTE } from "../protocol/sizes.ts";
 import { RejectionError } from "./errors.ts";
 import type { Link } from "./link.ts";
 
-/** How the host rejects a message that it has taken before, as when only its echo was lost. */
-const ALREADY_RECEIVED = "Already received";
 const SUSPECT_AFTER_MS = 500;
 const GIVE_UP_AFTER_MS = 120_000;
 

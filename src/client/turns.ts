@@ -1,7 +1,7 @@
-// Sending messages to a chat, and reading its turns.
+// Sending messages to a chat, and following its turns.
 import type { PendingKind } from "../protocol/actions.ts";
-import { type CauseInfo, EFFORT_KEY, Meta, type TaskTerms } from "../protocol/extensions.ts";
-import type { ActiveTurn, ChatState, ErrorInfo, Message, Text, Turn } from "../protocol/state.ts";
+import { EFFORT_KEY, Meta, type TaskTerms } from "../protocol/extensions.ts";
+import type { ActiveTurn, ChatState, Message, Turn } from "../protocol/state.ts";
 import type { Client } from "./client.ts";
 import type { Subscription } from "./subscription.ts";
 
@@ -59,17 +59,3 @@ export function cancelTurn(client: Client, chat: string, turn: ActiveTurn): Prom
 /** The finished turns that are loaded, then the active one. */
 export const turnsOf = ({ turns, activeTurn }: ChatState): (Turn | ActiveTurn)[] =>
   activeTurn ? [...turns, activeTurn] : turns;
-
-/** What the agent said, without its reasoning and tool calls. */
-export const replyText = ({ responseParts }: Turn | ActiveTurn): string =>
-  responseParts.flatMap((part) => (part.kind === "markdown" && part.content ? part.content : [])).join("\n\n");
-
-export function turnError({ state, responseParts }: Turn): ErrorInfo | undefined {
-  return state === "error" ? responseParts.findLast((part) => part.kind === "error")?.error : undefined;
-}
-
-/** The id of the task that a turn or a queued message belongs to. */
-export const taskOf = ({ message }: { message: Message }): string | undefined =>
-  (message._meta?.[Meta.cause] as CauseInfo | undefined)?.task;
-
-export const plainText = (text: Text): string => (typeof text === "string" ? text : text.markdown);

@@ -1,7 +1,7 @@
 // The shape of config.jsonc.
 import * as z from "zod";
+import { limits } from "../protocol/schemas/values.ts";
 
-const count = z.int().positive();
 const seconds = z.number().positive();
 
 const transportSchema = z.strictObject({
@@ -39,20 +39,7 @@ export const settingsSchema = z.strictObject({
   $schema: z.string().optional(),
   defaultAgent: z.string().optional().describe("The agent for a session that names none."),
   agents: z.record(z.string().regex(/^[a-z][a-z0-9._-]*$/i), agentSchema).optional(),
-  limits: z
-    .strictObject({
-      depth: z.int().nonnegative(),
-      created: z.int().nonnegative(),
-      running: count,
-      messages: z.int().nonnegative(),
-      visits: count,
-      tokens: count,
-      costUsd: z.number().positive(),
-      seconds,
-    })
-    .partial()
-    .optional()
-    .describe("What the work that descends from one message of yours may use."),
+  limits: limits().optional().describe("What the work that descends from one message of yours may use."),
   worktrees: preparationSchema
     .extend({
       projects: z

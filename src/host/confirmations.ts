@@ -3,7 +3,8 @@ import type { ActionOf, ActionOrigin } from "../protocol/actions.ts";
 import { invalid } from "../protocol/errors.ts";
 import { Choice } from "../protocol/extensions.ts";
 import type { ChatId } from "../protocol/identity.ts";
-import type { ConfirmationOption, Text } from "../protocol/state.ts";
+import type { ConfirmationOption, Message, Text } from "../protocol/state.ts";
+import { plainText } from "../protocol/turns.ts";
 import type { Chat } from "../store/records.ts";
 import { deferred } from "./clock.ts";
 import type { Host } from "./host.ts";
@@ -106,13 +107,7 @@ export class Confirmations {
   }
 }
 
-function denial({
-  reasonMessage,
-  userSuggestion,
-}: {
-  reasonMessage?: Text;
-  userSuggestion?: { text: string };
-}): string {
-  const words = [typeof reasonMessage === "object" ? reasonMessage.markdown : reasonMessage, userSuggestion?.text];
+function denial({ reasonMessage = "", userSuggestion }: { reasonMessage?: Text; userSuggestion?: Message }): string {
+  const words = [plainText(reasonMessage), userSuggestion?.text];
   return ["The user denied this call, so nothing was done.", ...words].filter(Boolean).join(" ");
 }

@@ -3,7 +3,7 @@ import { existsSync, lstatSync, readlinkSync, realpathSync, statSync } from "nod
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
-import { invalid } from "../protocol/errors.ts";
+import { errnoOf, invalid } from "../protocol/errors.ts";
 import type { Workspace } from "../store/records.ts";
 import { checkoutOf, mainCheckoutOf } from "../workspace/git/checkout.ts";
 import { Git } from "../workspace/git/git.ts";
@@ -58,7 +58,7 @@ export function landingPlace(path: string): string {
   try {
     return realpathSync.native(path);
   } catch (error) {
-    if (!(error instanceof Error && "code" in error && error.code === "ENOENT") || path === dirname(path)) throw error;
+    if (errnoOf(error) !== "ENOENT" || path === dirname(path)) throw error;
   }
   const folder = landingPlace(dirname(path));
   const place = join(folder, basename(path));

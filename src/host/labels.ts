@@ -2,7 +2,7 @@
 import type { ToolEffect } from "../agents/events.ts";
 import type { ActionOrigin } from "../protocol/actions.ts";
 import type { SessionId } from "../protocol/identity.ts";
-import { Status } from "../protocol/state.ts";
+import { hasFlag, Status } from "../protocol/state.ts";
 import type { Chat } from "../store/records.ts";
 import type { Host } from "./host.ts";
 import { isDefaultChat, sessionOf } from "./targets.ts";
@@ -33,7 +33,8 @@ export function titleFrom(host: Host, chat: Chat, text: string): void {
 /** A session is read with its default chat, and unread with any of its chats. */
 export function markRead(host: Host, { id }: Chat, isRead: boolean): void {
   const chat = host.ledger.chat(id);
-  if (has(chat.state, Status.isRead) !== isRead) host.ledger.applyToChat(id, { type: "chat/isReadChanged", isRead });
+  if (hasFlag(chat.state, Status.isRead) !== isRead)
+    host.ledger.applyToChat(id, { type: "chat/isReadChanged", isRead });
   if (sessionFollows(host, chat, Status.isRead, isRead)) {
     host.ledger.applyToSession(chat.sessionId, { type: "session/isReadChanged", isRead });
   }
@@ -42,7 +43,7 @@ export function markRead(host: Host, { id }: Chat, isRead: boolean): void {
 /** A session is archived with its default chat, and comes back with any of its chats. */
 export function markArchived(host: Host, { id }: Chat, archived: boolean): void {
   const chat = host.ledger.chat(id);
-  if (has(chat.state, Status.isArchived) !== archived) {
+  if (hasFlag(chat.state, Status.isArchived) !== archived) {
     host.ledger.applyToChat(id, { type: "chat/isArchivedChanged", isArchived: archived });
   }
   if (sessionFollows(host, chat, Status.isArchived, archived)) {
@@ -52,7 +53,7 @@ export function markArchived(host: Host, { id }: Chat, archived: boolean): void 
 }
 
 export const isArchived = (host: Host, chat: Chat): boolean =>
-  has(chat.state, Status.isArchived) || has(sessionOf(host, chat).state, Status.isArchived);
+  hasFlag(chat.state, Status.isArchived) || hasFlag(sessionOf(host, chat).state, Status.isArchived);
 
 /** Keeps what a successful tool call shows of the session's work, for finding the session by it. */
 export function noteWork({ ledger }: Host, id: SessionId, effect: ToolEffect, output: string): void {
@@ -69,13 +70,11 @@ export function setSessionMeta(host: Host, id: SessionId, key: string, value: un
   host.ledger.applyToSession(id, { type: "session/metaChanged", _meta });
 }
 
-export const has = ({ status }: { status: number }, flag: number): boolean => (status & flag) !== 0;
-
 /** AHP has no chat action for a title: clients learn of it through the session's list of chats. */
 function setChatTitle(host: Host, { id }: Chat, title: string): void {
   host.ledger.updateChat(id, { state: { ...host.ledger.chat(id).state, title } });
 }
 
 function sessionFollows(host: Host, chat: Chat, flag: number, isSet: boolean): boolean {
-  return (!isSet || isDefaultChat(host, chat)) && has(sessionOf(host, chat).state, flag) !== isSet;
+  return (!isSet || isDefaultChat(host, chat)) && hasFlag(sessionOf(host, chat).state, flag) !== isSet;
 }

@@ -1,6 +1,7 @@
 // A conversation as plain text, for an agent that was not there.
 import { Meta, type Sender } from "../protocol/extensions.ts";
 import type { ActiveTurn, Message, ResponsePart, ToolCall, Turn } from "../protocol/state.ts";
+import { plainText, replyText } from "../protocol/turns.ts";
 import type { Chat } from "../store/records.ts";
 import { storedBytes } from "./contents.ts";
 import type { Host } from "./host.ts";
@@ -14,10 +15,6 @@ type AnyTurn = Turn | ActiveTurn;
 
 /** Every stored message has one, put there by the host. */
 export const senderOf = (message: Message): Sender => message._meta?.[Meta.sender] as Sender;
-
-export function replyText({ responseParts }: AnyTurn): string {
-  return responseParts.flatMap((part) => (part.kind === "markdown" ? [part.content] : [])).join("\n\n");
-}
 
 /** What the agent said last, leaving out its remarks between tool calls. */
 export function finalText(turn: AnyTurn): string {
@@ -66,7 +63,7 @@ function tellPart(part: ResponsePart): string[] {
       ];
     }
     case "systemNotification":
-      return [`[${typeof part.content === "string" ? part.content : part.content.markdown}]`];
+      return [`[${plainText(part.content)}]`];
     case "error":
       return [`[The turn failed: ${part.error.message}]`];
     default:

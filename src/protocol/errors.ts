@@ -34,3 +34,7 @@ export class ProtocolError extends Error {
 export const invalid = (message: string): ProtocolError => new ProtocolError(ErrorCode.invalidParams, message);
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** The name that the system gives an error, such as `ENOENT`. */
+export const errnoOf = (error: unknown): string | undefined =>
+  error instanceof Error && "code" in error ? String(error.code) : undefined;

@@ -18,6 +18,12 @@ export const Choice = {
 /** The key in `message.model.config` that picks the reasoning effort. */
 export const EFFORT_KEY = "thinkingLevel";
 
+/** Starts the reason for rejecting a message that the host has taken before, as when only its echo was lost. */
+export const ALREADY_RECEIVED = "Already received";
+
+/** Starts the message of a `LimitReached`. */
+export const LIMIT_REACHED = "This task has reached its limit";
+
 export const Meta = {
   /** On a message: its `Sender`. Set by the host alone. */
   sender: "hostler.sender",

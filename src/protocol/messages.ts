@@ -98,7 +98,7 @@ export interface Requests extends ResourceRequests, TerminalRequests, ChangeRequ
   /** Here and below, `target` is a task's id, or a session or chat, meaning the latest task that it took part in. */
   "x-hostler/task": { params: { target: string }; result: TaskInfo };
   "x-hostler/stopTask": { params: { target: string }; result: TaskInfo };
-  /** Without `limits`, doubles the one that was reached. */
+  /** With no terms at all, doubles the limit that was reached. */
   "x-hostler/extendTask": {
     params: { target: string; limits?: Partial<Limits>; allowDelegation?: boolean; grantLevel?: PermissionLevel };
     result: TaskInfo;

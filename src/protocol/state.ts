@@ -11,6 +11,9 @@ export interface WithMeta {
 export const Status = { idle: 1, error: 2, inProgress: 8, inputNeeded: 24, isRead: 32, isArchived: 64 } as const;
 export const ACTIVITY_MASK = 31;
 
+export const activityOf = ({ status }: { status: number }): number => status & ACTIVITY_MASK;
+export const hasFlag = ({ status }: { status: number }, flag: number): boolean => (status & flag) !== 0;
+
 export interface ErrorInfo {
   errorType: string;
   message: string;

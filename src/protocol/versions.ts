@@ -12,9 +12,7 @@ export function negotiateVersion(offered: string[]): string {
   throw new ProtocolError(
     ErrorCode.unsupportedProtocolVersion,
     `This host speaks AHP ${PROTOCOL_VERSIONS.join(", ")}.`,
-    {
-      supportedVersions: PROTOCOL_VERSIONS,
-    },
+    { supportedVersions: PROTOCOL_VERSIONS },
   );
 }
 

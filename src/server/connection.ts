@@ -2,13 +2,14 @@ import type { WebSocket } from "ws";
 import { dispatch } from "../host/dispatch/dispatch.ts";
 import { ErrorCode, ProtocolError } from "../protocol/errors.ts";
 import { isMethod, parseDispatch, parseParams } from "../protocol/schemas/index.ts";
+import { MEGABYTE } from "../protocol/sizes.ts";
 import type { Clients, Peer } from "./clients.ts";
 import { errorFrame, type Frame, parseFrame, type RequestId, resultFrame } from "./frames.ts";
 import type { Services } from "./methods/handlers.ts";
 import { callMethod, SLOW_METHODS } from "./methods/index.ts";
 
 /** A client this far behind is dropped, and catches up when it reconnects. */
-const MAX_UNREAD_BYTES = 16 * 1024 * 1024;
+const MAX_UNREAD_BYTES = 16 * MEGABYTE;
 /** Past this, the socket is not read until the backlog has been worked off. */
 const MAX_BACKLOG = 256;
 const POLICY_VIOLATION = 1008;

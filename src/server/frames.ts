@@ -1,7 +1,6 @@
 // JSON-RPC 2.0, one message to a frame.
 import { ErrorCode, ProtocolError } from "../protocol/errors.ts";
-
-const MAX_NESTING = 64;
+import { fitsDepth, isJsonObject, MAX_JSON_DEPTH } from "../protocol/json.ts";
 
 export type RequestId = string | number;
 
@@ -18,17 +17,17 @@ export function parseFrame(text: string): Frame {
   } catch {
     return broken(null, ErrorCode.parse, "The frame is not JSON.");
   }
-  if (typeof message !== "object" || message === null || Array.isArray(message)) {
+  if (!isJsonObject(message)) {
     return broken(null, ErrorCode.invalidRequest, "A frame holds one JSON-RPC message; batches are not supported.");
   }
-  const { id, method, params } = message as Record<string, unknown>;
+  const { id, method, params } = message;
   if (id !== undefined && typeof id !== "string" && typeof id !== "number") {
     return broken(null, ErrorCode.invalidRequest, "id must be a number or a string.");
   }
   if (method === undefined && ("result" in message || "error" in message)) return { kind: "response" };
   if (typeof method !== "string") return broken(id ?? null, ErrorCode.invalidRequest, "method must be a string.");
-  if (isDeeperThan(params, MAX_NESTING)) {
-    return broken(id ?? null, ErrorCode.invalidParams, `params may nest at most ${MAX_NESTING} levels deep.`);
+  if (!fitsDepth(params)) {
+    return broken(id ?? null, ErrorCode.invalidParams, `params may nest at most ${MAX_JSON_DEPTH} levels deep.`);
   }
   return { kind: "call", id, method, params };
 }
@@ -43,8 +42,3 @@ const broken = (id: RequestId | null, code: number, message: string): Frame => (
   id,
   error: new ProtocolError(code, message),
 });
-
-function isDeeperThan(value: unknown, levels: number): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return levels === 0 || Object.values(value).some((child) => isDeeperThan(child, levels - 1));
-}

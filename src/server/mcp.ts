@@ -4,8 +4,9 @@ import { getRequestListener } from "@hono/node-server";
 import { createMcpHandler, McpServer, type ServerContext } from "@modelcontextprotocol/server";
 import packageJson from "../../package.json" with { type: "json" };
 import type { HostToolCall, HostToolDefinition, HostToolResult } from "../agents/agent.ts";
+import { MEGABYTE } from "../protocol/sizes.ts";
 
-const MAX_BODY_BYTES = 4 * 1024 * 1024;
+const MAX_BODY_BYTES = 4 * MEGABYTE;
 /** Clients give up on a call after 60 seconds without progress. */
 const PROGRESS_INTERVAL_MS = 20_000;
 

@@ -1,6 +1,7 @@
 import type { Envelope } from "../protocol/actions.ts";
+import { MEGABYTE } from "../protocol/sizes.ts";
 
-const MAX_BYTES = 4 * 1024 * 1024;
+const MAX_BYTES = 4 * MEGABYTE;
 
 type Entry = { serverSeq: number; bytes: number } & (
   { envelope: Envelope<unknown>; only?: string } | { closed: string }

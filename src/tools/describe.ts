@@ -1,8 +1,7 @@
 // How tools show a session or chat: to a person who is asked to confirm, and to an agent.
 import { isTrusted, projectOf } from "../host/folders.ts";
 import type { Host } from "../host/host.ts";
-import { has } from "../host/labels.ts";
-import { activityOf, hasChanges, summarizeSession } from "../host/ledger/summaries.ts";
+import { hasChanges, summarizeSession } from "../host/ledger/summaries.ts";
 import { linkAuthority } from "../host/link-authority.ts";
 import { levelOf } from "../host/session-config.ts";
 import { linkTo, resolveTarget, sessionOf, titleOf } from "../host/targets.ts";
@@ -10,7 +9,7 @@ import { clip } from "../host/text.ts";
 import { preparationFor } from "../host/worktrees/sites.ts";
 import { Meta, type ParentInfo, type PermissionLevel } from "../protocol/extensions.ts";
 import { openLink } from "../protocol/identity.ts";
-import { type SessionSummary, Status } from "../protocol/state.ts";
+import { activityOf, hasFlag, type SessionSummary, Status } from "../protocol/state.ts";
 import type { Chat, Session, WorktreePlan } from "../store/records.ts";
 import { largestThatFits } from "./result-size.ts";
 
@@ -45,7 +44,7 @@ export function describeChat(host: Host, chat: Chat): string {
 function statusNames(state: { status: number }): StatusName[] {
   const activity =
     (["inProgress", "inputNeeded", "error"] as const).find((name) => Status[name] === activityOf(state)) ?? "idle";
-  return has(state, Status.isArchived) ? [activity, "archived"] : [activity];
+  return hasFlag(state, Status.isArchived) ? [activity, "archived"] : [activity];
 }
 
 /** AHP calls a session idle when its default chat is. An agent needs to know whether any of its chats is at work. */
@@ -67,7 +66,7 @@ export function sessionRow(host: Host, session: Session) {
     workingDirectory: summary.workingDirectories?.[0],
     project: summary.project?.displayName,
     permissionLevel: levelOf(session),
-    unread: !has(summary, Status.isRead),
+    unread: !hasFlag(summary, Status.isRead),
     createdAt: summary.createdAt,
     modifiedAt: summary.modifiedAt,
     createdBy: (summary._meta?.[Meta.parent] as ParentInfo | undefined)?.chat,

@@ -1,6 +1,7 @@
 // What several tools take, and how any tool's input is read.
 import * as z from "zod";
 import { invalid } from "../protocol/errors.ts";
+import { isJsonObject } from "../protocol/json.ts";
 import type { HostTool } from "./tool.ts";
 
 const MAX_MESSAGE_CHARACTERS = 200_000;
@@ -57,6 +58,6 @@ export function parseInput<Input>({ name, input }: HostTool<Input>, raw: unknown
 
 /** Some models fill in every optional field, with null or "". */
 export function withoutBlanks(raw: unknown): unknown {
-  if (typeof raw !== "object" || raw === null || Array.isArray(raw)) return raw;
+  if (!isJsonObject(raw)) return raw;
   return Object.fromEntries(Object.entries(raw).filter(([, value]) => value !== null && value !== ""));
 }

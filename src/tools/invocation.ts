@@ -5,6 +5,7 @@ import { type Objection, objectionTo } from "../host/delegation/authority.ts";
 import type { Host } from "../host/host.ts";
 import type { ToolCard } from "../host/tool-card.ts";
 import { invalid } from "../protocol/errors.ts";
+import { fieldsOf } from "../protocol/json.ts";
 import type { Chat } from "../store/records.ts";
 import { parseInput } from "./input.ts";
 import type { Approval, HostTool, Outcome, Plan, ToolContext } from "./tool.ts";
@@ -102,7 +103,7 @@ export function callKey({ id = randomUUID(), name, input }: HostToolCall): strin
 }
 
 function requestKey({ name }: HostTool, input: unknown): string | undefined {
-  const requestId = input instanceof Object && "requestId" in input ? input.requestId : undefined;
+  const { requestId } = fieldsOf(input);
   return requestId === undefined ? undefined : `request:${digest([name, requestId])}`;
 }
 

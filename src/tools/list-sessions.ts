@@ -1,11 +1,10 @@
 import * as z from "zod";
 import { isInside, landingPlace, pathOf } from "../host/folders.ts";
 import type { Host } from "../host/host.ts";
-import { has } from "../host/labels.ts";
 import { hasChanges, summarizeSession } from "../host/ledger/summaries.ts";
 import { listCursor, listPosition, parseListCursor } from "../host/snapshots.ts";
 import { resolveTarget, sessionOf } from "../host/targets.ts";
-import { type JsonObject, Status } from "../protocol/state.ts";
+import { hasFlag, type JsonObject, Status } from "../protocol/state.ts";
 import type { Session } from "../store/records.ts";
 import { sessionRow, sessionStatusNames, STATUS_NAMES } from "./describe.ts";
 import { target } from "./input.ts";
@@ -86,12 +85,12 @@ function filterOf(filters: Filters): (session: Session) => boolean {
     const summary = summarizeSession(session);
     const createdMs = Date.parse(session.createdAt);
     return (
-      (!has(summary, Status.isArchived) || filters.includeArchived === true || status.includes("archived")) &&
+      (!hasFlag(summary, Status.isArchived) || filters.includeArchived === true || status.includes("archived")) &&
       (status.length === 0 || sessionStatusNames(summary).some((name) => status.includes(name))) &&
       (workspace === undefined || (folder ? worksIn(folder, session) : isProjectNamed(session.project, workspace))) &&
       (!filters.withChanges || hasChanges(session)) &&
       (!filters.withPullRequest || session.pullRequest !== undefined) &&
-      (!filters.unread || !has(summary, Status.isRead)) &&
+      (!filters.unread || !hasFlag(summary, Status.isRead)) &&
       (createdAfter === undefined || createdMs >= Date.parse(createdAfter)) &&
       (createdBefore === undefined || createdMs <= Date.parse(createdBefore))
     );

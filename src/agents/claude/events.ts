@@ -1,7 +1,8 @@
 // Claude's output as the host's events.
+import { fieldsOf } from "../../protocol/json.ts";
 import type { AgentEvent, AgentFailure, ToolUse } from "../events.ts";
 import { refusedCredential } from "./failures.ts";
-import { fieldsOf, messageSchema, type Message, type MessageOf, type SystemMessageOf } from "./messages.ts";
+import { type Message, type MessageOf, messageSchema, type SystemMessageOf } from "./messages.ts";
 import type { Tasks } from "./tasks.ts";
 import { describeTool } from "./tool-use.ts";
 import type { TurnTracker } from "./turn.ts";

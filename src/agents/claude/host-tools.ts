@@ -1,7 +1,7 @@
 // The host tools, served to Claude from inside this process.
 import type { McpSdkServerConfigWithInstance } from "@anthropic-ai/claude-agent-sdk";
+import { fieldsOf } from "../../protocol/json.ts";
 import type { ConversationContext, HostToolDefinition } from "../agent.ts";
-import { fieldsOf } from "./messages.ts";
 import type { Sdk } from "./runtime.ts";
 
 export function hostToolServer(sdk: Sdk, context: ConversationContext): McpSdkServerConfigWithInstance {

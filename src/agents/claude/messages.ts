@@ -97,8 +97,3 @@ export type Message = z.infer<typeof messageSchema>;
 export type MessageOf<Type extends Message["type"]> = Extract<Message, { type: Type }>;
 export type SystemMessageOf<Subtype extends MessageOf<"system">["subtype"]> = Extract<Message, { subtype: Subtype }>;
 export type ModelTotals = z.infer<typeof modelTotals>;
-
-/** For what is not worth a schema, or comes too often for one. */
-export function fieldsOf(value: unknown): Record<string, unknown> {
-  return typeof value === "object" && value !== null ? (value as Record<string, unknown>) : {};
-}

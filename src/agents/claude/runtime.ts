@@ -2,6 +2,7 @@
 import { PassThrough } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
 import type * as ClaudeSdk from "@anthropic-ai/claude-agent-sdk";
+import { messageOf } from "../../protocol/errors.ts";
 import type { AdapterSetup } from "../adapter-setup.ts";
 import { AgentError } from "../agent.ts";
 import type { AgentFailure } from "../events.ts";
@@ -60,7 +61,7 @@ export class ClaudeRuntime {
       return await this.query.initializationResult();
     } catch (cause) {
       const exit = await this.close();
-      const { kind, message } = startFailure(cause instanceof Error ? cause.message : String(cause), exit);
+      const { kind, message } = startFailure(messageOf(cause), exit);
       throw new AgentError(kind, message, { cause });
     }
   }

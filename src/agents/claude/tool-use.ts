@@ -1,7 +1,7 @@
 // The title and the effect of each of Claude's own tools.
 import { isAbsolute, relative, sep } from "node:path";
+import { fieldsOf, textField } from "../../protocol/json.ts";
 import type { ToolEffect, ToolUse } from "../events.ts";
-import { fieldsOf } from "./messages.ts";
 
 /** They change nothing outside the runtime. Any tool not named in this file asks. */
 const INTERNAL_TOOLS = new Set([
@@ -34,7 +34,7 @@ export function describeTool(call: ToolCall, cwd: string): ToolUse {
 }
 
 function titleAndEffect(name: string, input: Record<string, unknown>, cwd: string): [string, ToolEffect] {
-  const text = (key: string): string => (typeof input[key] === "string" ? input[key] : "");
+  const text = (key: string): string => textField(input, key);
   switch (name) {
     case "Read":
       return [`Read ${shortPath(text("file_path"), cwd)}`, READ];

@@ -5,8 +5,9 @@ import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import { MEGABYTE } from "../../protocol/sizes.ts";
 
-const MAX_FILE_BYTES = 1024 * 1024;
+const MAX_FILE_BYTES = MEGABYTE;
 /** None of these runs anything or grants a permission, unlike `hooks`, `allowed-tools` and whatever comes next. */
 const PLAIN_KEYS = new Set([
   "name",

@@ -6,9 +6,10 @@ import type {
   SessionEventPayload,
   ToolExecutionCompleteData,
 } from "@github/copilot-sdk";
+import { textField } from "../../protocol/json.ts";
 import type { AgentEvent, AgentFailure, ToolUse } from "../events.ts";
 import { turnFailure } from "./failures.ts";
-import { argumentOf, toolUse } from "./tool-use.ts";
+import { toolUse } from "./tool-use.ts";
 
 /** Stored events of which one is the last that a turn adds to the model's history. */
 const CHECKPOINT_EVENTS = new Set<SessionEvent["type"]>(["user.message", "assistant.turn_end", "abort"]);
@@ -139,7 +140,7 @@ export class EventTranslator {
         if (!event.agentId || !isText(id)) return undefined;
         this.#subagents.set(event.agentId, id);
         const title = [agentDescription, agentDisplayName].find(isText) ?? "Subagent";
-        return { type: "subagentStarted", id, title, prompt: argumentOf(this.#calls.get(id)?.input, "prompt") };
+        return { type: "subagentStarted", id, title, prompt: textField(this.#calls.get(id)?.input, "prompt") };
       }
       case "subagent.completed":
         return subagentId ? { type: "subagentEnded", id: subagentId, ok: !event.data.cancelled } : undefined;

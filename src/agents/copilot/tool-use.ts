@@ -1,5 +1,5 @@
 // What each of the runtime's own tools does. Which of them a chat has depends on its model and platform.
-import type { JsonObject } from "../../protocol/state.ts";
+import { textField } from "../../protocol/json.ts";
 import type { ToolUse } from "../events.ts";
 
 type Description = Pick<ToolUse, "title" | "effect">;
@@ -34,36 +34,30 @@ export function toolUse(id: string, name: string, input: unknown): ToolUse {
   return { id, name, input, ...describe(name, input) };
 }
 
-/** One of a call's arguments, or "" if it is not text. */
-export function argumentOf(input: unknown, name: string): string {
-  const value = typeof input === "object" ? (input as JsonObject | null)?.[name] : undefined;
-  return typeof value === "string" ? value : "";
-}
-
 function describe(name: string, input: unknown): Description {
   const reading = READING_TOOLS.get(name);
   if (reading) {
     const [title, argument] = reading;
-    return { title: argument ? titled(title, argumentOf(input, argument)) : title, effect: { kind: "read" } };
+    return { title: argument ? titled(title, textField(input, argument)) : title, effect: { kind: "read" } };
   }
   switch (name) {
     case "bash":
     case "powershell": {
-      const command = argumentOf(input, "command");
+      const command = textField(input, "command");
       return { title: titled("Run", command), effect: { kind: "command", command } };
     }
     case "create":
-      return writing("Create", [argumentOf(input, "path")]);
+      return writing("Create", [textField(input, "path")]);
     case "edit":
-      return writing("Edit", [argumentOf(input, "path")]);
+      return writing("Edit", [textField(input, "path")]);
     case "str_replace_editor":
-      return describe(argumentOf(input, "command") === "view" ? "view" : "edit", input);
+      return describe(textField(input, "command") === "view" ? "view" : "edit", input);
     case "apply_patch":
       return writing("Edit", patchedPaths(input));
     case "web_fetch":
-      return { title: titled("Fetch", argumentOf(input, "url")), effect: { kind: "network" } };
+      return { title: titled("Fetch", textField(input, "url")), effect: { kind: "network" } };
     case "web_search":
-      return { title: titled("Search the web for", argumentOf(input, "query")), effect: { kind: "network" } };
+      return { title: titled("Search the web for", textField(input, "query")), effect: { kind: "network" } };
     default:
       return { title: `Use ${name}`, effect: { kind: "other" } };
   }
@@ -75,7 +69,7 @@ function writing(verb: string, paths: string[]): Description {
 
 /** The patch is the whole input, or one of its members on an API that has no freeform tools. */
 function patchedPaths(input: unknown): string[] {
-  const patch = typeof input === "string" ? input : `${argumentOf(input, "input")}\n${argumentOf(input, "patch")}`;
+  const patch = typeof input === "string" ? input : `${textField(input, "input")}\n${textField(input, "patch")}`;
   return [...patch.matchAll(PATCHED_PATH)].map(([, path = ""]) => path.trim());
 }
 

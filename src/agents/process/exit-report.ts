@@ -3,7 +3,7 @@ import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { messageOf } from "../../protocol/errors.ts";
+import { errnoOf, messageOf } from "../../protocol/errors.ts";
 import type { AgentFailure } from "../events.ts";
 
 const STDERR_TAIL_BYTES = 2000;
@@ -36,7 +36,7 @@ export function startFailure(error: unknown, command: string, cwd: string): Agen
   // The system reports a missing folder and a missing program with the same code.
   if (!existsSync(cwd)) return { kind: "failed", message: `The folder ${cwd} does not exist.` };
   const cure = "or correct the agent's `command` in config.jsonc";
-  switch ((error as NodeJS.ErrnoException).code) {
+  switch (errnoOf(error)) {
     case "ENOENT":
       return { kind: "notInstalled", message: `The program ${command} was not found. Install it, ${cure}.` };
     case "EACCES":

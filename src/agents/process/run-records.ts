@@ -1,6 +1,7 @@
 // What a host leaves on disk about the agents that it runs, for whoever has to clear up after it.
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync, existsSync } from "node:fs";
 import { join } from "node:path";
+import { fieldsOf } from "../../protocol/json.ts";
 import { bootId, type ProcessId } from "./process-table.ts";
 
 export interface RunRecord {
@@ -26,7 +27,7 @@ export function writeRecord(folder: string, runId: string, record: RunRecord): v
 /** A record that is missing, damaged or from before a reboot names no process. */
 export function readRecord(folder: string, runId: string): RunRecord {
   try {
-    const { boot, host, roots } = JSON.parse(readFileSync(fileOf(folder, runId), "utf8")) as Record<string, unknown>;
+    const { boot, host, roots } = fieldsOf(JSON.parse(readFileSync(fileOf(folder, runId), "utf8")));
     if (boot !== bootId() || !Array.isArray(roots)) return { roots: [] };
     return { host: isProcessId(host) ? host : undefined, roots: roots.filter(isProcessId) };
   } catch {
@@ -39,6 +40,6 @@ export function removeRecord(folder: string, runId: string): void {
 }
 
 function isProcessId(value: unknown): value is ProcessId {
-  const { pid, startTime } = (value ?? {}) as Record<string, unknown>;
+  const { pid, startTime } = fieldsOf(value);
   return typeof pid === "number" && pid > 1 && typeof startTime === "number";
 }

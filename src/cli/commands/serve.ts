@@ -1,6 +1,6 @@
 import { startHost } from "../../app/index.ts";
 import { dataFolder } from "../../config/folders.ts";
-import { messageOf } from "../../protocol/errors.ts";
+import { errnoOf, messageOf } from "../../protocol/errors.ts";
 import type { StartReport } from "../background.ts";
 import type { HostOptions } from "../connection.ts";
 import { ExitCode, usageError } from "../exit.ts";
@@ -34,13 +34,13 @@ async function startForCommand(settings: Parameters<typeof startHost>[0]) {
   try {
     // The command finds the host by its record, so any port will do.
     const host = await startHost(settings).catch((error: unknown) => {
-      if (codeOf(error) !== "EADDRINUSE") throw error;
+      if (errnoOf(error) !== "EADDRINUSE") throw error;
       return startHost({ ...settings, port: 0 });
     });
     await report({ outcome: "ready" });
     return host;
   } catch (error) {
-    await report({ outcome: codeOf(error) === "EHOSTRUNNING" ? "folderHeld" : "failed", message: messageOf(error) });
+    await report({ outcome: errnoOf(error) === "EHOSTRUNNING" ? "folderHeld" : "failed", message: messageOf(error) });
     throw error;
   }
 }
@@ -48,5 +48,3 @@ async function startForCommand(settings: Parameters<typeof startHost>[0]) {
 /** Sending fails if the command has gone meanwhile, which is no reason for the host to go too. */
 const report = (message: StartReport): Promise<unknown> =>
   new Promise((resolve) => (process.send ? process.send(message, resolve) : resolve(undefined)));
-
-const codeOf = (error: unknown): unknown => (error instanceof Error && "code" in error ? error.code : undefined);

@@ -3,8 +3,9 @@ import type { LoadedItem } from "../../agents/loaded.ts";
 import type { ActionOrigin } from "../../protocol/actions.ts";
 import { invalid, messageOf } from "../../protocol/errors.ts";
 import type { ChatId, SessionId } from "../../protocol/identity.ts";
+import { sameJson } from "../../protocol/json.ts";
 import { reduceCustomizations } from "../../protocol/reducers/customizations.ts";
-import { type Customization, type SessionState, Status } from "../../protocol/state.ts";
+import { type Customization, hasFlag, type SessionState, Status } from "../../protocol/state.ts";
 import type { Chat, Session } from "../../store/records.ts";
 import type { Feature } from "../feature.ts";
 import { isTrusted } from "../folders.ts";
@@ -84,7 +85,7 @@ export class Customizations implements Feature {
     const trust = { now: isTrusted(host, report.project), whenListed: report.trusted };
     const { before, after } = applySwitch(report.entries, action, trust);
     const isStart = after.kind === "mcpServer" && after.state === "starting";
-    if (isStart && session.state.status & Status.isArchived)
+    if (isStart && hasFlag(session.state, Status.isArchived))
       throw invalid("The session is archived. Restore it before starting a server.");
     host.ledger.publish({ channel: session.uri, action, origin });
     const entries = report.entries.map((entry) => (entry === before ? after : entry));
@@ -144,6 +145,3 @@ export class Customizations implements Feature {
     });
   }
 }
-
-/** As JSON, since a stored copy has lost its undefined fields. */
-const sameJson = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);

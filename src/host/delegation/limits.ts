@@ -1,6 +1,6 @@
 // What one task may use, and what happens when it has.
 import { ErrorCode, ProtocolError } from "../../protocol/errors.ts";
-import { type LimitReached, type Limits, Meta } from "../../protocol/extensions.ts";
+import { LIMIT_REACHED, type LimitReached, type Limits, Meta } from "../../protocol/extensions.ts";
 import type { AgentId, ChatId, TaskId } from "../../protocol/identity.ts";
 import type { Cause, Chat, Task } from "../../store/records.ts";
 import type { Host } from "../host.ts";
@@ -141,5 +141,5 @@ function describe(host: Host, { task, path }: Cause, limit: keyof Limits, what: 
   const route = names.length > 0 ? ` Path: ${path.length > STEPS_SHOWN ? "… → " : ""}${names.join(" → ")}.` : "";
   const name = task.slice(0, 8);
   const cure = `The user can raise it with \`hostler extend ${name}\`, or end the task with \`hostler cancel --tree ${name}\`.`;
-  return { task, limit, message: `This task has reached its limit: ${what}.${route} ${cure}` };
+  return { task, limit, message: `${LIMIT_REACHED}: ${what}.${route} ${cure}` };
 }

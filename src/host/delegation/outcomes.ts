@@ -1,9 +1,9 @@
 // How a chat's work stands, in the words that notices, waits and the task view share.
 import type { ChatPhase } from "../../protocol/extensions.ts";
-import { Status, type Turn } from "../../protocol/state.ts";
+import { activityOf, Status, type Turn } from "../../protocol/state.ts";
+import { turnError } from "../../protocol/turns.ts";
 import type { Assignment, Chat, TurnOrigin } from "../../store/records.ts";
 import type { Host } from "../host.ts";
-import { activityOf } from "../ledger/summaries.ts";
 import { finalText } from "../transcript.ts";
 import { INTERRUPTED } from "../turns.ts";
 import { delegatedBy, runnableMessages } from "./progress.ts";
@@ -23,11 +23,10 @@ export const needsPerson = (chat: Chat): boolean => activityOf(chat.state) === S
 export function outcomeOf(host: Host, chat: Chat, work?: Assignment): Outcome {
   const turns = work ? turnsOn(host, work) : [host.store.turns.last(chat.id)];
   const last = turns.pop();
-  const end = last?.responseParts.at(-1);
   return {
     phase: last ? phaseOfTurn(last) : work ? "cancelled" : "completed",
     text: last ? finalText(last) : "",
-    error: last?.state === "error" && end?.kind === "error" ? end.error.message : undefined,
+    error: last && turnError(last)?.message,
     earlierFailures: turns.filter((turn) => turn?.state === "error").length,
   };
 }
@@ -41,10 +40,9 @@ export function unfinishedPhase(host: Host, chat: Chat): ChatPhase | undefined {
   return delegatedBy(host, chat.id).length > 0 ? "waiting" : undefined;
 }
 
-function phaseOfTurn({ state, responseParts }: Turn): ChatPhase {
-  if (state !== "error") return state === "complete" ? "completed" : "cancelled";
-  const end = responseParts.at(-1);
-  return end?.kind === "error" && end.error.errorType === INTERRUPTED ? "interrupted" : "failed";
+function phaseOfTurn(turn: Turn): ChatPhase {
+  if (turn.state !== "error") return turn.state === "complete" ? "completed" : "cancelled";
+  return turnError(turn)?.errorType === INTERRUPTED ? "interrupted" : "failed";
 }
 
 function turnsOn(host: Host, work: Assignment): (Turn | undefined)[] {

@@ -1,5 +1,6 @@
 import type { ActionOf } from "../../protocol/actions.ts";
 import { invalid } from "../../protocol/errors.ts";
+import { ALREADY_RECEIVED } from "../../protocol/extensions.ts";
 import type { ClientAction } from "../../protocol/schemas/index.ts";
 import type { Chat } from "../../store/records.ts";
 import { assignmentOf } from "../delegation/assignments.ts";
@@ -81,7 +82,7 @@ function startTurn(host: Host, chat: Chat, action: ActionOf<"chat/turnStarted">,
   const { turnId, startedAt, message, queuedMessageId } = action;
   // A client resends what it has seen no echo of. A second echo would start the turn afresh in every other client.
   if (host.store.turns.ordinalOf(chat.id, turnId) !== undefined)
-    throw invalid(`Already received: turn ${turnId} runs only once.`);
+    throw invalid(`${ALREADY_RECEIVED}: turn ${turnId} runs only once.`);
   const turn = { turnId, startedAt, origin };
   if (queuedMessageId === undefined) return deliverFromPerson(host, chat, client, { message }, { turn });
 
@@ -103,7 +104,7 @@ function setPending(
   { id, kind, message }: ActionOf<"chat/pendingMessageSet">,
   { origin, client }: Dispatched,
 ): void {
-  if (consumedMessage(host, chat.id, id)) throw invalid(`Already received: message ${id} has gone to the agent.`);
+  if (consumedMessage(host, chat.id, id)) throw invalid(`${ALREADY_RECEIVED}: message ${id} has gone to the agent.`);
   const old = host.store.inbox.get(chat.id, id);
   if (!old) return deliverFromPerson(host, chat, client, { id, kind, message }, { origin });
   // Otherwise the model would be told that another agent wrote the person's words.

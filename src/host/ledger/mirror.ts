@@ -1,5 +1,6 @@
 // Nothing in AHP propagates by itself. These carry each commit's changes up: chat to session, session to root.
 import { isDeepStrictEqual } from "node:util";
+import { sameJson } from "../../protocol/json.ts";
 import { awaitsPerson } from "../../protocol/reducers/tool-call.ts";
 import type { Need, ResponsePart } from "../../protocol/state.ts";
 import type { Chat, Session } from "../../store/records.ts";
@@ -46,9 +47,7 @@ function mirrorNeeds(ledger: Ledger, session: Session, chatUri: string, needs: N
       ledger.applyToSession(session.id, { type: "session/inputNeededRemoved", id });
   }
   for (const request of needs) {
-    // As JSON, since a stored copy has lost its undefined fields.
-    const json = JSON.stringify(request);
-    if (shown.some((need) => JSON.stringify(need) === json)) continue;
+    if (shown.some((need) => sameJson(need, request))) continue;
     ledger.applyToSession(session.id, { type: "session/inputNeededSet", request });
   }
 }

@@ -1,9 +1,7 @@
-import { ACTIVITY_MASK, type ChatSummary, type SessionSummary, Status } from "../../protocol/state.ts";
+import { ACTIVITY_MASK, activityOf, type ChatSummary, type SessionSummary, Status } from "../../protocol/state.ts";
 import type { Chat, Session } from "../../store/records.ts";
 
 export const ANNOTATIONS_SUFFIX = "/annotations";
-
-export const activityOf = ({ status }: { status: number }): number => status & ACTIVITY_MASK;
 
 export function summarizeChat({ state, changes }: Chat): ChatSummary {
   const { resource, title, status, modifiedAt, activity, interactivity, origin, workingDirectories, _meta } = state;

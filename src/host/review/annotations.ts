@@ -8,6 +8,7 @@ import {
   reduceAnnotations,
 } from "../../protocol/reducers/annotations.ts";
 import { parseAnnotationsAction } from "../../protocol/schemas/annotations.ts";
+import { MEGABYTE } from "../../protocol/sizes.ts";
 import type { Session } from "../../store/records.ts";
 import type { Feature, FeatureChannel } from "../feature.ts";
 import type { Host } from "../host.ts";
@@ -92,6 +93,6 @@ function checkBounds(annotations: Annotation[]): void {
     throw invalid("A comment's last entry goes only with the comment. Use annotations/removed.");
   if (annotations.some(({ entries }) => entries.length > MAX_ENTRIES))
     throw invalid(`A comment has at most ${MAX_ENTRIES} entries, replies included. Start another comment.`);
-  if (annotations.length > MAX_ANNOTATIONS || Buffer.byteLength(JSON.stringify(annotations)) > MAX_MEGABYTES * 2 ** 20)
+  if (annotations.length > MAX_ANNOTATIONS || Buffer.byteLength(JSON.stringify(annotations)) > MAX_MEGABYTES * MEGABYTE)
     throw invalid(`A session holds at most ${MAX_ANNOTATIONS} comments, of ${MAX_MEGABYTES} MB in all. Delete some.`);
 }

@@ -1,6 +1,8 @@
 // Annotations as review comments. Their states and authors travel in `_meta`, in the form that VS Code reads and writes.
+import { fieldsOf } from "../../protocol/json.ts";
 import type { Annotation, AnnotationEntry, AnnotationsAction } from "../../protocol/reducers/annotations.ts";
 import type { JsonObject, TextRange, WithMeta } from "../../protocol/state.ts";
+import { plainText } from "../../protocol/turns.ts";
 import { clip } from "../text.ts";
 
 const FEEDBACK_KEY = "vscode.agentFeedback";
@@ -70,7 +72,7 @@ export function describeComment(comment: Annotation, length = Infinity) {
     const assumed = (index === 0 && REVIEWERS.get(kind)) || "user";
     return {
       author: typeof author === "string" ? clip(author, 12) : assumed,
-      text: clip(typeof entry.text === "string" ? entry.text : entry.text.markdown, length),
+      text: clip(plainText(entry.text), length),
     };
   });
   return {
@@ -93,10 +95,7 @@ function editorRange({ start, end }: TextRange): EditorRange {
   };
 }
 
-function feedbackOf({ _meta }: WithMeta): JsonObject {
-  const feedback = _meta?.[FEEDBACK_KEY];
-  return feedback instanceof Object ? (feedback as JsonObject) : {};
-}
+const feedbackOf = ({ _meta }: WithMeta): JsonObject => fieldsOf(_meta?.[FEEDBACK_KEY]);
 
 function withFeedback(comment: Annotation, changes: JsonObject): AnnotationsAction {
   const _meta = { ...comment._meta, [FEEDBACK_KEY]: { ...feedbackOf(comment), ...changes } };

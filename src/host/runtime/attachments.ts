@@ -4,6 +4,7 @@ import { readFile, stat } from "node:fs/promises";
 import { extname } from "node:path";
 import type { Prompt } from "../../agents/agent.ts";
 import { invalid } from "../../protocol/errors.ts";
+import { MEGABYTE } from "../../protocol/sizes.ts";
 import type { Attachment, TextRange } from "../../protocol/state.ts";
 import type { Chat } from "../../store/records.ts";
 import { storedBytes } from "../contents.ts";
@@ -15,7 +16,7 @@ import { retell } from "../transcript.ts";
 
 /** A larger file is named, and the agent reads what it needs. */
 const INLINE_TEXT_BYTES = 100 * 1024;
-const IMAGE_BYTES = 20 * 1024 * 1024;
+const IMAGE_BYTES = 20 * MEGABYTE;
 const IMAGE_TYPES: Record<string, string> = {
   ".png": "image/png",
   ".jpg": "image/jpeg",

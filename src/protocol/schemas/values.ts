@@ -1,13 +1,12 @@
 // The values that requests and actions share.
 import * as z from "zod";
 import { PERMISSION_LEVELS } from "../extensions.ts";
+import { fitsDepth, isJsonObject, MAX_JSON_DEPTH } from "../json.ts";
 import type { JsonObject } from "../state.ts";
 import { once } from "./parse.ts";
 
 const MAX_ID_LENGTH = 1024;
 const MAX_URI_LENGTH = 8192;
-/** `JSON.parse` takes any depth, but `JSON.stringify` overflows the stack. */
-const MAX_JSON_DEPTH = 64;
 /** About 300 years. Added to any four-digit year, it still gives a valid date. */
 const MAX_DURATION_MS = 1e13;
 
@@ -36,18 +35,11 @@ export const text = once(() =>
 
 export const jsonObject = once(() =>
   z
-    .custom<JsonObject>((value) => typeof value === "object" && value !== null && !Array.isArray(value), {
-      error: "must be an object",
-    })
-    .refine((value) => fitsDepth(value, MAX_JSON_DEPTH), `must not nest deeper than ${MAX_JSON_DEPTH} levels`),
+    .custom<JsonObject>(isJsonObject, { error: "must be an object" })
+    .refine((value) => fitsDepth(value), `must not nest deeper than ${MAX_JSON_DEPTH} levels`),
 );
 
 export const meta = once(() => jsonObject().optional());
-
-function fitsDepth(value: unknown, depth: number): boolean {
-  if (typeof value !== "object" || value === null) return true;
-  return depth > 0 && Object.values(value).every((child) => fitsDepth(child, depth - 1));
-}
 
 export const contentRef = () => ({
   uri: uri(),
@@ -101,22 +93,25 @@ export const activeClient = once(() =>
   }),
 );
 
+/** Strict, because a misspelt cap that was ignored would leave a task uncapped. */
+export const limits = once(() =>
+  z
+    .strictObject({
+      depth: count(),
+      created: count(),
+      running: z.int().positive(),
+      messages: count(),
+      visits: z.int().positive(),
+      tokens: z.int().positive(),
+      costUsd: z.number().positive(),
+      seconds: z.number().positive(),
+    })
+    .partial(),
+);
+
 export const taskTerms = once(() =>
   z.object({
-    // Strict, because a misspelt cap that was ignored would leave a task uncapped.
-    limits: z
-      .strictObject({
-        depth: count(),
-        created: count(),
-        running: z.int().positive(),
-        messages: count(),
-        visits: z.int().positive(),
-        tokens: z.int().positive(),
-        costUsd: z.number().positive(),
-        seconds: z.number().positive(),
-      })
-      .partial()
-      .optional(),
+    limits: limits().optional(),
     allowDelegation: flag().optional(),
     grantLevel: permissionLevel().optional(),
   }),

@@ -2,9 +2,10 @@ import { invoke } from "../../host/changes/operations.ts";
 import { filesPage, patchPage } from "../../host/changes/pages.ts";
 import { changesetAt, withTurnIds } from "../../host/changes/ranges.ts";
 import type { ChangeRequests } from "../../protocol/requests/changes.ts";
+import { MEGABYTE } from "../../protocol/sizes.ts";
 import type { Handlers } from "./handlers.ts";
 
-const PATCH_PAGE_BYTES = 3 * 1024 * 1024;
+const PATCH_PAGE_BYTES = 3 * MEGABYTE;
 
 export const CHANGE_HANDLERS: Handlers<keyof ChangeRequests> = {
   invokeChangesetOperation: async ({ channel, ...request }, { host }) => ({

@@ -1,3 +1,4 @@
+import { textField } from "../../../protocol/json.ts";
 import type { PermissionDecision } from "../../agent.ts";
 import { ToolCalls, type ToolCallContext } from "../tool-calls.ts";
 import { callOfPart, callOfRequest, usageOfStep } from "./events.ts";
@@ -89,9 +90,8 @@ export class SessionEvents {
       const sessionId = state.metadata?.sessionId;
       if (sessionId === undefined || this.subagents.has(sessionId)) return;
       this.subagents.set(sessionId, { id, toolCalls: new ToolCalls(this.context, id), reasoningParts: new Set() });
-      const { description, prompt } = state.input;
-      const title = typeof description === "string" && description ? description : "Subagent";
-      this.context.emit({ type: "subagentStarted", id, title, prompt: typeof prompt === "string" ? prompt : "" });
+      const title = textField(state.input, "description") || "Subagent";
+      this.context.emit({ type: "subagentStarted", id, title, prompt: textField(state.input, "prompt") });
       return;
     }
     for (const [sessionId, subagent] of this.subagents) {

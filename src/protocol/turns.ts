@@ -1,0 +1,17 @@
+// Reading a turn, as the host and its clients both do.
+import { type CauseInfo, Meta } from "./extensions.ts";
+import type { ActiveTurn, ErrorInfo, Message, Text, Turn } from "./state.ts";
+
+/** What the agent said, without its reasoning and tool calls. */
+export const replyText = ({ responseParts }: Turn | ActiveTurn): string =>
+  responseParts.flatMap((part) => (part.kind === "markdown" && part.content ? part.content : [])).join("\n\n");
+
+export function turnError({ state, responseParts }: Turn): ErrorInfo | undefined {
+  return state === "error" ? responseParts.findLast((part) => part.kind === "error")?.error : undefined;
+}
+
+/** The id of the task that a turn or a queued message belongs to. */
+export const taskOf = ({ message }: { message: Message }): string | undefined =>
+  (message._meta?.[Meta.cause] as CauseInfo | undefined)?.task;
+
+export const plainText = (text: Text): string => (typeof text === "string" ? text : text.markdown);

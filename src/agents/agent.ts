@@ -1,4 +1,5 @@
 // What the host asks of an agent, and all that it knows about one.
+import { messageOf } from "../protocol/errors.ts";
 import type { PermissionLevel } from "../protocol/extensions.ts";
 import type { InputQuestion, JsonObject, ProtectedResource } from "../protocol/state.ts";
 import type { AgentEvent, AgentFailure, ToolUse } from "./events.ts";
@@ -166,4 +167,8 @@ export class AgentError extends Error implements AgentFailure {
     super(message, options);
     this.kind = kind;
   }
+}
+
+export function asFailure(error: unknown): AgentFailure {
+  return { kind: error instanceof AgentError ? error.kind : "failed", message: messageOf(error) };
 }

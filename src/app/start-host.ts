@@ -10,7 +10,8 @@ import { dataFolder as findDataFolder, runtimesFolder } from "../config/folders.
 import { DEFAULT_PORT, writeHostRecord } from "../config/host-record.ts";
 import { loadSettings } from "../config/load-settings.ts";
 import { ensureToken } from "../config/token.ts";
-import { deferred, systemClock } from "../host/clock.ts";
+import { systemClock } from "../host/clock.ts";
+import { deferred } from "../host/deferred.ts";
 import { Host } from "../host/host.ts";
 import { recover } from "../host/recovery.ts";
 import { errnoOf } from "../protocol/errors.ts";

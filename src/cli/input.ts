@@ -46,6 +46,8 @@ export async function ask(question: string, signal?: AbortSignal): Promise<strin
   }
 }
 
+export const isYes = (typed = ""): boolean => /^y(es)?$/i.test(typed);
+
 function openKeyboard(): ReadStream | undefined {
   if (!process.stderr.isTTY) return undefined;
   if (isatty(0)) return process.stdin.readableEnded ? undefined : process.stdin;

@@ -2,7 +2,7 @@
 import { RUNTIME_PACKAGES, type RuntimeName, runtimeNameOf, Runtimes } from "../agents/runtimes.ts";
 import type { Client } from "../client/index.ts";
 import { runtimesFolder } from "../config/folders.ts";
-import { ask } from "./input.ts";
+import { ask, isYes } from "./input.ts";
 import { note, oneLine } from "./output.ts";
 
 export const installRuntime = (name: RuntimeName): Promise<void> =>
@@ -13,14 +13,14 @@ export async function ensureInstalled(client: Client, agent: string): Promise<vo
   const name = runtimeNameOf(agent);
   if (!name || new Runtimes(runtimesFolder(process.env)).isInstalled(name)) return;
   // The host has the last word: its settings may name a program that is installed elsewhere.
-  const check = async (check: boolean) =>
+  const statusOf = async (check: boolean) =>
     (await client.request("x-hostler/agents", { provider: name, check })).agents[0];
-  if ((await check(false))?.state === "ready") return;
-  const status = await check(true);
+  if ((await statusOf(false))?.state === "ready") return;
+  const status = await statusOf(true);
   if (status?.state !== "notInstalled") return;
 
   const question = `${status.displayName} is not installed. Install it now, about ${RUNTIME_PACKAGES[name].megabytes} MB? (y/N)`;
-  if (!/^y(es)?$/i.test((await ask(question)) ?? "")) throw new Error(status.problem);
+  if (!isYes(await ask(question))) throw new Error(status.problem);
   await installRuntime(name);
-  await check(true);
+  await statusOf(true);
 }

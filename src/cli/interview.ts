@@ -3,7 +3,7 @@ import { Choice, type Client, type InputAnswer, type InputQuestion } from "../cl
 import { messageOf } from "../protocol/errors.ts";
 import { parseAnswer } from "./answers.ts";
 import type { HostOptions } from "./connection.ts";
-import { ask } from "./input.ts";
+import { ask, isYes } from "./input.ts";
 import {
   allowance,
   answer,
@@ -50,7 +50,7 @@ async function confirm(need: Confirmation, asker: string, { client, signal }: In
     // There is no default, so a stray Enter decides nothing.
     const typed = (await ask(`Allow? (${menu})`, signal))?.toLowerCase();
     if (typed === undefined) return false;
-    const choice = /^y(es)?$/.test(typed) ? Choice.allowOnce : wider.find(({ key }) => key === typed)?.id;
+    const choice = isYes(typed) ? Choice.allowOnce : wider.find(({ key }) => key === typed)?.id;
     if (choice) await approve(client, need, choice);
     else if (/^no?$/.test(typed)) await deny(client, need);
     else continue;
@@ -75,7 +75,7 @@ async function askQuestions(need: Question, asker: string, { client, signal }: I
 
   const typed = questions.length > 0 ? "y" : await ask("Go on? (y = yes, n = no)", signal);
   if (typed === undefined) return false;
-  await answer(client, need, /^y(es)?$/i.test(typed) ? Object.fromEntries(answers) : undefined);
+  await answer(client, need, isYes(typed) ? Object.fromEntries(answers) : undefined);
   return true;
 }
 

@@ -1,3 +1,5 @@
+import { deferred } from "./deferred.ts";
+
 export interface Clock {
   now(): number;
   /** Returns the function that calls it off. */
@@ -22,15 +24,4 @@ export function within<T>(clock: Clock, delayMs: number, work: Promise<T>, late:
   const expiry = deferred<void>();
   const cancel = clock.after(delayMs, expiry.resolve);
   return Promise.race([work, expiry.promise.then(late)]).finally(cancel);
-}
-
-export interface Deferred<T> {
-  promise: Promise<T>;
-  resolve: (value: T) => void;
-}
-
-export function deferred<T>(): Deferred<T> {
-  let resolve!: (value: T) => void;
-  const promise = new Promise<T>((settle) => (resolve = settle));
-  return { promise, resolve };
 }

@@ -6,19 +6,24 @@ import type { ChatId } from "../protocol/identity.ts";
 import type { ConfirmationOption, Message, Text } from "../protocol/state.ts";
 import { plainText } from "../protocol/turns.ts";
 import type { Chat } from "../store/records.ts";
-import { deferred } from "./clock.ts";
+import { deferred } from "./deferred.ts";
 import type { Host } from "./host.ts";
 import type { ToolCard } from "./tool-card.ts";
-import { runningTurn } from "./turns.ts";
 
 const UNANSWERED: PermissionDecision = { allowed: false, reason: "The turn ended before anyone answered." };
+
+/** A way to allow more than one call. `grant` stores the allowance. */
+export interface WiderChoice {
+  id: typeof Choice.allowSession | typeof Choice.allowTask;
+  label: string;
+  grant(): void;
+}
 
 export interface ConfirmationRequest {
   title: string;
   /** All that the person needs to decide. */
   details: Text;
-  /** The ways to allow more than this one call. `grant` stores the allowance. */
-  wider: { id: typeof Choice.allowSession | typeof Choice.allowTask; label: string; grant(): void }[];
+  wider: WiderChoice[];
   /** Whether something granted since has made the question needless. */
   isAllowed(): boolean;
 }
@@ -39,7 +44,7 @@ export class Confirmations {
   }
 
   ask(card: ToolCard, request: ConfirmationRequest): Promise<PermissionDecision> {
-    const { ledger } = this.#host;
+    const { ledger, scheduler } = this.#host;
     const decision = deferred<PermissionDecision>();
     const options: ConfirmationOption[] = [
       { id: Choice.allowOnce, label: "Allow", kind: "approve" },
@@ -48,7 +53,7 @@ export class Confirmations {
     ];
     ledger.transact(() => {
       card.prompt(request.title, request.details, options);
-      this.#wake(card.chatId);
+      scheduler.wakeTurn(card.chatId);
       ledger.afterCommit(() => this.#pending.add({ card, request, decide: decision.resolve }));
     });
     return decision.promise;
@@ -94,16 +99,11 @@ export class Confirmations {
   }
 
   #decide(pending: Pending, decision: PermissionDecision): void {
-    this.#wake(pending.card.chatId);
+    this.#host.scheduler.wakeTurn(pending.card.chatId);
     this.#host.ledger.afterCommit(() => {
       this.#pending.delete(pending);
       pending.decide(decision);
     });
-  }
-
-  #wake(chat: ChatId): void {
-    this.#host.scheduler.wake(chat);
-    this.#host.scheduler.announce(runningTurn(this.#host.ledger.chat(chat)).cause.task);
   }
 }
 

@@ -71,8 +71,7 @@ export function withdraw(host: Host, delivery: Delivery, origin?: ActionOrigin):
 /** Takes out even one that is on its way into a turn, so that it cannot come back if the agent turns it down. */
 export function discard(host: Host, delivery: Delivery, origin?: ActionOrigin): void {
   removeRow(host, delivery, origin);
-  host.scheduler.wake(delivery.chatId);
-  host.scheduler.announce(delivery.cause.task);
+  host.scheduler.wake(delivery.chatId, delivery.cause.task);
 }
 
 /** Starts one turn for all of `batch`, which is one message or several notices. */
@@ -94,13 +93,9 @@ export function absorb(host: Host, delivery: Delivery): void {
   const { sender, message } = delivery;
   consume(host, delivery);
   takeUp(host, delivery);
-  remark(
-    host,
-    delivery.chatId,
-    `Steered by ${sender.kind === "chat" ? `[a ${sender.agent} chat](${sender.link})` : "the user"}: ${message.text}`,
-  );
-  host.scheduler.wake(delivery.chatId);
-  host.scheduler.announce(delivery.cause.task);
+  const who = sender.kind === "chat" ? `[a ${sender.agent} chat](${sender.link})` : "the user";
+  remark(host, delivery.chatId, `Steered by ${who}: ${message.text}`);
+  host.scheduler.wake(delivery.chatId, delivery.cause.task);
 }
 
 /** Whether a message with this id has already gone into a turn, and who sent it. */
@@ -132,8 +127,7 @@ function put(host: Host, delivery: Delivery, origin?: ActionOrigin): void {
   if (kind === "steering" && occupant !== undefined && occupant !== id) displace(host, chatId, occupant);
   host.store.inbox.save(delivery);
   host.ledger.applyToChat(chatId, { type: "chat/pendingMessageSet", kind, id, message }, origin);
-  host.scheduler.wake(chatId);
-  host.scheduler.announce(delivery.cause.task);
+  host.scheduler.wake(chatId, delivery.cause.task);
 }
 
 /** There is one steering slot. The message that loses it goes into the queue, and keeps its place in the order. */
@@ -144,11 +138,8 @@ function displace(host: Host, chat: ChatId, id: string): void {
   if (!occupant) return;
   removeRow(host, occupant);
   put(host, { ...occupant, kind: "queued", displaced: true });
-  reorderQueue(
-    host,
-    chat,
-    inbox.slice(0, place + 1).map((delivery) => delivery.id),
-  );
+  const order = inbox.slice(0, place + 1).map((delivery) => delivery.id);
+  reorderQueue(host, chat, order);
 }
 
 function consume(host: Host, delivery: Delivery): void {

@@ -13,7 +13,7 @@ export type ModelChoice = NonNullable<Message["model"]>;
 /** The agent and transport that a chat is on, which win a tie between models. */
 export function callerScope(host: Host, chat: Chat): { agent: AgentId; transport?: string } {
   const { agent } = host.ledger.session(chat.sessionId);
-  return { agent, transport: find(host.catalog.models(agent), chat.model)?.transport };
+  return { agent, transport: host.catalog.model(agent, chat.model?.id)?.transport };
 }
 
 /** Spells a client's choice in full. A chat's agent is fixed, so only that one is searched. */
@@ -39,12 +39,10 @@ export async function modelForTurn(
   agent: AgentId,
   choice: ModelChoice | undefined,
 ): Promise<Pick<TurnSettings, "model" | "effort">> {
-  const pick = (probe: AgentProbe) =>
-    choice
-      ? find(probe.models, choice)
-      : probe.signedOut
-        ? probe.models.find((model) => model.needsNoSignIn)
-        : undefined;
+  const pick = ({ models, signedOut }: AgentProbe) => {
+    if (choice) return models.find((model) => selectionId(model) === choice.id);
+    return signedOut ? models.find((model) => model.needsNoSignIn) : undefined;
+  };
   const canRun = (probe: AgentProbe) => {
     const model = pick(probe);
     return model ? !probe.signedOut || model.needsNoSignIn === true : !probe.signedOut && !choice;
@@ -63,10 +61,6 @@ export async function modelForTurn(
 export async function usableDefault(host: Host, agent: AgentId): Promise<ModelListing | undefined> {
   const { models, signedOut } = await host.catalog.probe(agent);
   return (signedOut && models.find((model) => model.needsNoSignIn)) || defaultModel(models);
-}
-
-function find(models: ModelListing[] | undefined, choice: ModelChoice | undefined): ModelListing | undefined {
-  return models?.find((model) => selectionId(model) === choice?.id);
 }
 
 function effortOf({ config }: ModelChoice): string | undefined {

@@ -1,13 +1,21 @@
 // What each permission level lets a runtime's own tools do. The same for every agent.
 import { isAbsolute, relative, sep } from "node:path";
 import type { ToolUse } from "../agents/events.ts";
+import { Choice } from "../protocol/extensions.ts";
 import type { SessionId } from "../protocol/identity.ts";
 import type { Session } from "../store/records.ts";
+import type { WiderChoice } from "./confirmations.ts";
 import { isInside, landingPlace } from "./folders.ts";
 import type { Host } from "./host.ts";
 import { levelOf } from "./session-config.ts";
 
 export type Verdict = "allow" | "ask" | "refuse";
+
+interface Allowance {
+  /** As it is kept in `Session.allowed`. */
+  key: string;
+  label: string;
+}
 
 /** Whoever can write in these can run commands, through a hook or a setting. */
 const CONTROL_PATH =
@@ -23,7 +31,7 @@ export function judge(session: Session, use: ToolUse): Verdict {
 }
 
 /** What "allow for this session" would cover: never more than the person was shown. */
-export function allowanceFor(session: Session, use: ToolUse): { key: string; label: string } {
+export function allowanceFor(session: Session, use: ToolUse): Allowance {
   const { effect } = use;
   if (effect.kind === "command")
     return { key: `command:${effect.command}`, label: "Allow this command in this session" };
@@ -34,8 +42,9 @@ export function allowanceFor(session: Session, use: ToolUse): { key: string; lab
   return { key: `tool:${use.name}`, label: `Allow ${use.name} in this session` };
 }
 
-export function allowForSession(host: Host, id: SessionId, key: string): void {
-  host.ledger.updateSession(id, { allowed: [...new Set([...host.ledger.session(id).allowed, key])] });
+export function sessionChoice({ ledger }: Host, id: SessionId, { key, label }: Allowance): WiderChoice {
+  const grant = () => ledger.updateSession(id, { allowed: [...new Set([...ledger.session(id).allowed, key])] });
+  return { id: Choice.allowSession, label, grant };
 }
 
 function isOrdinaryEdit({ cwd }: Session, { effect }: ToolUse): boolean {

@@ -1,4 +1,4 @@
-import type { ModelListing, ModelRef } from "../agents/agent.ts";
+import type { ModelRef } from "../agents/agent.ts";
 import { selectionId } from "../agents/models/resolve.ts";
 import { invalid } from "../protocol/errors.ts";
 import type { AgentId, ChatId } from "../protocol/identity.ts";
@@ -60,10 +60,11 @@ export class PushedTokens implements Feature {
 
   /** With `model`, only if that model is reached through the agent's own service. */
   tokenFor(agent: AgentId, model?: ModelRef): string | undefined {
-    if (this.#held.size === 0 || (model && this.#listing(agent, selectionId(model))?.needsNoSignIn)) return undefined;
+    const { catalog, clock } = this.#host;
+    if (this.#held.size === 0 || (model && catalog.model(agent, selectionId(model))?.needsNoSignIn)) return undefined;
     const held = this.#held.get(this.resourceOf(agent)?.resource ?? "");
     // A timer does not count the time that the machine slept.
-    return held && held.expiresMs > this.#host.clock.now() ? held.token : undefined;
+    return held && held.expiresMs > clock.now() ? held.token : undefined;
   }
 
   async afterTurn(chatId: ChatId, turnId: string): Promise<void> {
@@ -74,7 +75,7 @@ export class PushedTokens implements Feature {
     const last = store.turns.finished(chatId, turnId)?.responseParts.at(-1);
     if (last?.kind !== "error" || last.error.errorType !== "signedOut") return;
     // Then it was an endpoint's key that failed, and no token would help.
-    if (this.#listing(agent, chat.model?.id)?.needsNoSignIn) return;
+    if (catalog.model(agent, chat.model?.id)?.needsNoSignIn) return;
     this.#askFor(agent, this.tokenFor(agent) ? "expired" : "required");
   }
 
@@ -86,9 +87,5 @@ export class PushedTokens implements Feature {
   #askFor(agent: AgentId, reason: "required" | "expired"): void {
     const resource = this.resourceOf(agent);
     if (resource) this.#host.ledger.notify({ method: "auth/required", params: { resource, reason } });
-  }
-
-  #listing(agent: AgentId, selection: string | undefined): ModelListing | undefined {
-    return this.#host.catalog.models(agent)?.find((model) => selectionId(model) === selection);
   }
 }

@@ -5,9 +5,8 @@ import { invalid } from "../protocol/errors.ts";
 import type { ChatId } from "../protocol/identity.ts";
 import type { AnswerValue, InputAnswer, InputQuestion, InputRequest } from "../protocol/state.ts";
 import type { Chat } from "../store/records.ts";
-import { deferred } from "./clock.ts";
+import { deferred } from "./deferred.ts";
 import type { Host } from "./host.ts";
-import { runningTurn } from "./turns.ts";
 
 /** The questions that agents have put to a person. They last only as long as their turns. */
 export class Questions {
@@ -19,11 +18,11 @@ export class Questions {
   }
 
   ask(chat: ChatId, questions: InputQuestion[]): Promise<PersonAnswers | undefined> {
-    const { ledger } = this.#host;
+    const { ledger, scheduler } = this.#host;
     const answers = deferred<PersonAnswers | undefined>();
     const id = randomUUID();
     ledger.transact(() => {
-      this.#wake(ledger.chat(chat));
+      scheduler.wakeTurn(chat);
       ledger.applyToChat(chat, { type: "chat/inputRequested", request: { id, questions } });
       ledger.afterCommit(() => this.#open.set(id, { chat, settle: answers.resolve }));
     });
@@ -41,7 +40,7 @@ export class Questions {
     const answers =
       action.response === "accept" ? submitted(request, { ...request.answers, ...action.answers }) : undefined;
     this.#host.ledger.applyToChat(chat.id, action, origin);
-    this.#wake(chat);
+    this.#host.scheduler.wakeTurn(chat.id);
     this.#host.ledger.afterCommit(() => {
       this.#open.get(request.id)?.settle(answers);
       this.#open.delete(request.id);
@@ -54,11 +53,6 @@ export class Questions {
       this.#open.delete(id);
       question.settle(undefined);
     }
-  }
-
-  #wake(chat: Chat): void {
-    this.#host.scheduler.announce(runningTurn(chat).cause.task);
-    this.#host.scheduler.wake(chat.id);
   }
 }
 

@@ -5,6 +5,7 @@ import { reportProgress } from "./delegation/notices.ts";
 import { chatsDependingOn, runnableMessages } from "./delegation/progress.ts";
 import type { Host } from "./host.ts";
 import { absorb, startFromInbox } from "./inbox.ts";
+import { runningTurn } from "./turns.ts";
 
 /**
  * Draws the consequences of a change within its own transaction: owed notices are sent, waits end and
@@ -19,10 +20,16 @@ export class Scheduler {
     this.#host = host;
   }
 
-  /** Says that a chat may now have something to run or to report. Saying so needlessly does no harm. */
-  wake(chat: ChatId): void {
+  /** Says that a chat may now have something to run or to report, and announces `task`. Needless calls do no harm. */
+  wake(chat: ChatId, task?: TaskId): void {
     this.#woken.add(chat);
+    if (task) this.#announced.add(task);
     this.#host.ledger.beforeCommit(this.advance);
+  }
+
+  /** Says that a chat's running turn may have begun, or ceased, to need a person. */
+  wakeTurn(chat: ChatId): void {
+    this.wake(chat, runningTurn(this.#host.ledger.chat(chat)).cause.task);
   }
 
   /** Says that a task may have room for another turn. */

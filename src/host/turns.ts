@@ -15,6 +15,9 @@ import { isArchived, listSession, markArchived, markRead, titleFrom } from "./la
 /** The `errorType` of a turn that the host did not live to finish. */
 export const INTERRUPTED = "interrupted";
 
+/** For an agent whose call comes after its turn. */
+export const TURN_ENDED = "The turn has ended, so nothing was done.";
+
 export interface NewTurn {
   message: Message;
   sender: Sender;
@@ -93,7 +96,7 @@ export function endTurn(host: Host, chatId: ChatId, end: TurnEnd, origin?: Actio
   });
 }
 
-/** These three do nothing to a chat that has no turn running. */
+/** Like `cancelTurn` and `failTurn`, it does nothing to a chat that has no turn running. */
 export function completeTurn(host: Host, chatId: ChatId): void {
   endRunning(host, chatId, (ending) => ({ type: "chat/turnComplete", ...ending }));
 }

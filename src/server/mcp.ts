@@ -3,19 +3,14 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import { createMcpHandler, McpServer, type ServerContext } from "@modelcontextprotocol/server";
 import packageJson from "../../package.json" with { type: "json" };
-import type { HostToolCall, HostToolDefinition, HostToolResult } from "../agents/agent.ts";
+import type { ToolCaller } from "../host/host.ts";
 import { MEGABYTE } from "../protocol/sizes.ts";
 
 const MAX_BODY_BYTES = 4 * MEGABYTE;
 /** Clients give up on a call after 60 seconds without progress. */
 const PROGRESS_INTERVAL_MS = 20_000;
 
-export interface McpCaller {
-  tools: HostToolDefinition[];
-  callTool(call: HostToolCall): Promise<HostToolResult>;
-}
-
-export async function serveMcp(request: IncomingMessage, response: ServerResponse, caller: McpCaller): Promise<void> {
+export async function serveMcp(request: IncomingMessage, response: ServerResponse, caller: ToolCaller): Promise<void> {
   const handler = createMcpHandler(() => toolServer(caller), {
     responseMode: "sse",
     maxRequestBodySize: MAX_BODY_BYTES,
@@ -24,7 +19,7 @@ export async function serveMcp(request: IncomingMessage, response: ServerRespons
   await listener(request, response);
 }
 
-function toolServer(caller: McpCaller): McpServer {
+function toolServer(caller: ToolCaller): McpServer {
   const mcp = new McpServer({ name: "hostler", version: packageJson.version });
   // Not `registerTool`, which validates the input: the host does that, in the same words for every agent.
   mcp.server.registerCapabilities({ tools: {} });

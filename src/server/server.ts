@@ -74,12 +74,7 @@ export class Server {
   }
 
   #upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void {
-    const { principal } = this.#read(request);
-    const refusal = !this.#access.isOwnHost(request)
-      ? FOREIGN_HOST
-      : !principal
-        ? NO_TOKEN
-        : principal.kind !== "person" && AGENT_TOKEN;
+    const refusal = this.#refuseUpgrade(request);
     if (!refusal) {
       return this.#sockets.handleUpgrade(
         request,
@@ -91,6 +86,14 @@ export class Server {
     const headers = `Connection: close\r\nContent-Type: text/plain\r\nContent-Length: ${Buffer.byteLength(refusal)}`;
     socket.on("error", () => socket.destroy());
     socket.end(`HTTP/1.1 403 ${STATUS_CODES[403]}\r\n${headers}\r\n\r\n${refusal}`, () => socket.destroy());
+  }
+
+  /** The reason, if there is one. */
+  #refuseUpgrade(request: IncomingMessage): string | undefined {
+    if (!this.#access.isOwnHost(request)) return FOREIGN_HOST;
+    const { principal } = this.#read(request);
+    if (!principal) return NO_TOKEN;
+    return principal.kind === "person" ? undefined : AGENT_TOKEN;
   }
 
   #read(request: IncomingMessage): { path: string; principal: Principal | undefined } {

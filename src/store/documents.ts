@@ -16,12 +16,6 @@ export class DocumentTable<Document> extends Table {
     return this.database.record(sql, session, this.#kind, key);
   }
 
-  /** In the order in which they were first set. */
-  all(session: SessionId): Document[] {
-    const sql = "SELECT record FROM documents WHERE session_id = ? AND kind = ? ORDER BY rowid";
-    return this.database.records(sql, session, this.#kind);
-  }
-
   set(session: SessionId, key: string, document: Document): void {
     const sql = "INSERT INTO documents VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET record = excluded.record";
     this.database.run(sql, session, this.#kind, key, JSON.stringify(document));

@@ -1,7 +1,6 @@
 // Which agent and model a new session or chat gets.
 import * as z from "zod";
 import { agentIdOf } from "../agents/agent-id.ts";
-import { selectionId } from "../agents/models/resolve.ts";
 import type { Host } from "../host/host.ts";
 import { callerScope, choose, type ModelChoice, modelForTurn, usableDefault } from "../host/models.ts";
 import type { AgentId } from "../protocol/identity.ts";
@@ -40,7 +39,7 @@ export async function chooseForChild(
   const isInherited = !named && agent === scope.agent;
   let model = isInherited ? caller.model : undefined;
   if (!isInherited || input.reasoningEffort !== undefined) {
-    const inherited = host.catalog.models(agent)?.find((each) => selectionId(each) === model?.id);
+    const inherited = host.catalog.model(agent, model?.id);
     const listing = named ?? inherited ?? (await usableDefault(host, agent));
     model = listing && choose(listing, input.reasoningEffort);
   }

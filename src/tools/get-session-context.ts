@@ -1,10 +1,10 @@
 import * as z from "zod";
 import type { Host } from "../host/host.ts";
 import { linkTo, resolveTarget, titleOf } from "../host/targets.ts";
-import { clip } from "../host/text.ts";
+import { clip, sliceWhole } from "../host/text.ts";
 import { inputOf, senderOf, toolCallsOf } from "../host/transcript.ts";
 import { invalid } from "../protocol/errors.ts";
-import type { ActiveTurn, JsonObject, Turn } from "../protocol/state.ts";
+import type { ActiveTurn, JsonObject, ToolCall, Turn } from "../protocol/state.ts";
 import { replyText } from "../protocol/turns.ts";
 import type { Chat } from "../store/records.ts";
 import { describeChat } from "./describe.ts";
@@ -127,6 +127,8 @@ function entryOf(ordinal: number, turn: Turn | ActiveTurn, caps: (typeof CAPS)[k
   };
   const sender = senderOf(turn.message);
   const calls = caps.input === undefined ? [] : toolCallsOf(turn);
+  const showCall = (call: ToolCall) =>
+    caps.input ? { name: call.toolName, input: cap(inputOf(call), caps.input) } : call.toolName;
   const end = turn.responseParts.at(-1);
   const entry = {
     turn: ordinal + 1,
@@ -136,14 +138,7 @@ function entryOf(ordinal: number, turn: Turn | ActiveTurn, caps: (typeof CAPS)[k
     user: cap(turn.message.text, caps.user),
     assistant: cap(replyText(turn), caps.assistant),
     error: end?.kind === "error" ? cap(end.error.message, caps.user) : undefined,
-    toolCalls:
-      calls.length === 0
-        ? undefined
-        : calls
-            .slice(-MOST_CALLS)
-            .map((call) =>
-              caps.input ? { name: call.toolName, input: cap(inputOf(call), caps.input) } : call.toolName,
-            ),
+    toolCalls: calls.length > 0 ? calls.slice(-MOST_CALLS).map(showCall) : undefined,
     earlierToolCalls: calls.length > MOST_CALLS ? calls.length - MOST_CALLS : undefined,
   };
   return { entry, isCut };
@@ -156,16 +151,15 @@ function replyPage(host: Host, chat: Chat, turnId: string, offset = 0): JsonObje
   const reply = replyText(turn);
   if (offset > reply.length) throw invalid(`The reply has only ${reply.length} characters.`);
   return largestThatFits(2, REPLY_PAGE_CHARACTERS, (length) => {
-    const isLast = offset + length >= reply.length;
-    const text = reply.slice(offset, offset + length);
-    const response = isLast ? text : text.replace(/[\uD800-\uDBFF]$/, "");
+    const response = sliceWhole(reply, offset, length);
+    const end = offset + response.length;
     return {
       responseTurnId: turnId,
       responseOffset: offset,
       responseLength: reply.length,
       response,
-      ...(!isLast && {
-        nextResponseOffset: offset + response.length,
+      ...(end < reply.length && {
+        nextResponseOffset: end,
         note: "Pass nextResponseOffset as responseOffset for more.",
       }),
     };

@@ -4,6 +4,7 @@ import type { ConfirmationRequest } from "../host/confirmations.ts";
 import { type Objection, objectionTo } from "../host/delegation/authority.ts";
 import type { Host } from "../host/host.ts";
 import type { ToolCard } from "../host/tool-card.ts";
+import { TURN_ENDED } from "../host/turns.ts";
 import { invalid } from "../protocol/errors.ts";
 import { fieldsOf } from "../protocol/json.ts";
 import type { Chat } from "../store/records.ts";
@@ -28,7 +29,7 @@ export class Invocation implements ToolContext {
   }
 
   readonly caller = (): Chat => {
-    if (!this.card.current()) throw invalid("The turn has ended, so nothing was done.");
+    if (!this.card.current()) throw invalid(TURN_ENDED);
     return this.host.ledger.chat(this.card.chatId);
   };
 

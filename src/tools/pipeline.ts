@@ -12,6 +12,7 @@ import type { Host, HostTools } from "../host/host.ts";
 import { sessionOf } from "../host/targets.ts";
 import { clip } from "../host/text.ts";
 import { ToolCard } from "../host/tool-card.ts";
+import { TURN_ENDED } from "../host/turns.ts";
 import { invalid, ProtocolError } from "../protocol/errors.ts";
 import type { ChatId } from "../protocol/identity.ts";
 import type { Chat } from "../store/records.ts";
@@ -41,8 +42,7 @@ export class Pipeline implements HostTools {
 
   call(chatId: ChatId, call: HostToolCall): Promise<HostToolResult> {
     const chat = this.#host.ledger.findChat(chatId);
-    if (!chat?.state.activeTurn)
-      return Promise.resolve({ ok: false, text: "The turn has ended, so nothing was done." });
+    if (!chat?.state.activeTurn) return Promise.resolve({ ok: false, text: TURN_ENDED });
     const key = callKey(call);
     // A turn's message is the one object that stays the same while it runs.
     const turn = chat.state.activeTurn.message;

@@ -1,5 +1,5 @@
 /** Runtimes cut or hide a result of much over 10 KB. This leaves room for a sentence before it. */
-const MAX_DATA_BYTES = 9000;
+export const MAX_DATA_BYTES = 9000;
 
 export const fits = (data: object): boolean => Buffer.byteLength(JSON.stringify(data)) <= MAX_DATA_BYTES;
 

@@ -75,14 +75,15 @@ function planSend({ host, caller }: ToolContext, input: SendInput, id: ChatId): 
       host.scheduler.advance();
       const waiting = host.store.inbox.get(id, sent.id);
       const action = !waiting ? "started" : waiting.inFlight ? "steered" : "queued";
-      const note = chat.held
-        ? "The user has stopped that chat, so the message waits until they resume it."
-        : steers && action === "queued"
-          ? "Its agent cannot take the message in mid-turn, so it runs next."
-          : undefined;
+      const note = explainDelay(chat, steers && action === "queued");
       return { data: { ...receiptOf(host, sent, action), note }, wait: waitAfter(input, id) };
     },
   };
+}
+
+function explainDelay({ held }: Chat, couldNotSteer: boolean): string | undefined {
+  if (held) return "The user has stopped that chat, so the message waits until they resume it.";
+  return couldNotSteer ? "Its agent cannot take the message in mid-turn, so it runs next." : undefined;
 }
 
 function planChange({ host, caller }: ToolContext, input: SendInput, id: ChatId): Plan {
@@ -111,13 +112,8 @@ function planChange({ host, caller }: ToolContext, input: SendInput, id: ChatId)
         return { data: { action, messageId, status: "started", openLink: linkTo(host, host.ledger.chat(id)) } };
       }
       if (text !== undefined) {
-        return {
-          data: receiptOf(
-            host,
-            revise(host, queued, { kind: queued.kind, message: { ...queued.message, text } }),
-            "replaced",
-          ),
-        };
+        const revised = revise(host, queued, { kind: queued.kind, message: { ...queued.message, text } });
+        return { data: receiptOf(host, revised, "replaced") };
       }
       withdraw(host, queued);
       const work = assignmentOf(host, queued);

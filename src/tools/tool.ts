@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import type { Agent } from "../agents/agent.ts";
-import type { ConfirmationRequest } from "../host/confirmations.ts";
+import type { WiderChoice } from "../host/confirmations.ts";
 import type { Intent } from "../host/delegation/authority.ts";
 import type { WaitRequest } from "../host/delegation/waits.ts";
 import type { Host } from "../host/host.ts";
@@ -44,9 +44,7 @@ export interface Plan {
  * What the call is about to do. Whether its `intents` need a person is for the host to say. A tool that has found for
  * itself that it needs one gives, in their place, the ways to allow more than this call.
  */
-export type Approval = { title: string; details: string } & (
-  { intents: Intent[] } | Pick<ConfirmationRequest, "wider">
-);
+export type Approval = { title: string; details: string } & ({ intents: Intent[] } | { wider: WiderChoice[] });
 
 /** Stored as it is for a call that acts once. */
 export interface Outcome {

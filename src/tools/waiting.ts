@@ -4,10 +4,8 @@ import { clip } from "../host/text.ts";
 import type { ChatId } from "../protocol/identity.ts";
 import type { JsonObject } from "../protocol/state.ts";
 import { type HandOffInput, timeoutMs } from "./input.ts";
-import { largestThatFits } from "./result-size.ts";
+import { largestThatFits, MAX_DATA_BYTES } from "./result-size.ts";
 import type { Outcome, ToolContext } from "./tool.ts";
-
-const LONGEST_TEXT = 9000;
 
 const ADVICE: Record<WaitReport["reason"], string | undefined> = {
   finished: undefined,
@@ -25,8 +23,13 @@ export async function followWait({ host, caller }: ToolContext, { wait }: Outcom
   if (!wait) return undefined;
   const { reason, chats } = await host.waits.begin(caller(), wait);
   const needsPerson = chats.some(({ phase }) => phase === "needsPerson");
-  return largestThatFits(0, LONGEST_TEXT, (length) => {
+  return largestThatFits(0, MAX_DATA_BYTES, (length) => {
     const isCut = chats.some(({ text = "" }) => text.length > length);
+    const notes = [
+      ADVICE[reason],
+      needsPerson && "Only the user can let a chat that needs them go on.",
+      isCut && "Text that ends in … is cut: get_session_context has the rest.",
+    ];
     return {
       reason,
       results: chats.map(({ link, title, phase, text, error, earlierFailures }) => ({
@@ -37,14 +40,7 @@ export async function followWait({ host, caller }: ToolContext, { wait }: Outcom
         error: error && clip(error, Math.min(length, 500)),
         earlierFailures: earlierFailures || undefined,
       })),
-      note:
-        [
-          ADVICE[reason],
-          needsPerson && "Only the user can let a chat that needs them go on.",
-          isCut && "Text that ends in … is cut: get_session_context has the rest.",
-        ]
-          .filter(Boolean)
-          .join(" ") || undefined,
+      note: notes.filter(Boolean).join(" ") || undefined,
     };
   });
 }

@@ -1,10 +1,10 @@
-import { ErrorCode, invalid, messageOf, ProtocolError } from "../../protocol/errors.ts";
+import { ErrorCode, invalid, ProtocolError } from "../../protocol/errors.ts";
 import type { AgentStatus } from "../../protocol/extensions.ts";
 import type { AgentId } from "../../protocol/identity.ts";
 import type { FactTable } from "../../store/facts.ts";
-import { type Agent, AgentError, type AgentProbe, type ModelListing } from "../agent.ts";
+import { type Agent, AgentError, type AgentProbe, asFailure, type ModelListing } from "../agent.ts";
 import type { AgentFailure } from "../events.ts";
-import { type OwnedModel, resolveModel } from "./resolve.ts";
+import { type ModelScope, type OwnedModel, resolveModel, selectionId } from "./resolve.ts";
 
 const FRESH_MS = 24 * 60 * 60 * 1000;
 /** A failing or signed-out agent is asked again unprompted, but not for every client that connects. */
@@ -33,8 +33,6 @@ interface Entry {
   failure?: AgentFailure & { atMs: number };
   checking?: Promise<void>;
 }
-
-export type ModelScope = Parameters<typeof resolveModel>[2];
 
 /** Pairs each model with the agent that listed it, and remembers the lists across restarts. */
 export class Catalog {
@@ -66,6 +64,11 @@ export class Catalog {
   models(id: AgentId): ModelListing[] | undefined {
     const { probe, failure } = this.#entry(id);
     return failure?.kind === "notInstalled" ? [] : probe?.models;
+  }
+
+  /** One of the agent's models, by its selection id. */
+  model(id: AgentId, selection: string | undefined): ModelListing | undefined {
+    return this.models(id)?.find((model) => selectionId(model) === selection);
   }
 
   status(id: AgentId): AgentStatus {
@@ -154,8 +157,7 @@ export class Catalog {
       // The next host will not have the token.
       if (token === undefined) facts.set(`models:${id}`, entry.probe);
     } catch (error) {
-      const kind = error instanceof AgentError ? error.kind : "failed";
-      entry.failure = { kind, message: messageOf(error), atMs: this.#options.now() };
+      entry.failure = { ...asFailure(error), atMs: this.#options.now() };
     } finally {
       clearTimeout(timer);
       this.#closing.signal.removeEventListener("abort", stop);

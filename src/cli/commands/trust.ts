@@ -6,8 +6,6 @@ export function main(options: HostOptions & { revoke?: boolean }, dir = "."): Pr
   return withHost(options, async (client) => {
     const wanted = { folder: resolve(dir), trusted: !options.revoke };
     const { folder, trusted } = await client.request("x-hostler/trust", wanted);
-    if (trusted && options.revoke)
-      throw new Error(`${folder} is still trusted. Revoke the folder above that grants it.`);
     print(
       trusted
         ? `${folder} is trusted: its hooks and MCP servers may run.`

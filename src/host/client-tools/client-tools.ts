@@ -4,11 +4,10 @@ import { invalid } from "../../protocol/errors.ts";
 import type { ChatId, SessionId } from "../../protocol/identity.ts";
 import type { ToolCall } from "../../protocol/state.ts";
 import type { Chat } from "../../store/records.ts";
-import { deferred } from "../clock.ts";
+import { deferred } from "../deferred.ts";
 import type { Host } from "../host.ts";
 import { chatAt } from "../targets.ts";
 import { findCall, type ToolCard } from "../tool-card.ts";
-import { runningTurn } from "../turns.ts";
 import { compactContent, compactResult, resultForAgent } from "./results.ts";
 
 /** Every runtime has been seen to sit through a tool call of this length. */
@@ -111,9 +110,7 @@ export class ClientTools {
     const { ledger, scheduler, confirmations } = this.#host;
     ledger.transact(() => {
       ledger.applyToChat(chat, action, origin);
-      // It may have begun, or ceased, to need a person.
-      scheduler.wake(chat);
-      scheduler.announce(runningTurn(ledger.chat(chat)).cause.task);
+      scheduler.wakeTurn(chat);
       ledger.afterCommit(() => {
         // If it was still being asked about, the pipeline goes on, and finds the result.
         confirmations.withdraw(chat, action.toolCallId, { allowed: true });

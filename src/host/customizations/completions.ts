@@ -30,11 +30,8 @@ export async function complete(host: Host, chat: Chat, text: string, offset: num
 
 /** All of the word around the cursor, so that accepting an item in the middle of one leaves no tail. */
 function wordAt(text: string, offset: number): Pick<CompletionItem, "rangeStart" | "rangeEnd"> | undefined {
-  const before =
-    text
-      .slice(Math.max(0, offset - MAX_WORD_LENGTH), offset)
-      .split(/\s/)
-      .at(-1) ?? "";
+  const lead = text.slice(Math.max(0, offset - MAX_WORD_LENGTH), offset);
+  const before = lead.split(/\s/).at(-1) ?? "";
   const [after = ""] = text.slice(offset, offset + MAX_WORD_LENGTH).split(/\s/, 1);
   if (before.length + after.length >= MAX_WORD_LENGTH) return undefined;
   return { rangeStart: offset - before.length, rangeEnd: offset + after.length };

@@ -47,12 +47,12 @@ export class Customizations implements Feature {
 
   /** For a conversation that is about to open. Close it with that conversation. */
   inventoryFor(chat: Chat, trusted: boolean): Inventory {
-    const workspace = sessionOf(this.#host, chat);
-    const { id, project } = workspace;
+    const session = sessionOf(this.#host, chat);
+    const { id, project } = session;
     const leftOut = switchedOff(this.#read(id)?.entries ?? []);
     const inventory: Inventory = new Inventory(this.#host, chat.id, leftOut, {
       listed: (items) => {
-        if (!leftOut) this.#projectCommands.remember(workspace, items);
+        if (!leftOut) this.#projectCommands.remember(session, items);
         this.#write(id, { entries: merge(this.#read(id)?.entries ?? [], items, leftOut), project, trusted });
       },
       closed: () => {
@@ -72,9 +72,9 @@ export class Customizations implements Feature {
 
   /** What the chat's runtime has reported and is switched on, or else what it is likely to load. Never rejects. */
   async available(chat: Chat): Promise<LoadedItem[]> {
-    const workspace = sessionOf(this.#host, chat);
+    const session = sessionOf(this.#host, chat);
     const report = this.#read(chat.sessionId);
-    if (report?.project !== workspace.project) return this.#projectCommands.list(workspace);
+    if (report?.project !== session.project) return this.#projectCommands.list(session);
     return report.entries.filter((entry) => !isOff(entry));
   }
 

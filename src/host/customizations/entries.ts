@@ -64,10 +64,8 @@ export function merge(entries: Entry[], items: LoadedItem[], leftOut: SwitchedOf
   const wasLeftOut = ({ kind, name }: Entry) =>
     (kind === "skill" && leftOut?.skills.includes(name)) ||
     (kind === "mcpServer" && leftOut?.mcpServers.includes(name));
-  const kept = [...missing.values()].flatMap((entry) =>
-    isOff(entry) ? atRest(entry) : wasLeftOut(entry) ? entry : [],
-  );
-  return [...reported, ...kept];
+  const kept = [...missing.values()].filter((entry) => isOff(entry) || wasLeftOut(entry));
+  return [...reported, ...kept.map((entry) => (isOff(entry) ? atRest(entry) : entry))];
 }
 
 /** A server does not outlive its runtime. Its last error is still worth seeing. */

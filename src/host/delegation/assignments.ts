@@ -34,6 +34,5 @@ export function forgetAssignment(host: Host, assignment: Assignment): void {
 /** The giver is owed nothing more. */
 export function closeAssignment(host: Host, assignment: Assignment, state: "closed" | "withheld" = "closed"): void {
   host.store.assignments.save({ ...assignment, state });
-  host.scheduler.wake(assignment.from);
-  host.scheduler.announce(assignment.cause.task);
+  host.scheduler.wake(assignment.from, assignment.cause.task);
 }

@@ -1,9 +1,9 @@
 // When one chat's agent needs a person's word to create, message, read or delete another chat.
 import { Choice, exceedsLevel, type PermissionLevel, type TaskTerms } from "../../protocol/extensions.ts";
 import type { Chat } from "../../store/records.ts";
-import type { ConfirmationRequest } from "../confirmations.ts";
+import type { WiderChoice } from "../confirmations.ts";
 import type { Host } from "../host.ts";
-import { allowForSession } from "../permissions.ts";
+import { sessionChoice } from "../permissions.ts";
 import { levelOf } from "../session-config.ts";
 import { sessionOf } from "../targets.ts";
 import { runningTurn } from "../turns.ts";
@@ -20,7 +20,7 @@ export type Intent =
 export interface Objection {
   /** Why this call asks although the caller's usual ones may not. */
   warnings: string[];
-  wider: ConfirmationRequest["wider"];
+  wider: WiderChoice[];
 }
 
 /** Absent when the caller may go ahead. */
@@ -51,11 +51,7 @@ export function objectionTo(host: Host, caller: Chat, tool: string, intent: Inte
   const key = `hostTool:${tool}`;
   const isAllowed = levelOf(session) === "full" || session.allowed.includes(key) || (givesWork && task.allowDelegation);
   if (intent.kind === "read" || intent.kind === "label" || isAllowed) return undefined;
-  const forSession = {
-    id: Choice.allowSession,
-    label: `Allow ${tool} in this session`,
-    grant: () => allowForSession(host, session.id, key),
-  };
+  const forSession = sessionChoice(host, session.id, { key, label: `Allow ${tool} in this session` });
   return {
     warnings,
     wider: givesWork

@@ -56,12 +56,8 @@ export function tooManyVisits(host: Host, cause: Cause): LimitReached | undefine
   const { visits } = getTask(host, cause.task).limits;
   const earlier = cause.path.filter((id) => id === cause.path.at(-1)).length - 1;
   if (earlier < visits) return undefined;
-  return describe(
-    host,
-    cause,
-    "visits",
-    `this chain of messages has made ${earlier} of ${visits} visits to one chat, which looks like a loop`,
-  );
+  const what = `this chain of messages has made ${earlier} of ${visits} visits to one chat, which looks like a loop`;
+  return describe(host, cause, "visits", what);
 }
 
 /** A chat that waits for others holds no slot, and nor does one that only shows a subagent. */

@@ -82,12 +82,8 @@ function reportNeed(host: Host, work: Assignment): void {
     return;
   assignments.save({ ...work, toldOfNeed: true });
   const need = isHeld ? "to resume it, having cancelled its turn" : "to approve something or answer a question";
-  notify(
-    host,
-    work,
-    "need",
-    `${nameOf(host, chat)} needs the user ${need}. Only they can. You will hear when it has finished.`,
-  );
+  const text = `${nameOf(host, chat)} needs the user ${need}. Only they can. You will hear when it has finished.`;
+  notify(host, work, "need", text);
 }
 
 /** Chats that have given each other work in a ring, all idle, would wait for one another for ever. */

@@ -2,7 +2,7 @@ import { invalid } from "../../protocol/errors.ts";
 import type { ChatPhase } from "../../protocol/extensions.ts";
 import type { ChatId } from "../../protocol/identity.ts";
 import type { Chat } from "../../store/records.ts";
-import { deferred } from "../clock.ts";
+import { deferred } from "../deferred.ts";
 import type { Host } from "../host.ts";
 import { linkTo, titleOf } from "../targets.ts";
 import { runningTurn } from "../turns.ts";

@@ -90,11 +90,9 @@ function startTurn(host: Host, chat: Chat, action: ActionOf<"chat/turnStarted">,
   if (!queued || queued.inFlight) throw invalid(`No message ${queuedMessageId} is waiting.`);
   if (!isActive(host, queued.cause.task)) throw invalid("That message belongs to a task that has reached a limit.");
   release(host, chat.id);
-  startFromInbox(
-    host,
-    [queued.sender.kind === "person" ? { ...queued, message: acceptMessage(host, chat, message) } : queued],
-    turn,
-  );
+  const delivery =
+    queued.sender.kind === "person" ? { ...queued, message: acceptMessage(host, chat, message) } : queued;
+  startFromInbox(host, [delivery], turn);
   pauseIfSpent(host, queued.cause.task);
 }
 

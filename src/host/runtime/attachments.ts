@@ -90,15 +90,9 @@ async function readLocal(path: string, range: TextRange | undefined, inline: boo
   if (data && mediaType) return { mediaType, base64: data.toString("base64") };
   if (!data || !isUtf8(data)) return `Attached: ${name}`;
   const text = new TextDecoder().decode(data);
-  return block(
-    name,
-    range
-      ? text
-          .split("\n")
-          .slice(range.start.line, range.end.line + 1)
-          .join("\n")
-      : text,
-  );
+  if (!range) return block(name, text);
+  const lines = text.split("\n").slice(range.start.line, range.end.line + 1);
+  return block(name, lines.join("\n"));
 }
 
 function attachedChat(

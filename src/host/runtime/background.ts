@@ -146,8 +146,7 @@ export class Background {
       const chat = ledger.findChat(this.#chatId);
       if (!chat) return;
       change(chat);
-      scheduler.wake(chat.id);
-      if (chat.latest) scheduler.announce(chat.latest.cause.task);
+      scheduler.wake(chat.id, chat.latest?.cause.task);
     });
   }
 }

@@ -15,12 +15,12 @@ import { noteUnpricedTurn, recordUsage } from "../delegation/spending.ts";
 import { isTrusted } from "../folders.ts";
 import type { Host } from "../host.ts";
 import { sessionOf } from "../targets.ts";
+import { TURN_ENDED } from "../turns.ts";
 import { Background } from "./background.ts";
 import { enforceCaps } from "./caps.ts";
 import { RecentIds } from "./recent-ids.ts";
 import type { Run } from "./run.ts";
 
-const NO_TURN = "The turn has ended, so nothing was done.";
 const CAP_CHECK_DELAY_MS = 100;
 
 interface LinkListener {
@@ -209,7 +209,7 @@ export class Link {
 
   async #callTool(call: HostToolCall): Promise<HostToolResult> {
     const run = this.#liveRun();
-    if (!run) return { ok: false, text: NO_TURN };
+    if (!run) return { ok: false, text: TURN_ENDED };
     run.writer.hasOutput = true;
     const result = await this.#host.tools.call(this.#chatId, call);
     this.#heardFrom(run); // the time that the host took was not the runtime's silence
@@ -220,7 +220,7 @@ export class Link {
     const run = this.#liveRun();
     const writer = this.isClosed ? undefined : (this.background.writerOf(use.subagentId) ?? run?.writer);
     try {
-      const decision = (await writer?.requestPermission(use)) ?? { allowed: false, reason: NO_TURN };
+      const decision = (await writer?.requestPermission(use)) ?? { allowed: false, reason: TURN_ENDED };
       if (run) this.#heardFrom(run);
       return decision;
     } catch (error) {

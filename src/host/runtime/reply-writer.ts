@@ -1,11 +1,10 @@
 import type { PermissionDecision } from "../../agents/agent.ts";
 import type { AgentEvent, ContentEvent, ToolUse } from "../../agents/events.ts";
-import { Choice } from "../../protocol/extensions.ts";
 import type { ChatId, SessionId } from "../../protocol/identity.ts";
 import type { Chat } from "../../store/records.ts";
 import type { Host } from "../host.ts";
 import { noteWork } from "../labels.ts";
-import { allowanceFor, allowForSession, judge } from "../permissions.ts";
+import { allowanceFor, judge, sessionChoice } from "../permissions.ts";
 import { sessionOf } from "../targets.ts";
 import { type CardFace, ToolCard } from "../tool-card.ts";
 import { remark, runningTurn } from "../turns.ts";
@@ -99,11 +98,10 @@ export class ReplyWriter {
     const session = () => sessionOf(host, host.ledger.chat(this.#chatId));
     const verdict = judge(session(), use);
     if (verdict === "ask") {
-      const { key, label } = allowanceFor(session(), use);
       const decision = await host.confirmations.ask(card, {
         title: use.title,
         details: use.title,
-        wider: [{ id: Choice.allowSession, label, grant: () => allowForSession(host, this.#sessionId, key) }],
+        wider: [sessionChoice(host, this.#sessionId, allowanceFor(session(), use))],
         isAllowed: () => judge(session(), use) === "allow",
       });
       if (!decision.allowed) return decision;

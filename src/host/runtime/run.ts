@@ -1,7 +1,7 @@
 import type { AgentFailure } from "../../agents/events.ts";
 import type { TaskId } from "../../protocol/identity.ts";
 import type { Chat } from "../../store/records.ts";
-import { type Deferred, deferred } from "../clock.ts";
+import { deferred, type Deferred } from "../deferred.ts";
 import type { Host } from "../host.ts";
 import { runningTurn } from "../turns.ts";
 import { ReplyWriter } from "./reply-writer.ts";

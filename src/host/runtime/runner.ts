@@ -1,6 +1,4 @@
-import { AgentError, type Conversation, type TurnSettings } from "../../agents/agent.ts";
-import type { AgentFailure } from "../../agents/events.ts";
-import { messageOf } from "../../protocol/errors.ts";
+import { AgentError, asFailure, type Conversation, type TurnSettings } from "../../agents/agent.ts";
 import type { ChatId } from "../../protocol/identity.ts";
 import type { Chat, Delivery } from "../../store/records.ts";
 import { within } from "../clock.ts";
@@ -113,7 +111,7 @@ export class Runner {
   async #carryOut(run: Run, work: () => Promise<RuntimeEnd>): Promise<void> {
     const host = this.#host;
     const stopWatching = watchRun(host, this.#chatId, run, () => this.#link?.conversation);
-    const end = await work().catch((error: unknown): RuntimeEnd => ({ failure: failureOf(error) }));
+    const end = await work().catch((error: unknown): RuntimeEnd => ({ failure: asFailure(error) }));
     stopWatching();
     host.ledger.guarded(() => {
       const chat = this.#closed ? undefined : host.ledger.findChat(this.#chatId);
@@ -143,7 +141,7 @@ export class Runner {
     for (const feature of features) if (!run.isOver) await feature.beforeTurn?.(this.#chatId, run.turnId, run.signal);
     for (let attempt = 1; ; attempt++) {
       const earlierLink = this.#link;
-      const end = await this.#send(run).catch((error: unknown): RuntimeEnd => ({ failure: failureOf(error) }));
+      const end = await this.#send(run).catch((error: unknown): RuntimeEnd => ({ failure: asFailure(error) }));
       if (end.failure?.kind !== "forgotten" || run.writer.hasOutput || run.isOver || attempt === 3) return end;
       const wasReopened = this.#link !== earlierLink;
       await this.#link?.close();
@@ -188,7 +186,7 @@ export class Runner {
     const { started, ended } = run;
     void (async () => conversation.send(prompt, settings))().then(started.resolve, (error: unknown) => {
       started.resolve();
-      ended.resolve({ failure: failureOf(error) });
+      ended.resolve({ failure: asFailure(error) });
       link.retire(); // its state is unknown now
     });
     await this.#inTime(link, started.promise);
@@ -250,8 +248,4 @@ export class Runner {
     if (link.isRetired) return this.reset();
     if (link.background.isEmpty) this.#stopIdling = this.#host.idlePool.add(link.agent, () => this.reset());
   }
-}
-
-function failureOf(error: unknown): AgentFailure {
-  return { kind: error instanceof AgentError ? error.kind : "failed", message: messageOf(error) };
 }

@@ -1,11 +1,10 @@
 import * as z from "zod";
 import type { ToolUse } from "../../agents/events.ts";
 import { findOffer, requireOffer } from "../../host/client-tools/offers.ts";
-import { allowanceFor, allowForSession, judge } from "../../host/permissions.ts";
+import { allowanceFor, judge, sessionChoice } from "../../host/permissions.ts";
 import { sessionOf } from "../../host/targets.ts";
 import { headline } from "../../host/text.ts";
 import { invalid } from "../../protocol/errors.ts";
-import { Choice } from "../../protocol/extensions.ts";
 import type { ToolInfo } from "../../protocol/state.ts";
 import { withoutBlanks } from "../input.ts";
 import { defineTool } from "../tool.ts";
@@ -49,11 +48,10 @@ export const callClientTool = defineTool({
         const verdict = judge(session, use);
         if (verdict === "refuse") throw invalid(`This session is read-only, and ${name} may change things.`);
         if (verdict === "allow") return undefined;
-        const { key, label } = allowanceFor(session, use);
         return {
           title: use.title,
           details: `Run ${name} in ${headline(client.displayName ?? "") || "the client that offers it"}`,
-          wider: [{ id: Choice.allowSession, label, grant: () => allowForSession(host, session.id, key) }],
+          wider: [sessionChoice(host, session.id, allowanceFor(session, use))],
         };
       },
       // The client starts as soon as it sees that the call is running.

@@ -4,11 +4,10 @@ import { sessionOf } from "../../host/targets.ts";
 import { clip } from "../../host/text.ts";
 import type { ToolInfo } from "../../protocol/state.ts";
 import { offset } from "../input.ts";
-import { fits, largestThatFits, pageThatFits } from "../result-size.ts";
+import { fits, largestThatFits, MAX_DATA_BYTES, pageThatFits } from "../result-size.ts";
 import { defineTool } from "../tool.ts";
 
 const SUMMARY_CHARACTERS = 200;
-const LONGEST_TEXT = 9000;
 
 export const listClientTools = defineTool({
   name: "list_client_tools",
@@ -37,7 +36,7 @@ const inBrief = ({ name, title = "", description = title }: ToolInfo) => ({
 /** The description gives way first, since a call cannot be made without the schema. */
 function inFull({ name, title = "", description = title, inputSchema = { type: "object" } }: ToolInfo) {
   const schemaFits = fits({ name, description: "…", inputSchema });
-  return largestThatFits(0, LONGEST_TEXT, (length) => ({
+  return largestThatFits(0, MAX_DATA_BYTES, (length) => ({
     name,
     description: clip(description, length),
     inputSchema: schemaFits ? inputSchema : clip(JSON.stringify(inputSchema), length),

@@ -1,14 +1,13 @@
 import { randomUUID } from "node:crypto";
 import * as z from "zod";
 import type { Host } from "../../host/host.ts";
+import { sliceWhole } from "../../host/text.ts";
 import { invalid } from "../../protocol/errors.ts";
 import type { SessionId } from "../../protocol/identity.ts";
 import type { JsonObject } from "../../protocol/state.ts";
 import { offset } from "../input.ts";
-import { fits, largestThatFits } from "../result-size.ts";
+import { fits, largestThatFits, MAX_DATA_BYTES } from "../result-size.ts";
 import { defineTool } from "../tool.ts";
-
-const LONGEST_PAGE = 9000;
 
 export const readClientResult = defineTool({
   name: "read_client_result",
@@ -33,11 +32,10 @@ export function firstPage(host: Host, session: SessionId, text: string): JsonObj
 }
 
 function page(resultId: string, text: string, start: number): JsonObject {
-  return largestThatFits(2, LONGEST_PAGE, (length) => {
-    const isLast = start + length >= text.length;
-    const slice = text.slice(start, start + length);
-    const result = isLast ? slice : slice.replace(/[\uD800-\uDBFF]$/, "");
-    return { result, resultId, nextOffset: isLast ? undefined : start + result.length };
+  return largestThatFits(2, MAX_DATA_BYTES, (length) => {
+    const result = sliceWhole(text, start, length);
+    const end = start + result.length;
+    return { result, resultId, nextOffset: end < text.length ? end : undefined };
   });
 }
 

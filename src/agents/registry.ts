@@ -12,7 +12,7 @@ import { createCopilotAgent } from "./copilot/agent.ts";
 import { createDemoAgent } from "./demo/agent.ts";
 import { agentEnvironment } from "./environment.ts";
 import type { Supervisor } from "./process/supervisor.ts";
-import type { Runtimes } from "./runtimes.ts";
+import { RUNTIME_NAMES, type Runtimes } from "./runtimes.ts";
 
 export interface RegistryOptions {
   settings: Settings;
@@ -20,7 +20,7 @@ export interface RegistryOptions {
   supervisor: Supervisor;
   /** The host's own environment. */
   env: NodeJS.ProcessEnv;
-  sharedCredentialEnv: (agent: AgentId) => Record<string, string>;
+  sharedCredentialEnv: () => Record<string, string>;
   log: Logger;
 }
 
@@ -42,7 +42,7 @@ export function createAgents(options: RegistryOptions): Map<AgentId, Agent> {
       runtimes,
       supervisor,
       env: agentEnvironment(env, settings),
-      sharedCredentialEnv: () => sharedCredentialEnv(id),
+      sharedCredentialEnv,
       log: log.child({ agent: id }),
     };
     const agent = BUILT_IN.get(id)?.(setup) ?? createAcpAgent(setup, id);
@@ -59,7 +59,7 @@ function settingsByAgent({ settings, runtimes }: RegistryOptions): Map<AgentId, 
       throw new Error(`"agents.${name}" in config.jsonc sets up ${id} a second time. Keep one entry.`);
     byAgent.set(id, agentSettings);
   }
-  const unasked = [...BUILT_IN.keys(), ...(runtimes.isInstalled("opencode") ? ["opencode"] : [])];
+  const unasked = [...BUILT_IN.keys(), ...RUNTIME_NAMES.filter((name) => runtimes.isInstalled(name))];
   for (const id of unasked.map(agentIdOf)) if (!byAgent.has(id)) byAgent.set(id, {});
   return byAgent;
 }

@@ -40,18 +40,18 @@ interface Manifest {
 
 /** Nothing here is cached, so a runtime is found as soon as another process has installed it. */
 export class Runtimes {
-  private readonly modules: string;
+  readonly #modules: string;
 
   constructor(folder: string) {
-    this.modules = resolve(folder, "node_modules");
+    this.#modules = resolve(folder, "node_modules");
   }
 
   isInstalled(name: RuntimeName): boolean {
-    return isPackage(this.homeOf(name));
+    return isPackage(this.#homeOf(name));
   }
 
   installedVersion(name: RuntimeName): string | undefined {
-    return this.isInstalled(name) ? readManifest(this.homeOf(name)).version : undefined;
+    return this.isInstalled(name) ? readManifest(this.#homeOf(name)).version : undefined;
   }
 
   /** The folder of a runtime's package, or of one that it depends on, such as its build for this platform. */
@@ -59,7 +59,7 @@ export class Runtimes {
     const cure = `Run \`hostler agents add ${name}\`.`;
     if (!this.isInstalled(name)) throw new AgentError("notInstalled", `The ${name} runtime is not installed. ${cure}`);
     // `install` keeps a runtime's dependencies inside it. A plain `npm install` puts them beside it.
-    const places = [join(this.homeOf(name), "node_modules", packageName), join(this.modules, packageName)];
+    const places = [join(this.#homeOf(name), "node_modules", packageName), join(this.#modules, packageName)];
     const folder = places.find(isPackage);
     if (!folder) throw new AgentError("notInstalled", `The ${name} runtime lacks ${packageName}. ${cure}`);
     return folder;
@@ -74,11 +74,11 @@ export class Runtimes {
   /** Installs the tested version, in place of any other. */
   async install(name: RuntimeName, onProgress: (line: string) => void): Promise<void> {
     const { installPackage } = await import("./install-package.ts");
-    await installPackage(RUNTIME_PACKAGES[name], this.modules, onProgress);
+    await installPackage(RUNTIME_PACKAGES[name], this.#modules, onProgress);
   }
 
-  private homeOf(name: RuntimeName): string {
-    return join(this.modules, RUNTIME_PACKAGES[name].packageName);
+  #homeOf(name: RuntimeName): string {
+    return join(this.#modules, RUNTIME_PACKAGES[name].packageName);
   }
 }
 

@@ -74,6 +74,10 @@ async function connect(declared: DeclaredAgent, options: LinkOptions): Promise<A
     .catch((err: unknown) => setup.log.warn({ err }, "Could not clean up after an ACP agent"));
 
   let signIn = signInAdvice(displayName, []);
+  const failureOf = (error: unknown, status: number | undefined): AgentFailure =>
+    error instanceof acp.RequestError
+      ? requestFailure(error, signIn, status)
+      : { kind: "failed", message: `${displayName} failed: ${messageOf(error)}` };
   const link: AgentLink = {
     agent: connection.agent,
     capabilities: {},
@@ -81,11 +85,7 @@ async function connect(declared: DeclaredAgent, options: LinkOptions): Promise<A
     exited: running.exited,
     async explain(error, status) {
       if (error instanceof AgentError) return error;
-      const { kind, message } = connection.signal.aborted
-        ? await running.exited
-        : error instanceof acp.RequestError
-          ? requestFailure(error, signIn, status)
-          : { kind: "failed" as const, message: `${displayName} failed: ${messageOf(error)}` };
+      const { kind, message } = connection.signal.aborted ? await running.exited : failureOf(error, status);
       return new AgentError(kind, message, { cause: error });
     },
     async close() {

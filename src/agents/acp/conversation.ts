@@ -48,54 +48,54 @@ interface Turn {
 
 class AcpConversation implements Conversation {
   readonly setMcpServer: Conversation["setMcpServer"];
-  private readonly link: AgentLink;
-  private readonly sessionId: string;
-  private readonly watch: SessionWatch | undefined;
-  private readonly context: ConversationContext;
-  private options: acp.SessionConfigOption[];
-  private commands: LoadedItem[] = [];
-  private isNew: boolean;
-  private turn: Turn | undefined;
-  private closed = false;
+  readonly #link: AgentLink;
+  readonly #sessionId: string;
+  readonly #watch: SessionWatch | undefined;
+  readonly #context: ConversationContext;
+  #options: acp.SessionConfigOption[];
+  #commands: LoadedItem[] = [];
+  #isNew: boolean;
+  #turn: Turn | undefined;
+  #closed = false;
 
   constructor(link: AgentLink, session: Session, watch: SessionWatch | undefined, context: ConversationContext) {
     this.setMcpServer = link.sideChannel?.setMcpServer.bind(link.sideChannel);
-    this.link = link;
-    this.sessionId = session.sessionId;
-    this.watch = watch;
-    this.context = context;
-    this.options = session.configOptions ?? [];
-    this.isNew = context.start.kind === "new";
+    this.#link = link;
+    this.#sessionId = session.sessionId;
+    this.#watch = watch;
+    this.#context = context;
+    this.#options = session.configOptions ?? [];
+    this.#isNew = context.start.kind === "new";
     void link.exited.then((failure) => {
-      this.turn = undefined;
-      if (!this.closed && !context.signal.aborted) context.emit({ type: "exited", failure });
+      this.#turn = undefined;
+      if (!this.#closed && !context.signal.aborted) context.emit({ type: "exited", failure });
     });
   }
 
   async send(prompt: Prompt, settings: TurnSettings): Promise<void> {
-    const turn = { toolCalls: new ToolCalls(this.context), cancelled: false };
-    this.turn = turn;
+    const turn = { toolCalls: new ToolCalls(this.#context), cancelled: false };
+    this.#turn = turn;
     let blocks: acp.ContentBlock[];
     try {
-      await this.select("model", settings.model?.id);
-      await this.select("thought_level", settings.effort);
-      blocks = await this.blocksOf(prompt);
+      await this.#select("model", settings.model?.id);
+      await this.#select("thought_level", settings.effort);
+      blocks = await this.#blocksOf(prompt);
     } catch (error) {
-      this.turn = undefined;
-      throw await this.link.explain(error);
+      this.#turn = undefined;
+      throw await this.#link.explain(error);
     }
-    if (turn.cancelled) return this.end(turn);
-    if (this.isNew) this.announce();
-    void this.run(turn, blocks);
+    if (turn.cancelled) return this.#end(turn);
+    if (this.#isNew) this.#announce();
+    void this.#run(turn, blocks);
   }
 
   async cancel(): Promise<void> {
-    const { turn } = this;
+    const turn = this.#turn;
     if (!turn || turn.cancelled) return;
     turn.cancelled = true;
     const askToCancel = (): void => {
-      if (this.turn !== turn) return;
-      this.link.agent.notify("session/cancel", { sessionId: this.sessionId }).then(
+      if (this.#turn !== turn) return;
+      this.#link.agent.notify("session/cancel", { sessionId: this.#sessionId }).then(
         () => setTimeout(askToCancel, CANCEL_REPEAT_MS).unref(),
         () => {
           // The process has gone, and `exited` says so.
@@ -107,63 +107,63 @@ class AcpConversation implements Conversation {
 
   async isBusy(): Promise<boolean> {
     // ACP has no way to ask, so an unanswered prompt counts as work.
-    return this.watch?.isBusy() ?? this.turn !== undefined;
+    return this.#watch?.isBusy() ?? this.#turn !== undefined;
   }
 
   async listLoaded(): Promise<LoadedItem[]> {
-    const others = (await this.link.sideChannel?.listLoaded()) ?? [];
+    const others = (await this.#link.sideChannel?.listLoaded()) ?? [];
     // In ACP a skill is one more command.
     const isSkill = ({ name }: LoadedItem) => others.some((other) => other.kind === "skill" && other.name === name);
-    return [...this.commands.filter((command) => !isSkill(command)), ...others];
+    return [...this.#commands.filter((command) => !isSkill(command)), ...others];
   }
 
   async close(): Promise<void> {
-    this.closed = true;
-    await this.link.close();
+    this.#closed = true;
+    await this.#link.close();
   }
 
   receive({ sessionId, update }: acp.SessionNotification): void {
-    if (sessionId !== this.sessionId) return;
-    if (update.sessionUpdate === "config_option_update") this.options = update.configOptions;
+    if (sessionId !== this.#sessionId) return;
+    if (update.sessionUpdate === "config_option_update") this.#options = update.configOptions;
     else if (update.sessionUpdate === "available_commands_update") {
-      this.commands = commandsOf(update);
-      this.context.emit({ type: "loadedChanged" });
+      this.#commands = commandsOf(update);
+      this.#context.emit({ type: "loadedChanged" });
     } else if (update.sessionUpdate === "tool_call" || update.sessionUpdate === "tool_call_update") {
-      this.turn?.toolCalls.update(update);
+      this.#turn?.toolCalls.update(update);
     } else {
       const content = contentOf(update);
-      if (content && this.turn) this.context.emit(content);
+      if (content && this.#turn) this.#context.emit(content);
     }
   }
 
   async decide({ toolCall, options }: acp.RequestPermissionRequest): Promise<acp.RequestPermissionResponse> {
-    const { turn } = this;
+    const turn = this.#turn;
     if (!turn || turn.cancelled) return CANCELLED;
     const decision = await turn.toolCalls.ask(toolCall);
     if (turn.cancelled) return CANCELLED;
-    if (!decision.allowed) await this.watch?.deny(toolCall.toolCallId, decision.reason);
+    if (!decision.allowed) await this.#watch?.deny(toolCall.toolCallId, decision.reason);
     // Never "always": the agent would stop asking, and the level may change.
     const option = options.find(({ kind }) => kind === (decision.allowed ? "allow_once" : "reject_once"));
     return option ? { outcome: { outcome: "selected", optionId: option.optionId } } : CANCELLED;
   }
 
   /** With no `wanted` value, goes back to the choice named "default" if there is one. */
-  private async select(category: "model" | "thought_level", wanted: string | undefined): Promise<void> {
-    const selector = selectorOf(this.options, category);
+  async #select(category: "model" | "thought_level", wanted: string | undefined): Promise<void> {
+    const selector = selectorOf(this.#options, category);
     const value = wanted ?? selector?.choices.find((choice) => choice.value === "default")?.value;
     if (!selector || value === undefined || value === selector.current) return;
-    const change = { sessionId: this.sessionId, configId: selector.id, value };
-    const { agent } = this.link;
+    const change = { sessionId: this.#sessionId, configId: selector.id, value };
+    const { agent } = this.#link;
     const answer = await agent.request<acp.SetSessionConfigOptionResponse>("session/set_config_option", change);
-    this.options = answer.configOptions;
+    this.#options = answer.configOptions;
   }
 
-  private async blocksOf({ text, literal, images }: Prompt): Promise<acp.ContentBlock[]> {
-    if (images.length > 0 && !this.link.capabilities.promptCapabilities?.image) {
+  async #blocksOf({ text, literal, images }: Prompt): Promise<acp.ContentBlock[]> {
+    if (images.length > 0 && !this.#link.capabilities.promptCapabilities?.image) {
       throw new AgentError("failed", "This agent takes no images. Send the message without them.");
     }
     const command = /^\s*\/(\S*)/.exec(text)?.[1];
-    const isPlain = command !== undefined && (literal || (await this.watch?.admitCommand(command)) === false);
+    const isPlain = command !== undefined && (literal || (await this.#watch?.admitCommand(command)) === false);
     return [
       // ACP cannot mark text as plain, but an agent looks for a command only at its start.
       { type: "text", text: isPlain ? `Message:\n${text}` : text },
@@ -171,37 +171,37 @@ class AcpConversation implements Conversation {
     ];
   }
 
-  private announce(): void {
-    this.isNew = false;
-    this.context.emit({ type: "handle", handle: this.sessionId });
-    if (this.link.capabilities.mcpCapabilities?.http) return;
+  #announce(): void {
+    this.#isNew = false;
+    this.#context.emit({ type: "handle", handle: this.#sessionId });
+    if (this.#link.capabilities.mcpCapabilities?.http) return;
     const text = "This agent cannot reach an MCP server over HTTP, so it has none of the host's tools.";
-    this.context.emit({ type: "notice", text });
+    this.#context.emit({ type: "notice", text });
   }
 
   /** Never rejects. */
-  private async run(turn: Turn, prompt: acp.ContentBlock[]): Promise<void> {
+  async #run(turn: Turn, prompt: acp.ContentBlock[]): Promise<void> {
     try {
-      const response = await this.link.agent
-        .request("session/prompt", { sessionId: this.sessionId, prompt })
+      const response = await this.#link.agent
+        .request("session/prompt", { sessionId: this.#sessionId, prompt })
         .finally(drainOutput);
-      const usage = this.watch ? undefined : usageOf(response);
-      if (usage) this.context.emit({ type: "usage", ...usage });
+      const usage = this.#watch ? undefined : usageOf(response);
+      if (usage) this.#context.emit({ type: "usage", ...usage });
       const text = stopNotice(response.stopReason);
-      if (text && this.turn === turn) this.context.emit({ type: "notice", text });
-      this.end(turn);
+      if (text && this.#turn === turn) this.#context.emit({ type: "notice", text });
+      this.#end(turn);
     } catch (error) {
-      const { kind, message } = await this.link.explain(error, this.watch?.failedStatus());
+      const { kind, message } = await this.#link.explain(error, this.#watch?.failedStatus());
       // Some agents answer a cancelled prompt with an error.
-      this.end(turn, turn.cancelled ? undefined : { kind, message });
+      this.#end(turn, turn.cancelled ? undefined : { kind, message });
     }
   }
 
-  private end(turn: Turn, failure?: AgentFailure): void {
+  #end(turn: Turn, failure?: AgentFailure): void {
     // The process has exited, or the host has given up on this turn and sent another.
-    if (this.turn !== turn) return;
-    this.turn = undefined;
-    this.context.emit({ type: "turnEnded", failure });
+    if (this.#turn !== turn) return;
+    this.#turn = undefined;
+    this.#context.emit({ type: "turnEnded", failure });
   }
 }
 

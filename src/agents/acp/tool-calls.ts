@@ -13,40 +13,40 @@ type TrackedCall =
 
 /** The tool calls of one turn. ACP describes each a piece at a time, and the host wants one start and one end. */
 export class ToolCalls {
-  private readonly calls = new Map<string, TrackedCall>();
-  private readonly context: ToolCallContext;
-  private readonly subagentId: string | undefined;
+  readonly #calls = new Map<string, TrackedCall>();
+  readonly #context: ToolCallContext;
+  readonly #subagentId: string | undefined;
 
   constructor(context: ToolCallContext, subagentId?: string) {
-    this.context = context;
-    this.subagentId = subagentId;
+    this.#context = context;
+    this.#subagentId = subagentId;
   }
 
   update(piece: ToolCallUpdate): void {
-    const tracked = this.merge(piece);
+    const tracked = this.#merge(piece);
     // A pending call's input may still be streaming in.
     if (!("call" in tracked) || (tracked.call.status ?? "pending") === "pending") return;
 
     const { call } = tracked;
-    const { subagentId } = this;
-    if (tracked.stage === "pending") this.context.emit({ type: "toolStarted", use: this.useOf(call), subagentId });
+    const subagentId = this.#subagentId;
+    if (tracked.stage === "pending") this.#context.emit({ type: "toolStarted", use: this.#useOf(call), subagentId });
     tracked.stage = "started";
     if (call.status === "in_progress") return;
 
     const id = call.toolCallId;
-    this.calls.set(id, { stage: "ended" });
-    this.context.emit({ type: "toolEnded", id, ok: call.status === "completed", output: outputOf(call), subagentId });
+    this.#calls.set(id, { stage: "ended" });
+    this.#context.emit({ type: "toolEnded", id, ok: call.status === "completed", output: outputOf(call), subagentId });
   }
 
   async ask(piece: ToolCallUpdate): Promise<PermissionDecision> {
-    const tracked = this.merge(piece);
+    const tracked = this.#merge(piece);
     if (tracked.stage === "host") return { allowed: true };
     if (tracked.stage === "ended") return { allowed: false, reason: "The call has already ended." };
-    return this.context.requestPermission(this.useOf(tracked.call));
+    return this.#context.requestPermission(this.#useOf(tracked.call));
   }
 
-  private merge(piece: ToolCallUpdate): TrackedCall {
-    const known = this.calls.get(piece.toolCallId);
+  #merge(piece: ToolCallUpdate): TrackedCall {
+    const known = this.#calls.get(piece.toolCallId);
     if (known && !("call" in known)) return known;
 
     const earlier = known?.call;
@@ -63,12 +63,12 @@ export class ToolCalls {
       rawOutput: piece.rawOutput ?? earlier?.rawOutput,
     };
     const tracked: TrackedCall =
-      !known && isHostTool(call, this.context.tools) ? { stage: "host" } : { stage: known?.stage ?? "pending", call };
-    this.calls.set(call.toolCallId, tracked);
+      !known && isHostTool(call, this.#context.tools) ? { stage: "host" } : { stage: known?.stage ?? "pending", call };
+    this.#calls.set(call.toolCallId, tracked);
     return tracked;
   }
 
-  private useOf(call: ToolCallUpdate): ToolUse {
-    return { ...toolUseOf(call), subagentId: this.subagentId };
+  #useOf(call: ToolCallUpdate): ToolUse {
+    return { ...toolUseOf(call), subagentId: this.#subagentId };
   }
 }

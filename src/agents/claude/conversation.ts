@@ -63,124 +63,124 @@ interface Parts {
 }
 
 class ClaudeConversation implements Conversation {
-  private readonly context: ConversationContext;
-  private readonly runtime: ClaudeRuntime;
-  private readonly standIn: StandIn | undefined;
-  private readonly log: Logger;
-  private readonly turn = new TurnTracker();
-  private readonly usage: UsageMeter;
-  private readonly translator: Translator;
+  readonly #context: ConversationContext;
+  readonly #runtime: ClaudeRuntime;
+  readonly #standIn: StandIn | undefined;
+  readonly #log: Logger;
+  readonly #turn = new TurnTracker();
+  readonly #usage: UsageMeter;
+  readonly #translator: Translator;
   /** Resolves, never rejects, when nothing of the conversation is left. */
-  private readonly finished: Promise<void>;
-  private applied: LiveSettings;
-  private nextUsageAt = 0;
-  private closed = false;
+  readonly #finished: Promise<void>;
+  #applied: LiveSettings;
+  #nextUsageAt = 0;
+  #closed = false;
 
   constructor(context: ConversationContext, { runtime, standIn, log, ...parts }: Parts) {
-    this.context = context;
-    this.runtime = runtime;
-    this.standIn = standIn;
-    this.log = log;
-    this.usage = parts.usage;
-    this.applied = liveSettings(context.settings, context.trusted);
-    this.translator = new Translator({
+    this.#context = context;
+    this.#runtime = runtime;
+    this.#standIn = standIn;
+    this.#log = log;
+    this.#usage = parts.usage;
+    this.#applied = liveSettings(context.settings, context.trusted);
+    this.#translator = new Translator({
       ...parts,
       cwd: context.cwd,
       hiddenTools: new Set([QUESTION_TOOL, ...context.tools.map(({ name }) => name)]),
-      turn: this.turn,
-      interrupt: () => void this.interrupt(),
-      reportUsage: () => void this.reportUsage(),
+      turn: this.#turn,
+      interrupt: () => void this.#interrupt(),
+      reportUsage: () => void this.#reportUsage(),
     });
-    this.finished = this.relayOutput()
+    this.#finished = this.#relayOutput()
       .finally(() => standIn?.remove())
       .catch((err: unknown) => log.warn({ err }, "Could not clear up after Claude"));
   }
 
   async send(prompt: Prompt, settings: TurnSettings): Promise<void> {
     const message = userMessage(prompt);
-    const wanted = liveSettings(settings, this.context.trusted);
-    this.turn.begin(message.uuid);
+    const wanted = liveSettings(settings, this.#context.trusted);
+    this.#turn.begin(message.uuid);
     try {
-      await this.apply(wanted);
+      await this.#apply(wanted);
     } catch (error) {
-      this.turn.abandon();
+      this.#turn.abandon();
       throw error;
     }
-    this.runtime.write(message);
+    this.#runtime.write(message);
   }
 
   async steer(prompt: Prompt): Promise<boolean> {
-    if (!this.turn.isOpen || this.turn.isStopping) return false;
+    if (!this.#turn.isOpen || this.#turn.isStopping) return false;
     const message = userMessage(prompt);
-    this.turn.add(message.uuid);
-    this.runtime.write(message);
+    this.#turn.add(message.uuid);
+    this.#runtime.write(message);
     return true;
   }
 
   async cancel(): Promise<void> {
-    this.turn.stop();
-    await this.interrupt();
+    this.#turn.stop();
+    await this.#interrupt();
   }
 
   async isBusy(): Promise<boolean> {
     // On hearing this, the host ends the turn by itself.
-    if (this.translator.isIdle) this.turn.abandon();
-    return !this.translator.isIdle;
+    if (this.#translator.isIdle) this.#turn.abandon();
+    return !this.#translator.isIdle;
   }
 
   listLoaded(): Promise<LoadedItem[]> {
-    return listLoaded(this.runtime.query, this.standIn);
+    return listLoaded(this.#runtime.query, this.#standIn);
   }
 
   async close(): Promise<void> {
-    this.closed = true;
-    await this.runtime.close();
-    await this.finished;
+    this.#closed = true;
+    await this.#runtime.close();
+    await this.#finished;
   }
 
   /** Sends only what has changed: Claude notes each choice of model, and takes a null to overrule the user's settings. */
-  private async apply(wanted: LiveSettings): Promise<void> {
-    const changes = Object.entries(wanted).filter(([key, value]) => value !== this.applied[key as keyof LiveSettings]);
-    if (changes.length > 0) await this.runtime.query.applyFlagSettings(Object.fromEntries(changes));
-    this.applied = wanted;
+  async #apply(wanted: LiveSettings): Promise<void> {
+    const changes = Object.entries(wanted).filter(([key, value]) => value !== this.#applied[key as keyof LiveSettings]);
+    if (changes.length > 0) await this.#runtime.query.applyFlagSettings(Object.fromEntries(changes));
+    this.#applied = wanted;
   }
 
-  private async interrupt(): Promise<void> {
+  async #interrupt(): Promise<void> {
     try {
-      const receipt = await this.runtime.query.interrupt({ cancelQueued: true });
-      this.turn.settle(receipt?.cancelled ?? []);
-      if (receipt?.cancelled?.length) this.emit(this.turn.endIfDone());
+      const receipt = await this.#runtime.query.interrupt({ cancelQueued: true });
+      this.#turn.settle(receipt?.cancelled ?? []);
+      if (receipt?.cancelled?.length) this.#emit(this.#turn.endIfDone());
     } catch (err) {
       // The process has gone, which `relayOutput` reports.
-      this.log.debug({ err }, "Could not interrupt Claude");
+      this.#log.debug({ err }, "Could not interrupt Claude");
     }
   }
 
   /** Whatever this misses is counted the next time, or when the run ends. */
-  private async reportUsage(): Promise<void> {
-    if (Date.now() < this.nextUsageAt) return;
+  async #reportUsage(): Promise<void> {
+    if (Date.now() < this.#nextUsageAt) return;
     try {
-      const { totals, fetchesLimits } = await this.runtime.usage();
-      if (fetchesLimits) this.nextUsageAt = Date.now() + SUBSCRIPTION_USAGE_GAP_MS;
-      if (this.turn.isOpen) this.emit(this.usage.advance(totals));
+      const { totals, fetchesLimits } = await this.#runtime.usage();
+      if (fetchesLimits) this.#nextUsageAt = Date.now() + SUBSCRIPTION_USAGE_GAP_MS;
+      if (this.#turn.isOpen) this.#emit(this.#usage.advance(totals));
     } catch (err) {
-      this.log.debug({ err }, "Could not ask Claude for its usage");
+      this.#log.debug({ err }, "Could not ask Claude for its usage");
     }
   }
 
-  private async relayOutput(): Promise<void> {
+  async #relayOutput(): Promise<void> {
     try {
-      for await (const output of this.runtime.query) this.emit(this.translator.translate(output));
+      for await (const output of this.#runtime.query) this.#emit(this.#translator.translate(output));
     } catch (err) {
       // The report of the exit says more than the SDK's error does.
-      this.log.debug({ err }, "Claude's output ended in an error");
+      this.#log.debug({ err }, "Claude's output ended in an error");
     }
-    this.emit([{ type: "exited", failure: await this.runtime.close() }]);
+    this.#emit([{ type: "exited", failure: await this.#runtime.close() }]);
   }
 
-  private emit(events: AgentEvent[]): void {
-    if (this.closed || this.context.signal.aborted) return;
-    for (const event of events) this.context.emit(event);
+  #emit(events: AgentEvent[]): void {
+    if (this.#closed || this.#context.signal.aborted) return;
+    for (const event of events) this.#context.emit(event);
   }
 }
 

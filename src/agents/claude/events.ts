@@ -28,37 +28,37 @@ export interface TranslatorParts {
 export class Translator {
   /** As Claude last reported it. */
   isIdle = true;
-  private readonly parts: TranslatorParts;
-  private readonly openTools = new Map<string, ToolUse>();
-  private sessionId?: string;
+  readonly #parts: TranslatorParts;
+  readonly #openTools = new Map<string, ToolUse>();
+  #sessionId?: string;
   /** The reply whose text has come as deltas. */
-  private streamedId?: string;
+  #streamedId?: string;
   /** Why the latest request of this run failed. */
-  private requestError?: string;
+  #requestError?: string;
 
   constructor(parts: TranslatorParts) {
-    this.parts = parts;
+    this.#parts = parts;
   }
 
   translate(output: unknown): AgentEvent[] {
     const fields = fieldsOf(output);
-    if (fields.type === "stream_event") return this.streamEvent(fields);
+    if (fields.type === "stream_event") return this.#streamEvent(fields);
     const message = messageSchema.safeParse(output).data;
     if (!message) return [];
-    const events = this.message(message);
+    const events = this.#message(message);
     if (message.uuid === undefined) return events;
     return events.map((event, index) => ({ ...event, eventId: `${message.uuid}:${index}` }));
   }
 
   /** Runs for every delta, so it does without a schema. A subagent's text is taken from its whole messages. */
-  private streamEvent({ event, uuid, parent_tool_use_id: parentId }: Record<string, unknown>): AgentEvent[] {
+  #streamEvent({ event, uuid, parent_tool_use_id: parentId }: Record<string, unknown>): AgentEvent[] {
     if (parentId) return [];
     const { type, message, delta, index } = fieldsOf(event);
     if (type === "message_start") {
       const { id } = fieldsOf(message);
-      this.streamedId = typeof id === "string" ? id : undefined;
+      this.#streamedId = typeof id === "string" ? id : undefined;
     }
-    if (type === "message_delta" && fieldsOf(delta).stop_reason === "tool_use") this.parts.reportUsage();
+    if (type === "message_delta" && fieldsOf(delta).stop_reason === "tool_use") this.#parts.reportUsage();
     if (type !== "content_block_delta" || typeof index !== "number") return [];
     const { text, thinking } = fieldsOf(delta);
     const content = text ?? thinking;
@@ -67,41 +67,41 @@ export class Translator {
       {
         type: content === text ? "text" : "reasoning",
         text: content,
-        blockId: `${this.streamedId}:${index}`,
+        blockId: `${this.#streamedId}:${index}`,
         eventId: typeof uuid === "string" ? uuid : undefined,
       },
     ];
   }
 
-  private message(message: Message): AgentEvent[] {
+  #message(message: Message): AgentEvent[] {
     switch (message.type) {
       case "assistant":
-        return this.assistant(message);
+        return this.#assistant(message);
       case "user":
-        return this.toolResults(message);
+        return this.#toolResults(message);
       case "result":
-        return this.result(message);
+        return this.#result(message);
       case "system":
-        return this.system(message);
+        return this.#system(message);
       case "conversation_reset":
-        this.parts.usage.reset();
-        this.parts.turn.checkpoint = undefined;
+        this.#parts.usage.reset();
+        this.#parts.turn.checkpoint = undefined;
         return [{ type: "notice", text: "Claude has cleared its memory of this chat." }];
     }
   }
 
-  private assistant(message: MessageOf<"assistant">): AgentEvent[] {
-    const subagentId = this.noteEntry(message);
+  #assistant(message: MessageOf<"assistant">): AgentEvent[] {
+    const subagentId = this.#noteEntry(message);
     if (message.error) {
-      if (!subagentId) this.requestError = message.error;
+      if (!subagentId) this.#requestError = message.error;
       return [];
     }
-    const wasStreamed = this.streamedId !== undefined && message.message.id === this.streamedId && !subagentId;
+    const wasStreamed = this.#streamedId !== undefined && message.message.id === this.#streamedId && !subagentId;
     return message.message.content.flatMap((block, index): AgentEvent[] => {
       if (block.type === "tool_use") {
-        if (this.parts.hiddenTools.has(block.name)) return [];
-        const use = describeTool({ id: block.id, name: block.name, input: block.input, subagentId }, this.parts.cwd);
-        this.openTools.set(use.id, use);
+        if (this.#parts.hiddenTools.has(block.name)) return [];
+        const use = describeTool({ id: block.id, name: block.name, input: block.input, subagentId }, this.#parts.cwd);
+        this.#openTools.set(use.id, use);
         return [{ type: "toolStarted", use, subagentId }];
       }
       const text = block.type === "text" ? block.text : block.thinking;
@@ -111,23 +111,23 @@ export class Translator {
     });
   }
 
-  private toolResults(message: MessageOf<"user">): AgentEvent[] {
-    const subagentId = this.noteEntry(message);
-    if (subagentId) this.parts.reportUsage();
+  #toolResults(message: MessageOf<"user">): AgentEvent[] {
+    const subagentId = this.#noteEntry(message);
+    if (subagentId) this.#parts.reportUsage();
     return message.message.content.flatMap(({ tool_use_id: id, is_error: failed, content: output }) =>
-      this.openTools.delete(id) ? { type: "toolEnded", id, ok: !failed, output, subagentId } : [],
+      this.#openTools.delete(id) ? { type: "toolEnded", id, ok: !failed, output, subagentId } : [],
     );
   }
 
   /** Returns the id of the subagent that the entry belongs to. Any other is a point to fork at. */
-  private noteEntry({ uuid, parent_tool_use_id: parentId }: MessageOf<"assistant" | "user">): string | undefined {
-    if (!parentId && uuid) this.parts.turn.checkpoint = uuid;
+  #noteEntry({ uuid, parent_tool_use_id: parentId }: MessageOf<"assistant" | "user">): string | undefined {
+    if (!parentId && uuid) this.#parts.turn.checkpoint = uuid;
     return parentId ?? undefined;
   }
 
-  private result(message: MessageOf<"result">): AgentEvent[] {
-    const { turn, tasks, usage } = this.parts;
-    turn.runEnded(this.failureOf(message));
+  #result(message: MessageOf<"result">): AgentEvent[] {
+    const { turn, tasks, usage } = this.#parts;
+    turn.runEnded(this.#failureOf(message));
     turn.settle(message.user_message_uuids);
     return [
       ...usage.advance(message.modelUsage),
@@ -136,26 +136,26 @@ export class Translator {
     ];
   }
 
-  private failureOf({ is_error, terminal_reason, result, errors }: MessageOf<"result">): AgentFailure | undefined {
+  #failureOf({ is_error, terminal_reason, result, errors }: MessageOf<"result">): AgentFailure | undefined {
     if (!is_error || terminal_reason?.startsWith("aborted_")) return undefined;
-    if (CREDENTIAL_ERRORS.has(this.requestError ?? "")) return refusedCredential(this.parts.transport);
+    if (CREDENTIAL_ERRORS.has(this.#requestError ?? "")) return refusedCredential(this.#parts.transport);
     const message = result || errors?.join("\n") || "Claude failed without saying why.";
-    return { kind: this.requestError === "rate_limit" ? "rateLimited" : "failed", message };
+    return { kind: this.#requestError === "rate_limit" ? "rateLimited" : "failed", message };
   }
 
-  private system(message: MessageOf<"system">): AgentEvent[] {
-    const { turn, tasks } = this.parts;
+  #system(message: MessageOf<"system">): AgentEvent[] {
+    const { turn, tasks } = this.#parts;
     switch (message.subtype) {
       case "init":
-        return this.runStarted(message.session_id);
+        return this.#runStarted(message.session_id);
       case "session_state_changed":
         this.isIdle = message.state === "idle";
         // This ends a turn that was held open for a subagent, if no run follows to report on it.
         return this.isIdle ? turn.endIfDone() : [];
       case "api_retry":
-        return this.retry(message);
+        return this.#retry(message);
       case "task_started":
-        return tasks.start(message, this.openTools.get(message.tool_use_id ?? ""));
+        return tasks.start(message, this.#openTools.get(message.tool_use_id ?? ""));
       case "task_updated":
         return message.patch.is_backgrounded ? tasks.moveToBackground(message.task_id) : [];
       case "task_notification":
@@ -169,17 +169,17 @@ export class Translator {
     }
   }
 
-  private runStarted(sessionId: string): AgentEvent[] {
-    const events = this.parts.turn.runStarted();
-    this.requestError = undefined;
+  #runStarted(sessionId: string): AgentEvent[] {
+    const events = this.#parts.turn.runStarted();
+    this.#requestError = undefined;
     // An interrupt reaches only the run that has already begun.
-    if (this.parts.turn.isStopping) this.parts.interrupt();
-    if (sessionId === this.sessionId) return events;
-    this.sessionId = sessionId;
+    if (this.#parts.turn.isStopping) this.#parts.interrupt();
+    if (sessionId === this.#sessionId) return events;
+    this.#sessionId = sessionId;
     return [...events, { type: "handle", handle: sessionId }];
   }
 
-  private retry({ error, error_status: status, attempt, retry_delay_ms }: SystemMessageOf<"api_retry">): AgentEvent[] {
+  #retry({ error, error_status: status, attempt, retry_delay_ms }: SystemMessageOf<"api_retry">): AgentEvent[] {
     if (!CREDENTIAL_ERRORS.has(error)) {
       const reason = status
         ? `The model answered ${status} (${error.replaceAll("_", " ")})`
@@ -188,8 +188,8 @@ export class Translator {
     }
     // One retry may renew an expired token. Claude would then go on for minutes.
     if (attempt > 1) {
-      this.parts.turn.stop(refusedCredential(this.parts.transport));
-      this.parts.interrupt();
+      this.#parts.turn.stop(refusedCredential(this.#parts.transport));
+      this.#parts.interrupt();
     }
     return [];
   }

@@ -32,12 +32,12 @@ export function loadSdk(setup: AdapterSetup): Promise<Sdk> {
 
 export class ClaudeRuntime {
   readonly query: Query;
-  private readonly input = new PassThrough({ objectMode: true });
-  private process?: AgentProcess;
+  readonly #input = new PassThrough({ objectMode: true });
+  #process?: AgentProcess;
 
   constructor(sdk: Sdk, { settings, supervisor, env }: AdapterSetup, options: LaunchOptions, signal: AbortSignal) {
     this.query = sdk.query({
-      prompt: this.input,
+      prompt: this.#input,
       options: {
         ...options,
         env: { ...env, ...options.env },
@@ -48,8 +48,8 @@ export class ClaudeRuntime {
         spawnClaudeCodeProcess: (launch) => {
           const args = [...(settings.args ?? []), ...launch.args];
           const place = { cwd: options.cwd, env: definedValues(launch.env), signal };
-          this.process = supervisor.spawn(settings.command ?? launch.command, args, place);
-          return this.process.child;
+          this.#process = supervisor.spawn(settings.command ?? launch.command, args, place);
+          return this.#process.child;
         },
       },
     });
@@ -73,17 +73,17 @@ export class ClaudeRuntime {
   }
 
   write(message: ClaudeSdk.SDKUserMessage): void {
-    this.input.write(message);
+    this.#input.write(message);
   }
 
   /** Resolves to the report of how the process ended. */
   async close(): Promise<AgentFailure> {
-    this.input.end();
+    this.#input.end();
     this.query.close();
-    if (!this.process) return { kind: "failed", message: "Claude did not start." };
-    await Promise.race([this.process.exited, delay(EXIT_GRACE_MS, undefined, { ref: false })]);
-    await this.process.kill();
-    return this.process.exited;
+    if (!this.#process) return { kind: "failed", message: "Claude did not start." };
+    await Promise.race([this.#process.exited, delay(EXIT_GRACE_MS, undefined, { ref: false })]);
+    await this.#process.kill();
+    return this.#process.exited;
   }
 }
 

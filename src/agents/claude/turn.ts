@@ -14,61 +14,61 @@ interface OpenTurn {
  * the last tool call gets a run of its own, as does the report of a background task, which may overtake a prompt.
  */
 export class TurnTracker {
-  private turn?: OpenTurn;
+  #turn?: OpenTurn;
   /** The latest entry of the transcript. */
   checkpoint?: string;
 
   get isOpen(): boolean {
-    return this.turn !== undefined;
+    return this.#turn !== undefined;
   }
 
   get isStopping(): boolean {
-    return this.turn?.stopping ?? false;
+    return this.#turn?.stopping ?? false;
   }
 
   begin(promptId: string): void {
-    this.turn = { unanswered: new Set([promptId]), inRun: false, stopping: false };
+    this.#turn = { unanswered: new Set([promptId]), inRun: false, stopping: false };
   }
 
   /** For a turn that is over with no event to say so. */
   abandon(): void {
-    this.turn = undefined;
+    this.#turn = undefined;
   }
 
   add(promptId: string): void {
-    this.turn?.unanswered.add(promptId);
+    this.#turn?.unanswered.add(promptId);
   }
 
   /** `failure` is for a turn that the adapter gives up on. */
   stop(failure?: AgentFailure): void {
-    if (!this.turn) return;
-    this.turn.stopping = true;
-    this.turn.failure ??= failure;
+    if (!this.#turn) return;
+    this.#turn.stopping = true;
+    this.#turn.failure ??= failure;
   }
 
   runStarted(): AgentEvent[] {
     const wasOpen = this.isOpen;
-    this.turn ??= { unanswered: new Set(), inRun: true, stopping: false };
-    this.turn.inRun = true;
+    this.#turn ??= { unanswered: new Set(), inRun: true, stopping: false };
+    this.#turn.inRun = true;
     return wasOpen ? [] : [{ type: "turnStarted" }];
   }
 
   /** The last run decides how the turn went, unless the turn was stopped. */
   runEnded(failure: AgentFailure | undefined): void {
-    if (!this.turn) return;
-    this.turn.inRun = false;
-    if (!this.turn.stopping) this.turn.failure = failure;
+    if (!this.#turn) return;
+    this.#turn.inRun = false;
+    if (!this.#turn.stopping) this.#turn.failure = failure;
   }
 
   /** These prompts were answered or withdrawn. */
   settle(promptIds: string[]): void {
-    for (const id of promptIds) this.turn?.unanswered.delete(id);
+    for (const id of promptIds) this.#turn?.unanswered.delete(id);
   }
 
   endIfDone(): AgentEvent[] {
-    if (!this.turn || this.turn.inRun || this.turn.unanswered.size > 0) return [];
-    const { failure } = this.turn;
-    this.turn = undefined;
+    if (!this.#turn || this.#turn.inRun || this.#turn.unanswered.size > 0) return [];
+    const { failure } = this.#turn;
+    this.#turn = undefined;
     return [{ type: "turnEnded", failure, checkpoint: this.checkpoint }];
   }
 }

@@ -1,11 +1,11 @@
 // Claude loads a project's skills and commands only together with its hooks, MCP servers and settings. For a folder
 // that is not trusted it is pointed at a stand-in, which holds the text of those skills and commands and nothing else.
 // CLAUDE.md and the rules still come from the folder itself.
-import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { MEGABYTE } from "../../protocol/sizes.ts";
+import { projectFolders } from "../project-folders.ts";
 
 const MAX_FILE_BYTES = MEGABYTE;
 /** None of these runs anything or grants a permission, unlike `hooks`, `allowed-tools` and whatever comes next. */
@@ -34,7 +34,7 @@ export async function makeStandIn(cwd: string, env: Record<string, string>): Pro
   const remove = () => rm(folder, { recursive: true, force: true });
   const originals = new Map<string, string>();
   try {
-    for (const project of projectFolders(cwd, home))
+    for (const project of foldersBelowHome(cwd, home))
       await copyPrompts(join(project, ".claude"), join(folder, ".claude"), originals);
   } catch (error) {
     await remove();
@@ -43,11 +43,10 @@ export async function makeStandIn(cwd: string, env: Record<string, string>): Pro
   return { folder, originals, remove };
 }
 
-/** From the root of the repository down to `cwd`, so that the nearest copy of a name is written last. */
-function projectFolders(cwd: string, home: string): string[] {
-  if (cwd === home) return [];
-  const isTop = existsSync(join(cwd, ".git")) || dirname(cwd) === cwd;
-  return isTop ? [cwd] : [...projectFolders(dirname(cwd), home), cwd];
+/** The outermost first, so that the nearest copy of a name is written last. */
+function foldersBelowHome(cwd: string, home: string): string[] {
+  const folders = projectFolders(cwd);
+  return folders.slice(folders.indexOf(home) + 1);
 }
 
 async function copyPrompts(from: string, to: string, originals: StandIn["originals"]): Promise<void> {

@@ -11,28 +11,28 @@ const NOTHING: ModelTotals = {
 
 /** Turns Claude's running totals for each model, which include its subagents, into increments. */
 export class UsageMeter {
-  private readonly counted: Map<string, ModelTotals>;
+  readonly #counted: Map<string, ModelTotals>;
 
   /** A resumed or forked conversation starts from the totals that its transcript saved. */
   constructor(startingTotals: Record<string, ModelTotals>) {
-    this.counted = new Map(Object.entries(startingTotals));
+    this.#counted = new Map(Object.entries(startingTotals));
   }
 
   /** The model that read the most comes last, so that a turn is not put down to one that only helped. */
   advance(totals: Record<string, ModelTotals>): AgentEvent[] {
     const increments = Object.entries(totals).flatMap(([model, now]) => {
-      const before = this.counted.get(model) ?? NOTHING;
+      const before = this.#counted.get(model) ?? NOTHING;
       const increment = { type: "usage" as const, model, ...difference(now, before) };
       // Totals fall only in a repeated or late message, or in the report of a crash.
       if (tokensRead(increment) + increment.outputTokens <= 0) return [];
-      this.counted.set(model, now);
+      this.#counted.set(model, now);
       return increment;
     });
     return increments.sort((a, b) => tokensRead(a) - tokensRead(b));
   }
 
   reset(): void {
-    this.counted.clear();
+    this.#counted.clear();
   }
 }
 

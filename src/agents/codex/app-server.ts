@@ -120,11 +120,6 @@ function nativeBinary(runtimes: Runtimes): string {
   const folder = runtimes.packageFolder("codex", `@openai/codex-${platform}-${arch}`);
   const cpu = arch === "arm64" ? "aarch64" : "x86_64";
   if (platform === "win32") return join(folder, "vendor", `${cpu}-pc-windows-msvc`, "bin", "codex.exe");
-  return join(
-    folder,
-    "vendor",
-    `${cpu}-${platform === "darwin" ? "apple-darwin" : "unknown-linux-musl"}`,
-    "bin",
-    "codex",
-  );
+  const system = platform === "darwin" ? "apple-darwin" : "unknown-linux-musl";
+  return join(folder, "vendor", `${cpu}-${system}`, "bin", "codex");
 }

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { ConversationContext } from "../agent.ts";
+import { isRepositoryRoot, projectFolders } from "../project-folders.ts";
 import type { Config, ConfigLayer, ThreadParams } from "./wire.ts";
 
 /** Codex's own default for all of a project's instructions together. */
@@ -43,13 +44,8 @@ async function projectInstructions(cwd: string, fallbackNames: string[]): Promis
   return texts.join("\n\n").slice(0, MAX_INSTRUCTIONS_LENGTH);
 }
 
+/** Outside a repository, Codex looks no higher than `cwd`. */
 function foldersFromRoot(cwd: string): string[] {
-  const folders = [cwd];
-  let folder = cwd;
-  while (!existsSync(join(folder, ".git"))) {
-    if (dirname(folder) === folder) return [cwd];
-    folder = dirname(folder);
-    folders.unshift(folder);
-  }
-  return folders;
+  const folders = projectFolders(cwd);
+  return folders.some(isRepositoryRoot) ? folders : [cwd];
 }

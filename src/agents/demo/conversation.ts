@@ -13,60 +13,60 @@ Send me "confirm" and I will ask for your permission, or "delegate" and I will h
 For real work, install an agent with \`hostler agents add claude\`, or codex, copilot or opencode.`;
 
 export class DemoConversation implements Conversation {
-  private readonly context: ConversationContext;
-  private turn?: AbortController;
+  readonly #context: ConversationContext;
+  #turn?: AbortController;
 
   constructor(context: ConversationContext) {
-    this.context = context;
+    this.#context = context;
   }
 
   async send(prompt: Prompt): Promise<void> {
-    const turn = (this.turn = new AbortController());
-    this.context.emit({ type: "handle", handle: "demo" });
-    const signal = AbortSignal.any([turn.signal, this.context.signal]);
-    new Script(this.context, signal).play(prompt).then(
-      () => this.end(turn),
-      (error: unknown) => signal.aborted || this.end(turn, { kind: "failed", message: messageOf(error) }),
+    const turn = (this.#turn = new AbortController());
+    this.#context.emit({ type: "handle", handle: "demo" });
+    const signal = AbortSignal.any([turn.signal, this.#context.signal]);
+    new Script(this.#context, signal).play(prompt).then(
+      () => this.#end(turn),
+      (error: unknown) => signal.aborted || this.#end(turn, { kind: "failed", message: messageOf(error) }),
     );
   }
 
   async cancel(): Promise<void> {
-    if (this.turn) this.end(this.turn);
+    if (this.#turn) this.#end(this.#turn);
   }
 
   async close(): Promise<void> {
-    this.turn?.abort();
+    this.#turn?.abort();
   }
 
-  private end(turn: AbortController, failure?: AgentFailure): void {
+  #end(turn: AbortController, failure?: AgentFailure): void {
     if (turn.signal.aborted) return;
     turn.abort();
-    this.context.emit({ type: "turnEnded", failure, checkpoint: "demo" });
+    this.#context.emit({ type: "turnEnded", failure, checkpoint: "demo" });
   }
 }
 
 /** One turn. Each step rejects once `signal` is aborted, so nothing is said after that. */
 class Script {
-  private readonly context: ConversationContext;
-  private readonly signal: AbortSignal;
+  readonly #context: ConversationContext;
+  readonly #signal: AbortSignal;
 
   constructor(context: ConversationContext, signal: AbortSignal) {
-    this.context = context;
-    this.signal = signal;
+    this.#context = context;
+    this.#signal = signal;
   }
 
   async play({ text, literal }: Prompt): Promise<void> {
     // Acting on another agent's words could make two demos delegate to each other without end.
-    if (literal) return this.say("Message received. I am the scripted demo agent, so this is my whole answer.");
+    if (literal) return this.#say("Message received. I am the scripted demo agent, so this is my whole answer.");
     const confirms = /\bconfirm/i.test(text);
     const delegates = /\bdelegat/i.test(text);
-    if (confirms) await this.confirm();
-    if (delegates) await this.delegate();
-    if (!confirms && !delegates) await this.say(INTRODUCTION);
+    if (confirms) await this.#confirm();
+    if (delegates) await this.#delegate();
+    if (!confirms && !delegates) await this.#say(INTRODUCTION);
   }
 
-  private async confirm(): Promise<void> {
-    await this.say("This is scripted: I will ask to run a command, and only pretend to run it.");
+  async #confirm(): Promise<void> {
+    await this.#say("This is scripted: I will ask to run a command, and only pretend to run it.");
     const use: ToolUse = {
       id: randomUUID(),
       name: "pretend_command",
@@ -74,35 +74,35 @@ class Script {
       input: { command: PRETEND_COMMAND },
       effect: { kind: "command", command: PRETEND_COMMAND },
     };
-    this.emit({ type: "toolStarted", use });
-    const decision = await this.context.requestPermission(use);
-    this.emit({
+    this.#emit({ type: "toolStarted", use });
+    const decision = await this.#context.requestPermission(use);
+    this.#emit({
       type: "toolEnded",
       id: use.id,
       ok: decision.allowed,
       output: decision.allowed ? "hello" : decision.reason,
     });
-    await this.say(decision.allowed ? "That was allowed, so a real agent would have run it." : "That was refused.");
+    await this.#say(decision.allowed ? "That was allowed, so a real agent would have run it." : "That was refused.");
   }
 
-  private async delegate(): Promise<void> {
-    await this.say("My words are scripted, but this delegation is real: I will start a session and wait for it.");
-    this.signal.throwIfAborted();
+  async #delegate(): Promise<void> {
+    await this.#say("My words are scripted, but this delegation is real: I will start a session and wait for it.");
+    this.#signal.throwIfAborted();
     const input = { prompt: "Say hello to the session that started you.", wait: true };
-    const { ok, text } = await this.context.callTool({ id: randomUUID(), name: "create_session", input });
-    await this.say(`${ok ? "This came back" : "That did not work"}:\n\n${text}`);
+    const { ok, text } = await this.#context.callTool({ id: randomUUID(), name: "create_session", input });
+    await this.#say(`${ok ? "This came back" : "That did not work"}:\n\n${text}`);
   }
 
-  private async say(text: string): Promise<void> {
+  async #say(text: string): Promise<void> {
     const blockId = randomUUID();
     for (const word of text.split(/(?<=\s)(?=\S)/)) {
       await setTimeout(WORD_PAUSE_MS);
-      this.emit({ type: "text", text: word, blockId });
+      this.#emit({ type: "text", text: word, blockId });
     }
   }
 
-  private emit(event: AgentEvent): void {
-    this.signal.throwIfAborted();
-    this.context.emit(event);
+  #emit(event: AgentEvent): void {
+    this.#signal.throwIfAborted();
+    this.#context.emit(event);
   }
 }

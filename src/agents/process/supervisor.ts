@@ -42,37 +42,37 @@ const newId = (): string => randomBytes(8).toString("hex").toUpperCase();
 
 /** Starts the agents' processes, and sees to it that no descendant of theirs outlives the host. */
 export class Supervisor {
-  private readonly runId = newId();
-  private readonly spawns = new Set<Spawn>();
-  private readonly stateFolder: string;
-  private readonly log: Logger;
-  private readonly watchdog: Watchdog;
-  private host?: ProcessId;
-  private closed = false;
+  readonly #runId = newId();
+  readonly #spawns = new Set<Spawn>();
+  readonly #stateFolder: string;
+  readonly #log: Logger;
+  readonly #watchdog: Watchdog;
+  #host?: ProcessId;
+  #closed = false;
 
   constructor({ stateFolder, log }: { stateFolder: string; log: Logger }) {
-    this.stateFolder = resolve(stateFolder);
-    this.log = log;
-    this.watchdog = new Watchdog(this.stateFolder, this.runId, log);
+    this.#stateFolder = resolve(stateFolder);
+    this.#log = log;
+    this.#watchdog = new Watchdog(this.#stateFolder, this.#runId, log);
   }
 
   /** Its stdio is piped, and its descendants end when it does. Throws only if the system refuses to even try. */
   spawn(command: string, args: string[], { cwd, env, signal }: SpawnOptions): AgentProcess {
-    const spawn = this.begin();
-    const kill = (): Promise<void> => this.end(spawn);
+    const spawn = this.#begin();
+    const kill = (): Promise<void> => this.#end(spawn);
     let child: ChildProcessWithoutNullStreams;
     try {
-      child = startPiped(command, args, cwd, { ...env, ...this.marksOf(spawn) });
+      child = startPiped(command, args, cwd, { ...env, ...this.#marksOf(spawn) });
     } catch (cause) {
-      this.forget(spawn);
+      this.#forget(spawn);
       const { kind, message } = startFailure(cause, command, cwd);
       throw new AgentError(kind, message, { cause });
     }
     spawn.child = child;
-    spawn.recorded = this.record(spawn);
+    spawn.recorded = this.#record(spawn);
 
     const killSoon = (): void => void kill();
-    child.stdin.on("error", (err) => this.log.debug({ err, command }, "An agent has stopped reading its input"));
+    child.stdin.on("error", (err) => this.#log.debug({ err, command }, "An agent has stopped reading its input"));
     child.once("exit", killSoon).once("error", killSoon);
     child.once("close", () => signal?.removeEventListener("abort", killSoon));
     if (signal?.aborted) killSoon();
@@ -82,101 +82,101 @@ export class Supervisor {
 
   /** For an SDK that insists on spawning by itself: add `env` to the child's environment. */
   track(): { env: Record<string, string>; kill(): Promise<void> } {
-    const spawn = this.begin();
-    spawn.recorded = this.record(spawn);
-    return { env: this.marksOf(spawn), kill: () => this.end(spawn) };
+    const spawn = this.#begin();
+    spawn.recorded = this.#record(spawn);
+    return { env: this.#marksOf(spawn), kill: () => this.#end(spawn) };
   }
 
   /** Ends what a killed host has left running, if its watchdog could not. */
   async clearLeftovers(): Promise<void> {
-    const earlierRuns = recordedRuns(this.stateFolder).filter((runId) => runId !== this.runId);
+    const earlierRuns = recordedRuns(this.#stateFolder).filter((runId) => runId !== this.#runId);
     if (earlierRuns.length === 0) return;
     const table = await listProcesses();
     const isRunning = (id: ProcessId): boolean => table.some((entry) => isSameProcess(entry, id));
     await Promise.all(
       earlierRuns.map(async (runId) => {
-        const { host, roots } = readRecord(this.stateFolder, runId);
+        const { host, roots } = readRecord(this.#stateFolder, runId);
         // The record of a host that still runs came here in a copy of its data folder.
         if (host && isRunning(host)) return;
         // A root that has gone may have gone long ago, and its pid been through other hands since.
-        await this.endAndLog({ mark: markText(runId), roots: roots.filter(isRunning) });
-        removeRecord(this.stateFolder, runId);
+        await this.#endAndLog({ mark: markText(runId), roots: roots.filter(isRunning) });
+        removeRecord(this.#stateFolder, runId);
       }),
     );
   }
 
   /** Ends all that is left. */
   async close(): Promise<void> {
-    this.closed = true;
-    await Promise.all([...this.spawns].map((spawn) => this.end(spawn)));
-    this.watchdog.close();
+    this.#closed = true;
+    await Promise.all([...this.#spawns].map((spawn) => this.#end(spawn)));
+    this.#watchdog.close();
   }
 
-  private begin(): Spawn {
-    if (this.closed) throw new AgentError("failed", "The host is stopping.");
+  #begin(): Spawn {
+    if (this.#closed) throw new AgentError("failed", "The host is stopping.");
     // The watchdog comes first, so that there is no instant at which an agent runs without it.
-    this.tellWatchdog();
+    this.#tellWatchdog();
     const spawn = { id: newId() };
-    this.spawns.add(spawn);
+    this.#spawns.add(spawn);
     return spawn;
   }
 
-  private marksOf(spawn: Spawn): Record<string, string> {
-    return { ...inheritedMarks(), ...markEnv(this.runId, spawn.id) };
+  #marksOf(spawn: Spawn): Record<string, string> {
+    return { ...inheritedMarks(), ...markEnv(this.#runId, spawn.id) };
   }
 
-  private async record(spawn: Spawn): Promise<void> {
-    this.tellWatchdog();
+  async #record(spawn: Spawn): Promise<void> {
+    this.#tellWatchdog();
     try {
       const pid = spawn.child?.pid;
       const running = pid === undefined ? undefined : await identify(pid);
-      this.host ??= await identify(process.pid);
+      this.#host ??= await identify(process.pid);
       // One that has already exited may have left orphans, which are younger than the host.
-      spawn.root = running ?? (pid === undefined ? undefined : this.host && { pid, startTime: this.host.startTime });
+      spawn.root = running ?? (pid === undefined ? undefined : this.#host && { pid, startTime: this.#host.startTime });
     } catch (err) {
-      this.log.warn({ err }, "Could not look up an agent's process");
+      this.#log.warn({ err }, "Could not look up an agent's process");
     }
-    this.save();
+    this.#save();
   }
 
-  private end(spawn: Spawn): Promise<void> {
+  #end(spawn: Spawn): Promise<void> {
     spawn.ended ??= (async () => {
       await spawn.recorded;
-      await this.endAndLog({ mark: markText(this.runId, spawn.id), roots: spawn.root ? [spawn.root] : [] });
+      await this.#endAndLog({ mark: markText(this.#runId, spawn.id), roots: spawn.root ? [spawn.root] : [] });
       // Does nothing unless the process table could not be read.
       if (spawn.child?.pid) spawn.child.kill("SIGKILL");
-      this.forget(spawn);
+      this.#forget(spawn);
     })();
     return spawn.ended;
   }
 
-  private async endAndLog(tree: ProcessTree): Promise<void> {
+  async #endAndLog(tree: ProcessTree): Promise<void> {
     try {
       const survivors = await endTree(tree);
-      if (survivors.length > 0) this.log.warn({ survivors }, "Some of an agent's processes could not be ended");
+      if (survivors.length > 0) this.#log.warn({ survivors }, "Some of an agent's processes could not be ended");
     } catch (err) {
-      this.log.warn({ err }, "Could not look for an agent's processes");
+      this.#log.warn({ err }, "Could not look for an agent's processes");
     }
   }
 
-  private forget(spawn: Spawn): void {
-    this.spawns.delete(spawn);
-    this.tellWatchdog();
-    this.save();
+  #forget(spawn: Spawn): void {
+    this.#spawns.delete(spawn);
+    this.#tellWatchdog();
+    this.#save();
   }
 
-  private tellWatchdog(): void {
-    this.watchdog.watch([...this.spawns].flatMap(({ child }) => child?.pid ?? []));
+  #tellWatchdog(): void {
+    this.#watchdog.watch([...this.#spawns].flatMap(({ child }) => child?.pid ?? []));
   }
 
-  private save(): void {
-    const roots = [...this.spawns].flatMap(({ root }) => root ?? []);
+  #save(): void {
+    const roots = [...this.#spawns].flatMap(({ root }) => root ?? []);
     try {
-      if (this.spawns.size === 0) removeRecord(this.stateFolder, this.runId);
-      else writeRecord(this.stateFolder, this.runId, { host: this.host, roots });
+      if (this.#spawns.size === 0) removeRecord(this.#stateFolder, this.#runId);
+      else writeRecord(this.#stateFolder, this.#runId, { host: this.#host, roots });
     } catch (err) {
       // The watchdog finds the agents by their marks, so they can run without a record.
-      this.log.warn({ err }, "Could not record the agents' processes");
+      this.#log.warn({ err }, "Could not record the agents' processes");
     }
   }
 }

@@ -16,33 +16,33 @@ kill -s KILL -- $groups
 
 /** A process that outlives the host just long enough to end its agents. */
 export class Watchdog {
-  private readonly reaperArgs: string[];
-  private readonly log: Logger;
-  private child?: ChildProcess;
-  private leaderPids: number[] = [];
+  readonly #reaperArgs: string[];
+  readonly #log: Logger;
+  #child?: ChildProcess;
+  #leaderPids: number[] = [];
 
   constructor(stateFolder: string, runId: string, log: Logger) {
-    this.reaperArgs = [REAPER, stateFolder, runId];
-    this.log = log;
+    this.#reaperArgs = [REAPER, stateFolder, runId];
+    this.#log = log;
   }
 
   /** Starts it if need be, and tells it which process groups are the agents'. */
   watch(leaderPids: number[]): void {
-    this.leaderPids = leaderPids;
-    this.child ??= this.start();
-    this.child.stdin?.write(`${leaderPids.map((pid) => -pid).join(" ")}\n`);
+    this.#leaderPids = leaderPids;
+    this.#child ??= this.#start();
+    this.#child.stdin?.write(`${leaderPids.map((pid) => -pid).join(" ")}\n`);
   }
 
   close(): void {
-    this.child?.kill("SIGKILL");
-    this.child = undefined;
+    this.#child?.kill("SIGKILL");
+    this.#child = undefined;
   }
 
-  private start(): ChildProcess {
+  #start(): ChildProcess {
     const [command, args] =
       process.platform === "win32"
-        ? [process.execPath, this.reaperArgs]
-        : ["/bin/sh", ["-c", SCRIPT, "hostler-watchdog", process.execPath, ...this.reaperArgs]];
+        ? [process.execPath, this.#reaperArgs]
+        : ["/bin/sh", ["-c", SCRIPT, "hostler-watchdog", process.execPath, ...this.#reaperArgs]];
     const child = spawn(command, args, {
       cwd: parse(process.execPath).root,
       // The host's own Node options, such as --inspect-brk, could keep the reaper from running.
@@ -53,16 +53,16 @@ export class Watchdog {
       windowsHide: true,
     });
     child.unref();
-    child.stdin?.on("error", (err) => this.log.debug({ err }, "The watchdog has stopped reading"));
+    child.stdin?.on("error", (err) => this.#log.debug({ err }, "The watchdog has stopped reading"));
     child.on("error", (err) => {
-      this.log.warn({ err }, "The watchdog could not start, so agents may outlive a killed host");
-      this.child = undefined;
+      this.#log.warn({ err }, "The watchdog could not start, so agents may outlive a killed host");
+      this.#child = undefined;
     });
     child.on("exit", (_code, signal) => {
-      if (this.child !== child) return;
-      this.child = undefined;
+      if (this.#child !== child) return;
+      this.#child = undefined;
       // One that gave up by itself would only do so again, so it waits for the next change.
-      if (signal) this.watch(this.leaderPids);
+      if (signal) this.watch(this.#leaderPids);
     });
     return child;
   }

@@ -12,10 +12,10 @@ const USER = "hostler";
 
 /** The HTTP API that `opencode acp` always opens. Without a password, any local process could use it. */
 export class OpenCodeApi {
-  private readonly password = randomBytes(24).toString("base64url");
-  private readonly closing = new AbortController();
-  private readonly port: number;
-  private readonly cwd: string;
+  readonly #password = randomBytes(24).toString("base64url");
+  readonly #closing = new AbortController();
+  readonly #port: number;
+  readonly #cwd: string;
 
   /** OpenCode does not say which port it took, so it is given one that was free a moment ago. */
   static async reserve(cwd: string): Promise<OpenCodeApi> {
@@ -27,20 +27,20 @@ export class OpenCodeApi {
   }
 
   private constructor(port: number, cwd: string) {
-    this.port = port;
-    this.cwd = cwd;
+    this.#port = port;
+    this.#cwd = cwd;
   }
 
   get serverArgs(): string[] {
-    return ["--hostname", HOST, "--port", String(this.port), "--mdns=false"];
+    return ["--hostname", HOST, "--port", String(this.#port), "--mdns=false"];
   }
 
   get serverEnv(): Record<string, string> {
-    return { OPENCODE_SERVER_USERNAME: USER, OPENCODE_SERVER_PASSWORD: this.password };
+    return { OPENCODE_SERVER_USERNAME: USER, OPENCODE_SERVER_PASSWORD: this.#password };
   }
 
   async get<Result>(path: string, schema: z.ZodType<Result>): Promise<Result> {
-    const parsed = schema.safeParse(await json(await this.request("GET", path)));
+    const parsed = schema.safeParse(await json(await this.#request("GET", path)));
     if (parsed.success) return parsed.data;
     const cure = "Use the version that `hostler agents add opencode` installs.";
     throw new AgentError("failed", `OpenCode's answer to ${path} has an unknown form. ${cure}`, {
@@ -49,12 +49,12 @@ export class OpenCodeApi {
   }
 
   async send(method: "POST" | "PATCH", path: string, body: object): Promise<void> {
-    await text(await this.request(method, path, body));
+    await text(await this.#request(method, path, body));
   }
 
   /** Resolves once subscribed. `onEvent` gets each event as JSON text. */
   async subscribe(onEvent: (event: string) => void): Promise<void> {
-    const lines = createInterface({ input: await this.request("GET", "/event") });
+    const lines = createInterface({ input: await this.#request("GET", "/event") });
     lines.on("line", (line) => line.startsWith("data:") && onEvent(line.slice("data:".length)));
     lines.on("error", () => {
       // The stream lasts as long as the process, whose exit is reported.
@@ -62,15 +62,21 @@ export class OpenCodeApi {
   }
 
   close(): void {
-    this.closing.abort();
+    this.#closing.abort();
   }
 
-  private async request(method: string, path: string, body?: object): Promise<IncomingMessage> {
-    const url = `http://${HOST}:${this.port}${path}?directory=${encodeURIComponent(this.cwd)}`;
+  async #request(method: string, path: string, body?: object): Promise<IncomingMessage> {
+    const url = `http://${HOST}:${this.#port}${path}?directory=${encodeURIComponent(this.#cwd)}`;
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
       const headers = { "content-type": "application/json" };
       // A connection of its own, since OpenCode closes an idle one without notice.
-      const options = { method, headers, auth: `${USER}:${this.password}`, agent: false, signal: this.closing.signal };
+      const options = {
+        method,
+        headers,
+        auth: `${USER}:${this.#password}`,
+        agent: false,
+        signal: this.#closing.signal,
+      };
       request(url, options, resolve)
         .on("error", reject)
         .end(body && JSON.stringify(body));

@@ -2,9 +2,10 @@
 import { existsSync } from "node:fs";
 import { readdir, readFile, stat } from "node:fs/promises";
 import { homedir } from "node:os";
-import { dirname, join, sep } from "node:path";
+import { join, sep } from "node:path";
 import { parse } from "jsonc-parser";
 import * as z from "zod";
+import { projectFolders } from "../../project-folders.ts";
 
 const CONFIG_FILES = ["opencode.json", "opencode.jsonc"];
 const FRONT_MATTER = /^---\r?\n(?:.*\r?\n)*?---(?:\r?\n|$)/;
@@ -52,12 +53,6 @@ export function projectConfigs(cwd: string): Promise<Config[]> {
   return Promise.all(
     projectFolders(cwd).flatMap((folder) => [...readConfigFiles(folder), ...readFolder(join(folder, ".opencode"))]),
   );
-}
-
-/** From the root of the repository, or else of the disk, down to `cwd`. */
-export function projectFolders(cwd: string): string[] {
-  const parent = dirname(cwd);
-  return parent === cwd || existsSync(join(cwd, ".git")) ? [cwd] : [...projectFolders(parent), cwd];
 }
 
 /** Empty unless `path` is a plain file: a repository can link to a device that never ends. */

@@ -1,7 +1,8 @@
 // OpenCode loads all of a project's config or none of it. For an untrusted folder, the host finds the harmless parts.
 import { existsSync } from "node:fs";
 import { join, resolve, sep } from "node:path";
-import { projectConfigs, projectFolders, subfoldersOf, type Config } from "./config-files.ts";
+import { projectFolders } from "../../project-folders.ts";
+import { type Config, projectConfigs, subfoldersOf } from "./config-files.ts";
 
 /** The first of these that a project has hides the others. */
 const INSTRUCTION_FILES = ["AGENTS.md", "CLAUDE.md", "CONTEXT.md"];

@@ -6,6 +6,9 @@ import type { OpenCodeEvent, PermissionRequest, ToolPart } from "./events.ts";
 import { HARMLESS } from "./permissions.ts";
 import { ShellLines } from "./shell-gate.ts";
 
+/** Answers one of OpenCode's permission requests. It must not reject. */
+type Reply = (requestId: string, decision: PermissionDecision) => Promise<void>;
+
 interface Subagent {
   /** That of the `task` call that started it. */
   id: string;
@@ -18,86 +21,85 @@ export class SessionEvents {
   failedStatus: number | undefined;
   readonly shellLines: ShellLines;
   /** By session id. */
-  private readonly subagents = new Map<string, Subagent>();
-  private readonly sessionId: string;
-  private readonly context: ToolCallContext;
-  private readonly reply: (requestId: string, decision: PermissionDecision) => Promise<void>;
+  readonly #subagents = new Map<string, Subagent>();
+  readonly #sessionId: string;
+  readonly #context: ToolCallContext;
+  readonly #reply: Reply;
 
-  /** `reply` must not reject. */
-  constructor(sessionId: string, context: ToolCallContext, reply: SessionEvents["reply"]) {
-    this.sessionId = sessionId;
-    this.context = context;
-    this.reply = reply;
+  constructor(sessionId: string, context: ToolCallContext, reply: Reply) {
+    this.#sessionId = sessionId;
+    this.#context = context;
+    this.#reply = reply;
     this.shellLines = new ShellLines(context);
   }
 
   receive({ type, properties }: OpenCodeEvent): void {
-    const isOwn = properties.sessionID === this.sessionId;
-    const subagent = this.subagents.get(properties.sessionID);
+    const isOwn = properties.sessionID === this.#sessionId;
+    const subagent = this.#subagents.get(properties.sessionID);
     switch (type) {
       case "session.status": {
         const { status } = properties;
         if (isOwn) this.failedStatus = undefined;
         if (status.type !== "retry") return;
         const delayMs = Math.max(0, status.next - Date.now());
-        return this.context.emit({ type: "retrying", reason: status.message, delayMs });
+        return this.#context.emit({ type: "retrying", reason: status.message, delayMs });
       }
       case "session.error":
         if (isOwn) this.failedStatus = properties.error.data.statusCode;
         return;
       case "permission.asked":
-        this.noteAskedLine(properties);
+        this.#noteAskedLine(properties);
         // The session's own requests arrive over ACP.
-        if (!isOwn) void this.decide(properties, subagent).then((decision) => this.reply(properties.id, decision));
+        if (!isOwn) void this.#decide(properties, subagent).then((decision) => this.#reply(properties.id, decision));
         return;
       case "message.part.delta": {
         if (!subagent) return;
         const { partID: blockId, delta: text } = properties;
         const kind = subagent.reasoningParts.has(blockId) ? "reasoning" : "text";
-        return this.context.emit({ type: kind, text, blockId, subagentId: subagent.id });
+        return this.#context.emit({ type: kind, text, blockId, subagentId: subagent.id });
       }
       case "message.part.updated": {
         const { part } = properties;
-        if (part.type === "step-finish") this.context.emit({ type: "usage", eventId: part.id, ...usageOfStep(part) });
+        if (part.type === "step-finish") this.#context.emit({ type: "usage", eventId: part.id, ...usageOfStep(part) });
         else if (part.type === "reasoning") subagent?.reasoningParts.add(part.id);
         else {
           subagent?.toolCalls.update(callOfPart(part));
-          if (part.tool === "bash") this.trackLine(part, subagent);
-          if (part.tool === "task") this.trackSubagent(part);
+          if (part.tool === "bash") this.#trackLine(part, subagent);
+          if (part.tool === "task") this.#trackSubagent(part);
         }
       }
     }
   }
 
-  private async decide(request: PermissionRequest, subagent: Subagent | undefined): Promise<PermissionDecision> {
+  async #decide(request: PermissionRequest, subagent: Subagent | undefined): Promise<PermissionDecision> {
     if (HARMLESS.includes(request.permission)) return { allowed: true };
     return subagent?.toolCalls.ask(callOfRequest(request)) ?? { allowed: false, reason: "The task has ended." };
   }
 
-  private noteAskedLine({ permission, tool, metadata: { command } }: PermissionRequest): void {
+  #noteAskedLine({ permission, tool, metadata: { command } }: PermissionRequest): void {
     if (permission === "bash" && tool && typeof command === "string")
       this.shellLines.note(tool.callID, { line: command, isAsked: true });
   }
 
-  private trackLine({ callID, state: { status, input } }: ToolPart, subagent: Subagent | undefined): void {
+  #trackLine({ callID, state: { status, input } }: ToolPart, subagent: Subagent | undefined): void {
     if (status === "completed" || status === "error") this.shellLines.forget(callID);
     else if (typeof input.command === "string")
       this.shellLines.note(callID, { line: input.command, subagentId: subagent?.id });
   }
 
-  private trackSubagent({ callID: id, state }: ToolPart): void {
+  #trackSubagent({ callID: id, state }: ToolPart): void {
     if (state.status === "running") {
       const sessionId = state.metadata?.sessionId;
-      if (sessionId === undefined || this.subagents.has(sessionId)) return;
-      this.subagents.set(sessionId, { id, toolCalls: new ToolCalls(this.context, id), reasoningParts: new Set() });
+      if (sessionId === undefined || this.#subagents.has(sessionId)) return;
+      this.#subagents.set(sessionId, { id, toolCalls: new ToolCalls(this.#context, id), reasoningParts: new Set() });
       const title = textField(state.input, "description") || "Subagent";
-      this.context.emit({ type: "subagentStarted", id, title, prompt: textField(state.input, "prompt") });
+      this.#context.emit({ type: "subagentStarted", id, title, prompt: textField(state.input, "prompt") });
       return;
     }
-    for (const [sessionId, subagent] of this.subagents) {
+    for (const [sessionId, subagent] of this.#subagents) {
       if (subagent.id !== id) continue;
-      this.subagents.delete(sessionId);
-      this.context.emit({ type: "subagentEnded", id, ok: state.status === "completed" });
+      this.#subagents.delete(sessionId);
+      this.#context.emit({ type: "subagentEnded", id, ok: state.status === "completed" });
     }
   }
 }

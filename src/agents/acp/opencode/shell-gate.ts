@@ -64,54 +64,54 @@ interface ShellCall {
 /** Decides on the lines that reach one session's shell, so that the host is asked about each exactly once. */
 export class ShellLines {
   /** The running calls of the shell tool, by id. */
-  private readonly calls = new Map<string, ShellCall>();
+  readonly #calls = new Map<string, ShellCall>();
   /** Confirmed ahead, for the template of a slash command. */
-  private readonly expected: string[] = [];
-  private readonly context: ToolCallContext;
+  readonly #expected: string[] = [];
+  readonly #context: ToolCallContext;
 
   constructor(context: ToolCallContext) {
-    this.context = context;
+    this.#context = context;
   }
 
   note(id: string, call: ShellCall): void {
-    this.calls.set(id, { ...this.calls.get(id), ...call });
+    this.#calls.set(id, { ...this.#calls.get(id), ...call });
   }
 
   forget(id: string): void {
-    this.calls.delete(id);
+    this.#calls.delete(id);
   }
 
   /** Asks about a line that no tool call will show. If it is allowed, the shell runs it once without asking again. */
   async confirmAhead(line: string): Promise<PermissionDecision> {
-    const decision = await this.confirmAlone(line);
-    if (decision.allowed) this.expected.push(line);
+    const decision = await this.#confirmAlone(line);
+    if (decision.allowed) this.#expected.push(line);
     return decision;
   }
 
   async decide(line: string): Promise<PermissionDecision> {
-    for (const [id, call] of this.calls) {
+    for (const [id, call] of this.#calls) {
       if (call.line !== line) continue;
       if (call.isAsked) return { allowed: true };
       // A second call with the same line gets a question of its own.
-      this.calls.delete(id);
-      return this.ask(id, call);
+      this.#calls.delete(id);
+      return this.#ask(id, call);
     }
-    const index = this.expected.indexOf(line);
-    if (index < 0) return this.confirmAlone(line);
-    this.expected.splice(index, 1);
+    const index = this.#expected.indexOf(line);
+    if (index < 0) return this.#confirmAlone(line);
+    this.#expected.splice(index, 1);
     return { allowed: true };
   }
 
-  private async confirmAlone(line: string): Promise<PermissionDecision> {
+  async #confirmAlone(line: string): Promise<PermissionDecision> {
     const id = randomUUID();
-    const decision = await this.ask(id, { line });
+    const decision = await this.#ask(id, { line });
     if (decision.allowed)
-      this.context.emit({ type: "toolEnded", id, ok: true, output: "Its output goes to the agent." });
+      this.#context.emit({ type: "toolEnded", id, ok: true, output: "Its output goes to the agent." });
     return decision;
   }
 
-  private ask(toolCallId: string, { line, subagentId }: ShellCall): Promise<PermissionDecision> {
+  #ask(toolCallId: string, { line, subagentId }: ShellCall): Promise<PermissionDecision> {
     const use = toolUseOf({ toolCallId, name: "bash", kind: "execute", rawInput: { command: line } });
-    return this.context.requestPermission({ ...use, subagentId });
+    return this.#context.requestPermission({ ...use, subagentId });
   }
 }

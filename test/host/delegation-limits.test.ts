@@ -165,6 +165,21 @@ describe("caps", () => {
     expect((await host.turn("All done")).text).toContain("has finished");
   });
 
+  test("can be raised again once the turn that it cut off has been resumed and cancelled", async () => {
+    const host = await scriptedHost();
+    const [chat, turn] = await host.begin("Work", { terms: { limits: { tokens: 100 } } });
+    turn.say("Half done");
+    turn.spend(100, 0);
+    await host.quiet(chat.uri);
+    await host.client.request("x-hostler/extendTask", { target: chat.uri });
+    await host.turn("Go on from where you stopped");
+    await chat.cancel();
+
+    const task = await host.client.request("x-hostler/extendTask", { target: chat.uri, limits: { tokens: 500 } });
+
+    expect(task).toMatchObject({ limits: { tokens: 500 }, chats: [{ phase: "cancelled" }] });
+  });
+
   test("on time cuts a turn off, which cannot be resumed, and stopping the task ends the matter", async () => {
     const host = await scriptedHost();
     const chat = await host.openChat();

@@ -2,6 +2,8 @@
 import { invalid } from "../../protocol/errors.ts";
 import type { Limits, TaskTerms } from "../../protocol/extensions.ts";
 import type { TaskId } from "../../protocol/identity.ts";
+import { isResumable } from "../../protocol/reducers/index.ts";
+import { turnError } from "../../protocol/turns.ts";
 import type { Cause, Chat, Task } from "../../store/records.ts";
 import type { Host } from "../host.ts";
 import { discard } from "../inbox.ts";
@@ -95,9 +97,7 @@ export function cancelBranch(host: Host, caller: Chat, target: Chat): Chat[] {
 function resumeIfCutOff(host: Host, chat: Chat, task: TaskId): void {
   if (chat.state.activeTurn || chat.latest?.cause.task !== task) return;
   const last = host.store.turns.last(chat.id);
-  const end = last?.responseParts.at(-1);
-  if (last && end?.kind === "error" && end.resumable && end.error.errorType === OVER_LIMIT)
-    resumeTurn(host, chat, last.id);
+  if (last && isResumable(last) && turnError(last)?.errorType === OVER_LIMIT) resumeTurn(host, chat, last.id);
 }
 
 /** Twice what has been used, where that has overshot the limit. */

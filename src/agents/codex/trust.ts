@@ -1,5 +1,5 @@
 // Makes the host's trust in a folder, not Codex's own list, decide whether the project's .codex folders load.
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { ConversationContext } from "../agent.ts";
@@ -36,13 +36,16 @@ export async function trustParams(
 async function projectInstructions(cwd: string, fallbackNames: string[]): Promise<string> {
   const names = ["AGENTS.override.md", "AGENTS.md", ...fallbackNames];
   const files = foldersFromRoot(cwd).flatMap(
-    (folder) => names.map((name) => join(folder, name)).find(existsSync) ?? [],
+    (folder) => names.map((name) => join(folder, name)).find(isPlainFile) ?? [],
   );
   const texts = await Promise.all(
     files.map(async (file) => `# Instructions from ${file}\n\n${await readFile(file, "utf8")}`),
   );
   return texts.join("\n\n").slice(0, MAX_INSTRUCTIONS_LENGTH);
 }
+
+/** A repository can link to a device that never ends. */
+const isPlainFile = (path: string): boolean => existsSync(path) && statSync(path).isFile();
 
 /** Outside a repository, Codex looks no higher than `cwd`. */
 function foldersFromRoot(cwd: string): string[] {

@@ -1,5 +1,5 @@
 // Following a task to its end, as `run`, `wait` and the `--wait` options do.
-import { type Client, type Subscription, type TaskInfo, taskOf, turnsOf } from "../client/index.ts";
+import { changesetUri, type Client, type Subscription, type TaskInfo, taskOf, turnsOf } from "../client/index.ts";
 import type { HostOptions } from "./connection.ts";
 import { ExitCode } from "./exit.ts";
 import { Inquiries } from "./inquiries.ts";
@@ -76,9 +76,18 @@ export async function follow(
     watch.close();
     transcript.end();
   }
+  if (!interrupt.aborted) await closingCheckpoint(client, chat.uri);
   const isHeld = chat.state.queuedMessages?.some((queued) => taskOf(queued) === taskId) ?? false;
   const code = reportOutcome({ task, chat: chat.uri, turns: ownTurns(), isHeld, shownLimit }, options);
   return interrupt.aborted ? ExitCode.interrupted : code;
+}
+
+/** Otherwise a script's edit right after the command could count as the turn's. */
+async function closingCheckpoint(client: Client, chat: string): Promise<void> {
+  const channel = changesetUri(chat, { kind: "turn", turnId: "last" });
+  await client.request("x-hostler/changes", { channel }).catch(() => {
+    // There is none outside a repository, and the task's outcome stands either way.
+  });
 }
 
 interface Followed {

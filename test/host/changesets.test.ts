@@ -335,6 +335,18 @@ describe("checkpoints", () => {
     expect(await work.listed("uncommitted")).toEqual(["added note.txt"]);
   });
 
+  test("are not taken of a repository around the scratch folder", async () => {
+    const host = await repositoryHost();
+    const home = checkout(host.rig.sandbox, host.rig.sandbox.home);
+    home.git("init");
+    home.write(".ssh/key", "secret\n");
+    const { chat } = await host.rig.open(host.wire, { workingDirectories: undefined });
+    await host.drive(chat).turn();
+
+    expect(home.git("cat-file", "--batch-all-objects", "--batch-check")).toBe("");
+    expect((await host.wire.state(chat)).changesets).toBeUndefined();
+  });
+
   test("do not fail a turn in a broken repository", async () => {
     const host = await repositoryHost();
     host.repo.write(".git/index", "not an index");

@@ -7,6 +7,20 @@ import { inTerminal } from "../support/host/terminal.ts";
 
 const editLines = (edits: Record<number, string>) => (place) => place.write("a.txt", numbered(20, edits));
 
+/** A child that has started from the folder's uncommitted edits, and has ended its first turn. */
+async function childIn(host, folder?: string) {
+  const parent = await host.open({ permissionLevel: "full" }, folder);
+  const turn = await parent.begin();
+  const { text } = await turn.callTool({ name: "create_session", input: { prompt: "Edit it", notify: false } });
+  const target = /agent-host-session:[\w/-]+/.exec(text)[0];
+  const child = host.drive((await host.wire.result("x-hostler/resolveTarget", { target })).chat);
+  const first = await host.rig.nextTurn();
+  const { activeTurn } = await host.wire.state(child.chat);
+  first.end();
+  await host.wire.action(({ type, turnId }) => type === "chat/turnComplete" && turnId === activeTurn.id);
+  return child;
+}
+
 describe("a merge", () => {
   test("commits the work; again it does nothing, and after more work it brings only that", async () => {
     const host = await repositoryHost();
@@ -64,15 +78,8 @@ describe("a merge", () => {
     repo.write("draft.txt", "draft\n");
     repo.write("huge.bin", "");
     truncateSync(repo.path("huge.bin"), 9 * 1024 * 1024);
-    const parent = await (await host.open({ permissionLevel: "full" })).begin();
-    const { text } = await parent.callTool({ name: "create_session", input: { prompt: "Edit it", notify: false } });
-    const target = /agent-host-session:[\w/-]+/.exec(text)[0];
-    const child = host.drive((await host.wire.result("x-hostler/resolveTarget", { target })).chat);
-    const turn = await host.rig.nextTurn();
-    await host.wire.state(child.chat);
-    editLines({ 1: "staged", 7: "unstaged", 20: "child" })(checkout(host.rig.sandbox, turn.cwd));
-    turn.end();
-    await host.wire.action(({ type }) => type === "chat/turnComplete");
+    const child = await childIn(host);
+    await child.turn(editLines({ 1: "staged", 7: "unstaged", 20: "child" }));
     expect(await child.listed()).toEqual(["modified a.txt"]);
     editLines({ 1: "staged", 7: "edited since" })(repo);
 
@@ -87,6 +94,87 @@ describe("a merge", () => {
     expect((await child.merge()).result.message).toMatch(/without a commit: it builds on uncommitted edits/);
     expect([repo.read("draft.txt"), repo.git("rev-parse", "HEAD")]).toEqual(["draft\nfinished\n", head]);
     expect((await child.merge()).result.message).toMatch(/^Nothing to merge/);
+  });
+
+  test("does not wipe the person's uncommitted edits because the child has cleaned up its copy of them", async () => {
+    const host = await repositoryHost();
+    const { repo } = host;
+    editLines({ 1: "the person's" })(repo);
+    repo.write("draft.txt", "a week of work\n");
+    const child = await childIn(host);
+    await child.turn(({ git, write }) => (git("reset", "--hard"), git("clean", "-f"), write("new.txt", "new\n")));
+    const before = repo.fingerprint();
+
+    expect((await child.merge()).error).toMatchObject({ code: -32011, data: { files: ["a.txt", "draft.txt"] } });
+    expect(repo.fingerprint()).toEqual(before);
+  });
+
+  test("keeps a ref of the uncommitted edits only if it changes their files, and then names it", async () => {
+    const host = await repositoryHost();
+    const { repo } = host;
+    repo.write("draft.txt", "draft\n");
+    const child = await childIn(host);
+    await child.turn(({ write }) => write("new.txt", "new\n"));
+    await child.merge();
+    expect(repo.git("for-each-ref", "refs/hostler/overwritten")).toBe("");
+
+    await child.turn(({ path }) => renameSync(path("draft.txt"), path("final.txt")));
+    const [ref] = /refs\/\S+\w/.exec((await child.merge()).result.message);
+    expect([repo.git("show", `${ref}:draft.txt`), repo.read("final.txt")]).toEqual(["draft", "draft\n"]);
+  });
+
+  test("that was left uncommitted can be made again once undone", async () => {
+    const host = await repositoryHost();
+    const { repo } = host;
+    repo.write("draft.txt", "draft\n");
+    const child = await childIn(host);
+    await child.turn(({ write }) => write("draft.txt", "finished\n"));
+    await child.merge();
+    repo.write("draft.txt", "draft\n");
+
+    await child.merge();
+    expect(repo.read("draft.txt")).toBe("finished\n");
+  });
+
+  test("is not undone by the next one if the worktree has been removed by hand", async () => {
+    const host = await repositoryHost();
+    const child = await host.worker(({ write }) => write("first.txt", "1\n"));
+    await child.merge();
+    rmSync(child.place.folder, { recursive: true });
+    await child.turn(({ write }) => write("second.txt", "2\n"));
+
+    await child.merge();
+    expect(host.repo.git("ls-files")).toBe("a.txt\nb.txt\nfirst.txt\nsecond.txt");
+  });
+
+  test("names the submodules and nested repositories whose files it leaves behind", async () => {
+    const host = await repositoryHost();
+    const { repo } = host;
+    for (const name of ["committed", "edited", "untouched"])
+      repo.git("-c", "protocol.file.allow=always", "submodule", "add", host.rig.sandbox.project({ x: "x" }), name);
+    repo.commitAll("Add submodules");
+    const child = await host.worker(({ write, git }) => {
+      git("-C", "committed", "commit", "--allow-empty", "-m", "Work");
+      write("edited/x", "work\n");
+      git("init", "nested");
+      write("nested/notes.txt", "notes\n");
+    });
+
+    expect((await child.merge()).result.message).toMatch(/Left out, as repositories.*: committed, edited, nested\.$/);
+  });
+
+  test("says where a child's work goes, or how to take it, once its parent's worktree is deleted", async () => {
+    const host = await repositoryHost();
+    const orphanOf = async (work) => {
+      const parent = await host.worker(work);
+      const child = await host.worker(({ write }) => write("new.txt", "new\n"), {}, parent.place.folder);
+      const report = (await host.wire.result("disposeSession", { channel: parent.session }))._meta;
+      expect(report["hostler.savedWork"]).toContain("removed");
+      return child.merge();
+    };
+
+    expect((await orphanOf(editLines({ 1: "one" }))).result.message).toMatch(/into hostler\/.* checked out nowhere/);
+    expect((await orphanOf(() => {})).error.message).toMatch(/no longer exists.*git apply/);
   });
 
   test("that conflicts changes nothing, and works once the child has merged the base", async () => {
@@ -178,10 +266,11 @@ describe("a merge", () => {
   test("takes an archived session's work, which can be viewed without its folder", async () => {
     const host = await repositoryHost();
     const child = await host.worker(({ write }) => write("new.txt", "new\n"));
+    child.place.write("by-hand.txt", "after the last turn\n");
     await host.wire.dispatch(child.session, { type: "session/isArchivedChanged", isArchived: true });
     await expect.poll(() => existsSync(child.place.folder)).toBe(false);
 
-    expect(await child.listed()).toEqual(["added new.txt"]);
+    expect(await child.listed()).toEqual(["added by-hand.txt", "added new.txt"]);
     expect(existsSync(child.place.folder)).toBe(false);
     await child.merge();
     expect(host.repo.read("new.txt")).toBe("new\n");
@@ -311,6 +400,22 @@ describe("the commands", () => {
       expect(terminal.text()).toContain(shown);
       expect(terminal.raw()).not.toMatch(/\]0;owned\p{Cc}|\p{Cc}\[2J/u);
     }
+  });
+
+  test("`run` returns only after the closing checkpoint, so a script's next edit is not the turn's", async () => {
+    const host = await repositoryHost();
+    const { run } = commandsOf(host);
+    const { repo } = host;
+    repo.write(".git/info/attributes", "slow.txt filter=slow\n");
+    repo.git("config", "filter.slow.clean", "sleep 1; cat; touch .git/filtered");
+    await host.wire.result("x-hostler/trust", { folder: repo.folder, trusted: true });
+    const running = run("run", "--agent", "puppet", "Edit it");
+    const turn = await host.rig.nextTurn();
+    repo.write("slow.txt", "the agent's\n");
+    turn.end();
+
+    expect((await running).code).toBe(0);
+    expect(existsSync(repo.path(".git/filtered"))).toBe(true);
   });
 
   test("`run --base` works in a worktree, and `merge` takes it or names the conflict", async () => {

@@ -1,6 +1,6 @@
 // Archiving and deleting never destroy what is in a worktree.
 import { chmodSync, existsSync, readdirSync, readFileSync, readlinkSync, renameSync, rmSync } from "node:fs";
-import { symlinkSync, writeFileSync } from "node:fs";
+import { symlinkSync, truncateSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import type { Checkout } from "../support/host/repository.ts";
@@ -66,6 +66,19 @@ describe("archiving", () => {
     expect(files).toEqual(["KEY=1", "a week of work\n", "notes\n", "hidden from git\n"]);
     expect([existsSync(place.path("nested/.git")), existsSync(kept)]).toEqual([true, false]);
     expect(await session.savedWork()).toBeUndefined();
+  });
+
+  test("keeps a huge untracked file in a folder, and not in the repository", async () => {
+    const { repo, isolated } = await worktreeHost();
+    const session = await isolated();
+    const place = await session.turn(({ write, path }) => (write("huge.bin", ""), truncateSync(path("huge.bin"), 9e6)));
+
+    const report = await session.archive();
+    expect(repo.git("cat-file", "--batch-all-objects", "--batch-check")).not.toContain("blob 9000000");
+    expect(report).toContain(`is kept in ${place.folder}.kept`);
+    expect(report).not.toContain("no changes");
+    await session.unarchive();
+    expect(place.read("huge.bin")).toHaveLength(9e6);
   });
 
   test("waits for the running turn, and saves what that goes on to write", async () => {

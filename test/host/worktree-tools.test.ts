@@ -1,6 +1,6 @@
 // Children in worktrees of their own, and chats that move.
 import { randomUUID } from "node:crypto";
-import { existsSync, renameSync, rmSync } from "node:fs";
+import { existsSync, renameSync, rmSync, truncateSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { describe, expect, test } from "vitest";
 import type { PuppetTurn } from "../support/host/puppet.ts";
@@ -113,6 +113,20 @@ describe("a child", () => {
     expect(["a.txt", "b.txt"].map((await child.turn()).read)).toEqual(["the parent's edit\n", "committed\n"]);
   });
 
+  test("starts without a huge untracked file, which its turn names and git does not store", async () => {
+    const { rig, wire, repo, at, open, linked } = await worktreeHost();
+    repo.write("huge.bin", "");
+    truncateSync(repo.path("huge.bin"), 9_000_000);
+    const child = await linked(await createChild(await (await open(FULL)).begin()));
+    const { cwd, end } = await rig.nextTurn();
+    end();
+    await wire.action(({ type }) => type === "chat/turnComplete");
+
+    expect(repo.git("cat-file", "--batch-all-objects", "--batch-check")).not.toContain("blob 9000000");
+    expect(existsSync(at(cwd).path("huge.bin"))).toBe(false);
+    expect(await child.remarks()).toMatch(/too large.*huge\.bin/);
+  });
+
   test("gets nothing of a data folder that lies in the repository", async () => {
     const { rig, at, open } = await worktreeHost();
     const around = at(rig.sandbox.root);
@@ -219,7 +233,9 @@ describe("a chat that moves", () => {
       config: { values: { isolation: "folder" } },
     });
     await expect.poll(() => worktreesIn(rig.sandbox)).toEqual([]);
-    expect(repo.git("show", `${/refs\/hostler\/saved\/\S+/.exec(hostRefs(repo))![0]}:new.txt`)).toBe("left behind");
+    const { activeTurn } = await host.wire.state(session.chat);
+    const [ref] = /refs\/hostler\/saved\/[\w-]+/.exec(JSON.stringify(activeTurn.responseParts));
+    expect(repo.git("show", `${ref}:new.txt`)).toBe("left behind");
   });
 
   test("still does so if the host restarts first", async () => {

@@ -2,8 +2,9 @@ import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import type { ChatId, SessionId } from "../../protocol/identity.ts";
 import type { Chat } from "../../store/records.ts";
-import { carryOver, keepOnly, takeCheckpoint, withMarkersOf } from "../../workspace/changes/checkpoint.ts";
+import { carryOver, keepOnly, takeCheckpoint } from "../../workspace/changes/checkpoint.ts";
 import type { Merged } from "../../workspace/changes/merge.ts";
+import { treeOf } from "../../workspace/git/commits.ts";
 import type { Git } from "../../workspace/git/git.ts";
 import { within } from "../clock.ts";
 import { gitIn, landingPlace } from "../folders.ts";
@@ -88,7 +89,7 @@ export class Checkpoints {
     });
   }
 
-  async noteMerge(chat: Chat, git: Git, merged: Merged): Promise<void> {
+  async noteMerge(chat: Chat, git: Git, merged: Merged | undefined): Promise<void> {
     this.#inLane(chat.sessionId, async () => {
       const history = this.of(chat);
       if (history) await this.#save(chat, git, { ...history, merged });
@@ -177,7 +178,7 @@ export class Checkpoints {
     advertise(this.#host, chat);
     if (old && old.project !== project) await this.#dropRefs({ project: old.project, chat: chat.id });
     const own = ownWorktree(this.#host, chat);
-    const start = own ? await withMarkersOf(git, own.startCommit, tree) : tree;
+    const start = own ? await treeOf(git, own.startCommit) : tree;
     return { project, root, start, seen: tree, working: [], turns: old?.project === project ? old.turns : [] };
   }
 

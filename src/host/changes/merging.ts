@@ -15,6 +15,8 @@ import { headline } from "../text.ts";
 import { isBusy, leaderOf, type Place } from "./places.ts";
 import { placeAt } from "./ranges.ts";
 
+const BY_PATCH = "Take the work with `hostler diff SESSION | git apply`.";
+
 export interface MergeOptions {
   message?: string;
   /** The chat whose agent asks. It may merge its own worktree in mid-turn. */
@@ -41,23 +43,33 @@ export function merge(host: Host, chat: ChatId, { message, caller, approved }: M
     const { into, changes } = planned;
 
     const leader = leaderOf(host, host.ledger.chat(chat));
-    const { whyUncommitted, ...merged } = await carryOut(planned, message ?? commitMessageFor(host, chat));
+    const { merged, whyUncommitted, keptIn } = await carryOut(planned, message ?? commitMessageFor(host, chat));
     await host.changesets.checkpoints.noteMerge(leader, place.git, merged);
     host.changesets.views.refreshAt(into.git.folder);
     const what = nameList(changes.map(nameOf)) || "the work";
-    return merged.landed
-      ? `Merged ${what} into ${into.name} as ${merged.landed.slice(0, 8)}.${leftOut(planned)}`
-      : `Merged ${what} into ${into.git.folder}, without a commit: ${whyUncommitted}.${leftOut(planned)}`;
+    return sentences(
+      merged.landed
+        ? `Merged ${what} into ${into.name} as ${merged.landed.slice(0, 8)}.`
+        : `Merged ${what} into ${into.git.folder}, without a commit: ${whyUncommitted}.`,
+      into.now === undefined && "That branch is checked out nowhere, so no files have changed.",
+      keptIn && `The uncommitted edits that were there are kept in ${keptIn}.`,
+      leftOut(planned),
+    );
   });
 }
 
 export const isEmpty = ({ changes, committed }: MergePlan): boolean => changes.length === 0 && !committed;
 
 export const nothingToMerge = (planned: MergePlan): string =>
-  `Nothing to merge: ${planned.into.name} already has this work.${leftOut(planned)}`;
+  sentences(`Nothing to merge: the worktree has nothing new for ${planned.into.name}.`, leftOut(planned));
 
-const leftOut = ({ large }: MergePlan): string =>
-  large.length > 0 ? ` Left out, as too large to merge until they are committed: ${nameList(large.map(nameOf))}.` : "";
+const leftOut = ({ large, repositories }: MergePlan): string =>
+  sentences(
+    large.length > 0 && `Left out, as too large to merge until they are committed: ${nameList(large.map(nameOf))}.`,
+    repositories.length > 0 && `Left out, as repositories of their own, is the work in: ${nameList(repositories)}.`,
+  );
+
+const sentences = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join(" ");
 
 async function plan(host: Host, id: ChatId, place: Place, now: string, caller?: ChatId): Promise<MergePlan> {
   const { git, root, worktree } = place;
@@ -75,8 +87,7 @@ async function destinationOf(host: Host, chat: ChatId, { source, baseBranch }: W
   await host.worktrees.ensureAt(source);
   if (baseBranch === undefined) {
     const checkout = gitIn(host, { cwd: source, project });
-    if (checkout?.folder !== source)
-      throw invalid(`${source}, where this worktree came from, is gone. Merge it with git.`);
+    if (checkout?.folder !== source) throw invalid(`${source}, where this worktree came from, is gone. ${BY_PATCH}`);
     const name = (await currentBranch(checkout)) ?? `the detached HEAD of ${source}`;
     return { git: checkout, ref: "HEAD", name, now: await checkpoints.take(checkout) };
   }
@@ -88,7 +99,7 @@ async function destinationOf(host: Host, chat: ChatId, { source, baseBranch }: W
   const checkout = folder === undefined ? undefined : gitIn(host, { cwd: resolve(folder), project });
   if (checkout) return { git: checkout, ref, name: baseBranch, now: await checkpoints.take(checkout) };
 
-  if (!(await commitOf(git, ref))) throw invalid(`The base branch ${baseBranch} no longer exists. Merge with git.`);
+  if (!(await commitOf(git, ref))) throw invalid(`The base branch ${baseBranch} no longer exists. ${BY_PATCH}`);
   // A branch that is being rebased shows as checked out nowhere.
   const origin = gitIn(host, { cwd: source, project });
   if (origin) await refuseUnfinished(origin);

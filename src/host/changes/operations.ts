@@ -9,6 +9,7 @@ import { commitChanges } from "../../workspace/changes/commit.ts";
 import { nameList, rewriteFiles } from "../../workspace/changes/rewrite.ts";
 import {
   type Change,
+  changedPaths,
   compareTrees,
   hasGitlink,
   nameOf,
@@ -123,7 +124,7 @@ async function perform(host: Host, changeset: Changeset, place: Place, now: stri
 /** Commits those of the changeset's files that differ from HEAD. */
 async function commit({ git, from, to }: Range, message: string): Promise<string> {
   const head = await commitOf(git, "HEAD");
-  const paths = new Set((await compareTrees(git, from, to)).map(rawPathOf));
+  const paths = await changedPaths(git, from, to);
   const uncommitted = await compareTrees(git, head ?? (await emptyTree(git)), to);
   const wanted = uncommitted.filter((change) => paths.has(rawPathOf(change)));
   const changes = wanted.filter((change) => !isLarge(change));

@@ -2,7 +2,7 @@
 import type { ChatId } from "../../protocol/identity.ts";
 import type { Chat, Worktree } from "../../store/records.ts";
 import type { Git } from "../../workspace/git/git.ts";
-import { gitIn } from "../folders.ts";
+import { gitIn, scratchFolder } from "../folders.ts";
 import type { Host } from "../host.ts";
 import { sessionOf } from "../targets.ts";
 
@@ -20,6 +20,8 @@ export function placeOf(host: Host, chat: Chat): Place | undefined {
   const workspace = sessionOf(host, chat);
   const { worktree, project } = workspace;
   const git = gitIn(host, workspace);
+  // A repository around it, such as one for the home folder's dotfiles, is none of the chat's business.
+  if (git && git.folder !== workspace.cwd && workspace.cwd === scratchFolder(host)) return undefined;
   if (git && (!worktree || git.folder === worktree.path))
     return { git, root: git.folder, isOnDisk: true, project, worktree };
   const repository = worktree && gitIn(host, { cwd: project, project });

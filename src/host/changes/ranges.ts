@@ -77,7 +77,8 @@ export async function rangeOf(
   const { git, root, isOnDisk, worktree } = place;
   const history = checkpoints.of(chat);
   const counted = history?.root === root ? history : undefined;
-  const now = async () => (isOnDisk ? takeNow(git) : (counted?.seen ?? worktree?.startCommit ?? emptyTree(git)));
+  const last = savedAt(host, root) ?? counted?.seen ?? worktree?.startCommit;
+  const now = async () => (isOnDisk ? takeNow(git) : (last ?? emptyTree(git)));
 
   if (scope.kind === "turn") {
     const turn = turnCheckpoints(host, chat, scope.turnId);
@@ -112,6 +113,12 @@ export function turnCheckpoints(host: Host, chat: Chat, turnId: string): TurnChe
     ErrorCode.notFound,
     "That turn has no checkpoint: it is too old, or ran outside this repository.",
   );
+}
+
+/** What a worktree held when it was put away, which may be more than its last checkpoint has. */
+function savedAt(host: Host, root: string): string | undefined {
+  const site = host.store.sites.get(root);
+  return site?.phase.kind === "present" ? undefined : site?.state.commit;
 }
 
 async function forkPoint(git: Git, head: string, worktree: Worktree | undefined): Promise<string | undefined> {

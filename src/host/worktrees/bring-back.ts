@@ -11,7 +11,7 @@ import { salvageState } from "../../workspace/worktrees/state.ts";
 import { cloneSubmodules } from "../../workspace/worktrees/submodules.ts";
 import type { Host } from "../host.ts";
 import { showSavedWork } from "./reports.ts";
-import { keptFolderOf, preparationFor, refOf, repositoryOf, siteAt, updateSite } from "./sites.ts";
+import { keptFolderOf, preparationFor, refOf, repositoryOf, siteAt, updateSite, usersOf } from "./sites.ts";
 
 export async function bringBack(host: Host, path: string): Promise<void> {
   const site = await steady(host, path);
@@ -54,6 +54,9 @@ export async function steady(host: Host, path: string): Promise<Site> {
         const cure = "Run `git worktree repair` on it, or move it elsewhere to have the worktree made again.";
         throw invalid(`${path} is no longer a worktree of ${site.project}. ${cure}`);
       }
+      // Otherwise the next merge would take the loss of what was merged for new work, and undo it.
+      for (const { chat } of usersOf(host, path))
+        await host.changesets.checkpoints.noteMerge(chat, repository, undefined);
       const note = `The worktree ${path} had been removed, and any uncommitted work with it. It has been made again.`;
       return absent({ state: await salvageState(repository, site.start, site.state), notes: [note] });
     }

@@ -12,8 +12,9 @@ import { sessionOf, titleOf } from "../targets.ts";
 import { remark } from "../turns.ts";
 import { bringBack } from "./bring-back.ts";
 import { relocateChat, relocateSession } from "./relocate.ts";
+import { describeLeaving } from "./reports.ts";
 import { branchFor, newName, pathFor, siteOf } from "./sites.ts";
-import { captureStart, checkoutAround } from "./start.ts";
+import { captureStart, checkoutAround, notesOnLargeFiles } from "./start.ts";
 
 export async function carryOutMoves(host: Host, id: ChatId): Promise<void> {
   const { ledger } = host;
@@ -51,6 +52,7 @@ async function carryOut(host: Host, id: ChatId, move: Move, relocate: (workspace
       const chat = ledger.chat(id);
       if (!chat.workspace) showWorkspace(host, chat.sessionId, move.cwd);
       remark(host, id, news);
+      if (left && !isInside(left.worktree.path, workspace.cwd)) remark(host, id, describeLeaving(left));
     });
 
   await worktrees.ensureAt(move.cwd);
@@ -83,11 +85,9 @@ async function planSite(host: Host, id: ChatId, cwd: string, plan: WorktreePlan)
   const project = projectOf(cwd);
   const name = plan.name ?? newName(titleOf(host, host.ledger.chat(id)));
   const branch = branchFor(name);
-  const start =
-    (plan.start.kind === "captured" ? plan.start.state : undefined) ??
-    (plan.start.kind === "base" ? await stateAtBase(git, plan.start.base) : undefined) ??
-    // Before a repository's first commit, its files are all that there is to start from.
-    (await captureStart(host, git));
+  const base = plan.start.kind === "base" ? await stateAtBase(git, plan.start.base) : undefined;
+  // Before a repository's first commit, its files are all that there is to start from.
+  const start = base ?? (plan.start.kind === "captured" ? plan.start.state : await captureStart(host, git));
   return {
     worktree: {
       path: pathFor(host, project, name),
@@ -101,7 +101,7 @@ async function planSite(host: Host, id: ChatId, cwd: string, plan: WorktreePlan)
     state: { ...start, branch },
     phase: { kind: "absent" },
     needsSetUp: true,
-    notes: [],
+    notes: base ? [] : await notesOnLargeFiles(host, git),
     unsettled: true,
   };
 }

@@ -4,7 +4,7 @@ import type { Site } from "../../store/records.ts";
 import type { Host } from "../host.ts";
 import { setSessionMeta } from "../labels.ts";
 import { linkTo } from "../targets.ts";
-import { refOf, type User, usersOf } from "./sites.ts";
+import { keptFolderOf, refOf, type User, usersOf } from "./sites.ts";
 
 export function describeRemoval(site: Site, { hasWork, kept }: { hasWork: boolean; kept?: string }): string {
   const { worktree, project, start, state } = site;
@@ -12,13 +12,19 @@ export function describeRemoval(site: Site, { hasWork, kept }: { hasWork: boolea
   return [
     hasWork
       ? `The worktree ${worktree.path} was removed, and its work saved as ${ref} in ${project}.`
-      : `The worktree ${worktree.path} had no changes, and was removed.`,
+      : `The worktree ${worktree.path} ${kept ? "" : "had no changes, and "}was removed.`,
     state.head !== start.head && state.branch && `Its commits are on the branch ${state.branch}.`,
     hasWork && state.commit !== state.head && `\`git stash apply ${ref}\` gives the uncommitted files.`,
-    kept && `What a ref cannot hold, such as ignored files and nested repositories, is kept in ${kept}.`,
+    kept && `What no ref holds, such as ignored or huge files and nested repositories, is kept in ${kept}.`,
   ]
     .filter(Boolean)
     .join(" ");
+}
+
+/** For a chat that moves out: it is no longer there to be told when the worktree goes. */
+export function describeLeaving(site: Site): string {
+  const where = `as ${refOf(site, "saved")} in ${site.project}, and what no ref holds in ${keptFolderOf(site)}`;
+  return `The worktree ${site.worktree.path} is removed once no chat works there. Any work in it is saved ${where}.`;
 }
 
 /** Absent while one of its own chats is in use. */

@@ -1,9 +1,12 @@
 // What a new worktree is made from.
 import { realpathSync } from "node:fs";
-import { relative, sep } from "node:path";
+import { relative } from "node:path";
 import { invalid } from "../../protocol/errors.ts";
 import type { CheckoutState } from "../../store/records.ts";
+import { nameList } from "../../workspace/changes/rewrite.ts";
+import { readable } from "../../workspace/changes/trees.ts";
 import type { Git } from "../../workspace/git/git.ts";
+import { listUntracked, outside, splitBySize } from "../../workspace/git/untracked.ts";
 import { captureState } from "../../workspace/worktrees/state.ts";
 import { gitIn, projectOf, scratchFolder } from "../folders.ts";
 import type { Host } from "../host.ts";
@@ -27,10 +30,15 @@ export async function isIgnored(git: Git, cwd: string): Promise<boolean> {
   return (await git.attempt(["check-ignore", "-q", "--", path], { env: { GIT_LITERAL_PATHSPECS: "0" } })).code === 0;
 }
 
-/** The checkout as it is now, less the host's own folders if they lie in it: one of them holds the token. */
-export function captureStart(host: Host, git: Git): Promise<CheckoutState> {
-  const prefixes = [realpathSync.native(host.options.dataFolder), worktreesFolder(host)].map((folder) =>
-    Buffer.from(`${relative(git.folder, folder).replaceAll(sep, "/")}/`).toString("latin1"),
-  );
-  return captureState(git, (paths) => paths.filter((path) => !prefixes.some((prefix) => path.startsWith(prefix))));
+export const captureStart = (host: Host, git: Git): Promise<CheckoutState> => captureState(git, ownFolders(host));
+
+/** Names the files that `captureStart` leaves out for their size. */
+export async function notesOnLargeFiles(host: Host, git: Git): Promise<string[]> {
+  const { files } = await listUntracked(git);
+  const { large } = await splitBySize(git, outside(git, ownFolders(host), files));
+  const names = nameList(large.map(({ path }) => readable(path)));
+  return names ? [`These untracked files in ${git.folder} are too large to copy into the worktree: ${names}.`] : [];
 }
+
+/** They may lie in the checkout, and one of them holds the token. */
+const ownFolders = (host: Host): string[] => [realpathSync.native(host.options.dataFolder), worktreesFolder(host)];

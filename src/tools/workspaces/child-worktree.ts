@@ -36,5 +36,5 @@ export async function planWorktree(
 
 export function announceWorktree(host: Host, cwd: string, name: string): string {
   const path = pathFor(host, projectOf(cwd), name);
-  return `It works in its own worktree, ${path}, with the files as they are now, uncommitted ones included. ${BRINGING_BACK}`;
+  return `It works in its own worktree, ${path}, with the files as they are now, uncommitted ones included unless ignored or huge. ${BRINGING_BACK}`;
 }

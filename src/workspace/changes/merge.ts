@@ -4,10 +4,12 @@ import { GitError } from "../git/process.ts";
 import { commitOf, commitTree, emptyTree, treeOf } from "../git/commits.ts";
 import { failureOf, type Git } from "../git/git.ts";
 import { withPrivateIndex } from "../git/snapshot.ts";
+import { listUntracked } from "../git/untracked.ts";
+import { editedSubmodules } from "../worktrees/submodules.ts";
 import { withoutLarge } from "./checkpoint.ts";
 import { identity, refreshIndex, refuseUnfinished } from "./commit.ts";
 import { refusalOver, refuseObstacles, rewriteFiles } from "./rewrite.ts";
-import { type Change, compareTrees } from "./trees.ts";
+import { type Change, changedPaths, compareTrees, GITLINK, listChanges, nameOf, rawPathOf, readable } from "./trees.ts";
 
 export interface Destination {
   /** At the checkout that has `ref`, if one does. */
@@ -20,8 +22,9 @@ export interface Destination {
   now?: string;
 }
 
-/** What an earlier merge of the same worktree took, and the commit that it made. */
+/** An earlier merge of the same worktree: it took the changes from `base` to `work`, and may have made a commit. */
 export interface Merged {
+  base: string;
   work: string;
   landed?: string;
 }
@@ -37,14 +40,23 @@ export interface MergePlan {
   into: Destination;
   /** The commit that `into.ref` is at. */
   head?: string;
-  work: { commit: string; tree: string; head?: string };
+  work: { base: string; commit: string; tree: string; head?: string };
   /** What the merge does to the destination's files. */
   changes: Change[];
   /** The source's untracked files that are too large to go along. */
   large: Change[];
+  /** The source's submodules and nested repositories that have work in them, which does not go along either. */
+  repositories: string[];
   /** The destination's trees afterwards. There is none to commit if the work builds on uncommitted edits there. */
   files: string;
   committed?: { tree: string; staged?: { from: string; to: string } };
+}
+
+interface MergeOutcome {
+  merged: Merged;
+  whyUncommitted?: string;
+  /** The ref that keeps the uncommitted edits to the files that it changed. */
+  keptIn?: string;
 }
 
 /** Changes nothing, and throws if the merge cannot be made. */
@@ -53,17 +65,17 @@ export async function planMerge(source: Source, into: Destination): Promise<Merg
   await refuseUnfinished(source.git);
   if (now) await refuseUnfinished(git);
   const [head, sourceHead] = await Promise.all([commitOf(git, into.ref), commitOf(source.git, "HEAD")]);
-  const base = await baseOf(git, source, head);
+  const headTree = head ? await treeOf(git, head) : await emptyTree(git);
+  const base = await baseOf(git, source, head, now ?? headTree);
   const { tree, large } = await withoutLarge(git, base, source.now);
 
   // With `base` as a second parent of both sides, git finds it as the merge base. It also finds any later commit
   // that the two histories share, as they do once the source has merged the destination to settle a conflict.
   const side = (content: string, parent?: string) =>
     commitTree(git, content, [...new Set([parent ?? base, base])], "One side of a merge");
-  const work = { commit: await side(tree, sourceHead), tree, head: sourceHead };
+  const work = { base, commit: await side(tree, sourceHead), tree, head: sourceHead };
   const mergeInto = async (content: string) => mergeCommits(git, await side(content, head), work.commit);
 
-  const headTree = head ? await treeOf(git, head) : await emptyTree(git);
   const onHead = await mergeInto(headTree);
   const onFiles = now && now !== headTree ? await mergeInto(now) : onHead;
   if (!onFiles.tree) {
@@ -80,7 +92,9 @@ export async function planMerge(source: Source, into: Destination): Promise<Merg
         );
   }
   const changes = await compareTrees(git, now ?? headTree, onFiles.tree);
-  const plan = { into, head, work, changes, large, files: onFiles.tree };
+  const repositories = await innerRepositories(source.git, base, tree);
+  const plan = { into, head, work, changes, large, repositories, files: onFiles.tree };
+  if (now && now !== headTree) await refuseWiping(git, headTree, now, onFiles.tree);
   if (now) await refuseObstacles(git, changes);
   if (!onHead.tree || onHead.tree === headTree) return plan;
   if (!now) return { ...plan, committed: { tree: onHead.tree } };
@@ -91,29 +105,57 @@ export async function planMerge(source: Source, into: Destination): Promise<Merg
 }
 
 /** Files come first, so that a failure or a crash after them leaves the work merged, and only uncommitted. */
-export async function carryOut(plan: MergePlan, message: string): Promise<Merged & { whyUncommitted?: string }> {
+export async function carryOut(plan: MergePlan, message: string): Promise<MergeOutcome> {
   const { into, head, committed } = plan;
   const { git, now } = into;
-  const work = plan.work.commit;
+  const merged = { base: plan.work.base, work: plan.work.commit };
   const landed = committed && (await commitFor(plan, committed.tree, message));
   const hasFiles = now !== undefined && plan.changes.length > 0;
-  if (hasFiles) await rewriteFiles(git, now, plan.files, `merging into ${into.name}`);
-  if (!landed) return { work, whyUncommitted: "it builds on uncommitted edits there" };
+  const keptIn = hasFiles ? await rewriteFiles(git, now, plan.files, `merging into ${into.name}`) : undefined;
+  if (!landed) return { merged, keptIn, whyUncommitted: "it builds on uncommitted edits there" };
   try {
     if (committed.staged) await git.run(["read-tree", "-m", "-i", committed.staged.from, committed.staged.to]);
     await git.run(["update-ref", "-m", "hostler: merge", into.ref, landed, head ?? ""]);
   } catch (error) {
     if (!hasFiles || !(error instanceof GitError)) throw error;
-    return { work, whyUncommitted: error.message.split("\n", 1)[0]?.replace(/\.$/, "") };
+    return { merged, keptIn, whyUncommitted: error.message.split("\n", 1)[0]?.replace(/\.$/, "") };
   }
   if (now) await refreshIndex(git);
-  return { work, landed };
+  return { merged: { ...merged, landed }, keptIn };
 }
 
-/** An earlier merge counts only while its commit is still there, so one that was undone can be made again. */
-async function baseOf(git: Git, { startCommit, merged }: Source, head: string | undefined): Promise<string> {
+/** An earlier merge counts only while it is still there, so one that was undone can be made again. */
+async function baseOf(
+  git: Git,
+  { startCommit, merged }: Source,
+  head: string | undefined,
+  files: string,
+): Promise<string> {
   if (!merged) return startCommit;
-  return !merged.landed || (head && (await isAncestor(git, merged.landed, head))) ? merged.work : startCommit;
+  const { base, work, landed } = merged;
+  if (landed) return head && (await isAncestor(git, landed, head)) ? work : startCommit;
+  const [brought, differing] = await Promise.all([changedPaths(git, base, work), changedPaths(git, base, files)]);
+  return [...brought].some((path) => differing.has(path)) ? work : base;
+}
+
+/** An agent that stashes or cleans its copy of the uncommitted edits would otherwise undo the originals. */
+async function refuseWiping(git: Git, head: string, now: string, files: string): Promise<void> {
+  const [before, after] = await Promise.all([changedPaths(git, head, now), changedPaths(git, head, files)]);
+  const wiped = (await listChanges(git, now, files))
+    .map(rawPathOf)
+    .filter((path) => before.has(path) && !after.has(path));
+  if (wiped.length === 0) return;
+  throw refusalOver(
+    `The worktree no longer has these uncommitted edits, so the merge would undo them in ${git.folder}`,
+    wiped,
+    "Put them back in the worktree or, if they are to go, commit or undo them first.",
+  );
+}
+
+async function innerRepositories(git: Git, base: string, tree: string): Promise<string[]> {
+  const moved = (await compareTrees(git, base, tree)).filter(({ after }) => after?.mode === GITLINK);
+  const { repositories } = await listUntracked(git);
+  return [...new Set([...moved.map(nameOf), ...(await editedSubmodules(git)), ...repositories.map(readable)])];
 }
 
 /** Keeps the source's own commits if git's merge of them gives this very tree. Otherwise the work is one commit. */

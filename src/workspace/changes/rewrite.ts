@@ -2,11 +2,12 @@
 import { randomUUID } from "node:crypto";
 import { lstat, readdir } from "node:fs/promises";
 import { ErrorCode, ProtocolError } from "../../protocol/errors.ts";
-import { commitOf, commitTree, emptyTree, treeOf } from "../git/commits.ts";
+import { commitOf, commitTree, emptyTree } from "../git/commits.ts";
 import type { Git } from "../git/git.ts";
 import { withPrivateIndex } from "../git/snapshot.ts";
-import { onDisk, withoutLarge } from "./checkpoint.ts";
-import { type Change, compareTrees, GITLINK, nulTerminated, readable } from "./trees.ts";
+import { onDisk } from "../git/untracked.ts";
+import { withoutLarge } from "./checkpoint.ts";
+import { type Change, changedPaths, compareTrees, GITLINK, nulTerminated, rawPathOf, readable } from "./trees.ts";
 
 const NAMES_IN_MESSAGE = 20;
 const NAMES_IN_DATA = 1000;
@@ -25,12 +26,12 @@ export function refusalOver(problem: string, rawPaths: string[], cure: string): 
 
 /**
  * Takes the files from the checkpoint `now` to the tree `wanted`, and leaves the index alone. It changes nothing if
- * one of them has been edited since `now`. Returns the ref that keeps `now`, unless HEAD does.
+ * one of them has been edited since `now`. Returns the ref that keeps `now`, unless HEAD has all that is replaced.
  */
 export async function rewriteFiles(git: Git, now: string, wanted: string, reason: string): Promise<string | undefined> {
   const changes = await compareTrees(git, now, wanted);
   await refuseObstacles(git, changes);
-  const ref = await keep(git, now, reason);
+  const ref = await keep(git, now, changes, reason);
   await withPrivateIndex(git, async (env) => {
     await git.run(["read-tree", now], { env });
     // Git overwrites only files that its index has seen on disk.
@@ -64,10 +65,12 @@ export async function refuseObstacles(git: Git, changes: Change[]): Promise<void
 
 const foldersAbove = (path: string): string[] => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
 
-async function keep(git: Git, checkpoint: string, reason: string): Promise<string | undefined> {
+async function keep(git: Git, checkpoint: string, changes: Change[], reason: string): Promise<string | undefined> {
   const head = await commitOf(git, "HEAD");
-  const { tree } = await withoutLarge(git, head ?? (await emptyTree(git)), checkpoint);
-  if (head && tree === (await treeOf(git, head))) return undefined;
+  const committed = head ?? (await emptyTree(git));
+  const uncommitted = await changedPaths(git, committed, checkpoint);
+  if (!changes.some((change) => uncommitted.has(rawPathOf(change)))) return undefined;
+  const { tree } = await withoutLarge(git, committed, checkpoint);
   const ref = `refs/hostler/overwritten/${randomUUID().slice(0, 8)}`;
   await git.run(["update-ref", ref, await commitTree(git, tree, head ? [head] : [], `Before ${reason}`), ""]);
   return ref;

@@ -42,6 +42,9 @@ export const nulTerminated = (lines: string[]): Buffer =>
 export const compareTrees = (git: Git, from: string, to: string): Promise<Change[]> =>
   diffTrees(git, from, to, ["--no-renames"]);
 
+export const changedPaths = async (git: Git, from: string, to: string): Promise<Set<string>> =>
+  new Set((await compareTrees(git, from, to)).map(rawPathOf));
+
 /** As a person wants them: with renames found and lines counted. */
 export const listChanges = (git: Git, from: string, to: string): Promise<Change[]> =>
   diffTrees(git, from, to, ["--find-renames", "--numstat"]);

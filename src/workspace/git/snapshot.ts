@@ -1,25 +1,24 @@
 // A working tree as a tree object, made without touching the person's index, stash or branches.
-import { copyFile, mkdtemp, rm, stat, utimes } from "node:fs/promises";
+import { copyFile, mkdtemp, realpath, rm, stat, utimes } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import type { Git } from "./git.ts";
-
-/** Picks the untracked files to store. Their names are in Latin-1, which keeps the bytes of one that is not UTF-8. */
-export type Sift = (untracked: string[]) => string[] | Promise<string[]>;
+import { GitError } from "./process.ts";
+import { listUntracked, type Measured, outside, splitBySize } from "./untracked.ts";
 
 /**
- * Has untracked files, but neither ignored ones nor nested repositories. A submodule is there as the commit that it
- * has checked out. `git` must be at the root of the checkout.
+ * Has untracked files, but not ignored ones, `large` ones, nested repositories, or those in `privateFolders`.
+ * A submodule is there as the commit that it has checked out. `git` must be at the root of the checkout.
  */
-export function snapshotTree(git: Git, sift: Sift = (all) => all): Promise<string> {
+export function snapshotTree(git: Git, privateFolders: string[] = []): Promise<{ tree: string; large: Measured[] }> {
   return withPrivateIndex(git, async (env) => {
     const [changed, untracked] = await Promise.all([
       git.bytes(["diff-files", "--name-status", "--ignore-submodules=dirty", "-z"], { env }),
-      git.bytes(["ls-files", "--others", "--exclude-standard", "-z"], { env }),
+      listUntracked(git, env),
+      refuseOtherFolder(git),
     ]);
     const gone: string[] = [];
-    const names = untracked.toString("latin1").match(/[^\0]+/g) ?? [];
-    const present = [...(await sift(names.filter((path) => !path.endsWith("/"))))];
+    const { small: present, large } = await splitBySize(git, outside(git, privateFolders, untracked.files));
     for (const [, status, path = ""] of changed.toString("latin1").matchAll(/(\w)\0([^\0]+)\0/g)) {
       (status === "D" ? gone : present).push(path);
     }
@@ -31,7 +30,7 @@ export function snapshotTree(git: Git, sift: Sift = (all) => all): Promise<strin
     };
     await update(gone, "--force-remove");
     await update(present, "--add", "--remove", "--replace");
-    return git.run(["write-tree"], { env });
+    return { tree: await git.run(["write-tree"], { env }), large };
   });
 }
 
@@ -54,4 +53,11 @@ export async function withPrivateIndex<Result>(
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
+}
+
+/** Otherwise a repository could have any folder on the machine stored, shown and overwritten as its own. */
+async function refuseOtherFolder(git: Git): Promise<void> {
+  const files = await git.run(["rev-parse", "--show-toplevel"]);
+  if (resolve(files) !== (await realpath(git.folder)))
+    throw new GitError(`The repository in ${git.folder} sets core.worktree to another folder, ${files}. Unset it.`);
 }

@@ -3,14 +3,14 @@ import { invalid } from "../../protocol/errors.ts";
 import type { CheckoutState } from "../../store/records.ts";
 import { commitOf, commitTree, currentBranch, emptyTree, treeOf } from "../git/commits.ts";
 import type { Git } from "../git/git.ts";
-import { type Sift, snapshotTree, withPrivateIndex } from "../git/snapshot.ts";
+import { snapshotTree, withPrivateIndex } from "../git/snapshot.ts";
 
-/** The checkout as it is now, uncommitted edits and untracked files included. Changes no ref. */
-export async function captureState(git: Git, sift?: Sift): Promise<CheckoutState> {
-  const [found, branch, files, staged] = await Promise.all([
+/** The checkout as it is now, with the uncommitted edits and untracked files that a snapshot has. Changes no ref. */
+export async function captureState(git: Git, privateFolders?: string[]): Promise<CheckoutState> {
+  const [found, branch, { tree: files }, staged] = await Promise.all([
     commitOf(git, "HEAD"),
     currentBranch(git),
-    snapshotTree(git, sift),
+    snapshotTree(git, privateFolders),
     stagedTree(git),
   ]);
   // A worktree needs a commit to stand on.

@@ -54,6 +54,17 @@ export async function untouchedSubmodules(git: Git, source: string): Promise<str
   return untouched;
 }
 
+/** Those with uncommitted work in them. */
+export async function editedSubmodules(git: Git): Promise<string[]> {
+  const edited: string[] = [];
+  for (const { path } of await submodulesAt(git)) {
+    const clone = git.at(join(git.folder, path));
+    if (isCheckout(clone.folder) && (await clone.attempt(["status", "--porcelain"])).stdout.length > 0)
+      edited.push(path);
+  }
+  return edited;
+}
+
 async function submodulesAt(git: Git): Promise<{ path: string; commit: string }[]> {
   if (!existsSync(join(git.folder, ".gitmodules"))) return [];
   return (await git.list(["ls-files", "--stage", "-z"])).flatMap((entry) => {

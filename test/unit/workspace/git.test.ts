@@ -98,11 +98,18 @@ describe("a snapshot", () => {
     symlinkSync("a.txt", join(folder, "src"));
     const index = readFileSync(join(folder, ".git/index"));
 
-    const tree = await snapshotTree(git());
+    const { tree } = await snapshotTree(git());
 
     expect(readFileSync(join(folder, ".git/index"))).toEqual(index);
     real("add", "--all");
     expect(tree).toBe(real("write-tree"));
+  });
+
+  test("is refused if the repository's config puts its files in another folder", async () => {
+    const { home, real, git } = repository();
+    real("config", "core.worktree", home);
+
+    await expect(snapshotTree(git())).rejects.toThrow("core.worktree");
   });
 
   test("has an edit that changed neither the size nor the time", async () => {
@@ -115,7 +122,7 @@ describe("a snapshot", () => {
     write("a.txt", "z\n");
     backdate("a.txt");
 
-    expect(real("show", `${await snapshotTree(git())}:a.txt`)).toBe("z");
+    expect(real("show", `${(await snapshotTree(git())).tree}:a.txt`)).toBe("z");
   });
 });
 

@@ -55,8 +55,9 @@ function settingsByAgent({ settings, runtimes }: RegistryOptions): Map<AgentId, 
   const byAgent = new Map<AgentId, AgentSettings>();
   for (const [name, agentSettings] of Object.entries(settings.agents ?? {})) {
     const id = agentIdOf(name);
-    if (byAgent.has(id))
+    if (byAgent.has(id)) {
       throw new Error(`"agents.${name}" in config.jsonc sets up ${id} a second time. Keep one entry.`);
+    }
     byAgent.set(id, agentSettings);
   }
   const unasked = [...BUILT_IN.keys(), ...RUNTIME_NAMES.filter((name) => runtimes.isInstalled(name))];

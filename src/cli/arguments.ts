@@ -39,8 +39,9 @@ export function seconds(text: string): number {
 
 export function turnScope(text: string): ChangeScope {
   const [first, second, ...more] = text.split("..");
-  if (!first || second === "" || more.length > 0)
+  if (!first || second === "" || more.length > 0) {
     throw new InvalidArgumentError("Give a turn such as 3, last or 1..3.");
+  }
   return second
     ? { kind: "compare-turns", originalTurnId: first, modifiedTurnId: second }
     : { kind: "turn", turnId: first };

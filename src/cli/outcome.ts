@@ -46,8 +46,9 @@ function judge(
   options: FollowOptions,
 ): { outcome: keyof typeof EXIT_CODES; error?: string } {
   if (task.state === "stopped") return { outcome: "cancelled", error: "The task was cancelled." };
-  if (!task.chats.some((member) => member.chat === chat))
+  if (!task.chats.some((member) => member.chat === chat)) {
     return { outcome: "cancelled", error: "The chat was deleted." };
+  }
   if (task.limitReached) return { outcome: "limit", error: task.limitReached.message };
 
   const resume = commandLine(options, "resume", shortId(chat));

@@ -41,8 +41,9 @@ export class Transcript {
       progress.part = part;
       if (part.kind === "markdown") this.#showText(part.content, progress);
       else if (part.kind === "toolCall") this.#showToolCall(part.toolCall, progress);
-      else if (part.kind === "systemNotification" && !isAboutLimit(plainText(part.content)))
+      else if (part.kind === "systemNotification" && !isAboutLimit(plainText(part.content))) {
         this.#announce(progress, plainText(part.content));
+      }
     });
   }
 

@@ -23,8 +23,9 @@ export function addChat(host: Host, wanted: NewChat): Chat {
   const { uri, sessionId, parent, title = "", origin, interactivity } = wanted;
   const beside = wanted.beside ?? (origin && "chat" in origin ? chatAt(host, origin.chat) : undefined);
   const target = parseTarget(uri);
-  if (target?.kind !== "chat" || target.session)
+  if (target?.kind !== "chat" || target.session) {
     throw invalid(`A chat's channel has the form ahp-chat:/<uuid>, unlike ${uri}.`);
+  }
   if (isIdTaken(host, target.chat)) throw new ProtocolError(ErrorCode.alreadyExists, `${uri} already exists.`);
   const chat: Chat = {
     id: target.chat,

@@ -65,8 +65,9 @@ export class Confirmations {
       ({ card }) => card.chatId === chat.id && card.turnId === turnId && card.id === toolCallId,
     );
     const call = pending?.card.current();
-    if (!pending || call?.status !== "pending-confirmation")
+    if (!pending || call?.status !== "pending-confirmation") {
       throw invalid(`No tool call ${toolCallId} awaits confirmation.`);
+    }
     const option = call.options?.find(({ id }) => id === selectedOptionId);
     if (selectedOptionId !== undefined && option?.kind !== (approved ? "approve" : "deny")) {
       throw invalid(`"${selectedOptionId}" is not one of the ways to ${approved ? "allow" : "deny"} this call.`);

@@ -18,8 +18,9 @@ export function truncateChat(host: Host, chat: Chat, action: ActionOf<"chat/trun
   const kept = action.turnId === undefined ? -1 : finishedOrdinal(host, chat, action.turnId);
   cancelTurn(host, chat.id);
   // A client ignores a cut at a turn that it has not loaded.
-  if (kept >= 0 && host.partlyServed.has(chat.id))
+  if (kept >= 0 && host.partlyServed.has(chat.id)) {
     ledger.publish({ channel: chat.uri, action: turnsFrom(host, chat, kept) });
+  }
   ledger.applyToChat(chat.id, action, origin);
   if (kept === (chat.latest?.ordinal ?? -1)) return;
   store.turns.removeAfter(chat.id, kept);

@@ -26,15 +26,17 @@ export function titleFrom(host: Host, chat: Chat, text: string): void {
   const title = headline(text);
   if (!title) return;
   if (!isDefaultChat(host, chat) && !chat.state.title) setChatTitle(host, chat, title);
-  if (!sessionOf(host, chat).state.title)
+  if (!sessionOf(host, chat).state.title) {
     host.ledger.applyToSession(chat.sessionId, { type: "session/titleChanged", title });
+  }
 }
 
 /** A session is read with its default chat, and unread with any of its chats. */
 export function markRead(host: Host, { id }: Chat, isRead: boolean): void {
   const chat = host.ledger.chat(id);
-  if (hasFlag(chat.state, Status.isRead) !== isRead)
+  if (hasFlag(chat.state, Status.isRead) !== isRead) {
     host.ledger.applyToChat(id, { type: "chat/isReadChanged", isRead });
+  }
   if (sessionFollows(host, chat, Status.isRead, isRead)) {
     host.ledger.applyToSession(chat.sessionId, { type: "session/isReadChanged", isRead });
   }

@@ -28,8 +28,9 @@ export function choose(model: ModelListing | OwnedModel, effort: string | undefi
   // Clients carry a setting over from one model to the next, so a model without efforts ignores it.
   if (effort === undefined || !model.efforts?.length) return { id };
   const known = model.efforts.find((each) => each.toLowerCase() === effort.toLowerCase());
-  if (!known)
+  if (!known) {
     throw invalid(`${model.name} has no reasoning effort "${effort}". Use one of: ${model.efforts.join(", ")}.`);
+  }
   return { id, config: { [EFFORT_KEY]: known } };
 }
 

@@ -33,8 +33,9 @@ export function judge(session: Session, use: ToolUse): Verdict {
 /** What "allow for this session" would cover: never more than the person was shown. */
 export function allowanceFor(session: Session, use: ToolUse): Allowance {
   const { effect } = use;
-  if (effect.kind === "command")
+  if (effect.kind === "command") {
     return { key: `command:${effect.command}`, label: "Allow this command in this session" };
+  }
   if (isOrdinaryEdit(session, use)) return { key: "edits", label: "Allow edits in this folder in this session" };
   if (effect.kind === "write") {
     return { key: `write:${JSON.stringify(effect.paths)}`, label: "Allow writing these files in this session" };

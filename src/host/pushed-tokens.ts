@@ -35,8 +35,9 @@ export class PushedTokens implements Feature {
   push(name: string, token: string, expiresInSeconds = Infinity): void {
     const { catalog, clock, ledger } = this.#host;
     const agents = catalog.ids().filter((agent) => this.resourceOf(agent)?.resource === name);
-    if (agents.length === 0)
+    if (agents.length === 0) {
       throw invalid(`No agent takes a token for "${excerpt(name)}". Use one of the agents' protectedResources.`);
+    }
     if (token && expiresInSeconds <= 0) throw invalid("That token has expired. Send a new one.");
 
     const earlier = this.#held.get(name);

@@ -31,8 +31,9 @@ export function createSession(host: Host, wanted: NewSession): Chat {
   const { ledger } = host;
   const target = parseTarget(uri);
   if (target?.kind !== "session") throw invalid(`A session's channel has the form ahp-session:/<uuid>, unlike ${uri}.`);
-  if (isIdTaken(host, target.session))
+  if (isIdTaken(host, target.session)) {
     throw new ProtocolError(ErrorCode.sessionAlreadyExists, `${uri} already exists.`);
+  }
   host.catalog.agent(agent);
   const values = configValues(wanted, config);
   const move = worktree ? { cwd, worktree } : firstMove(host, wanted, config);

@@ -74,8 +74,9 @@ export function parseListCursor(cursor: string | undefined): ListPosition | unde
 function stateOf(host: Host, uri: string, lastTurns: number | undefined): Snapshot["state"] {
   if (uri === ROOT_CHANNEL) return rootState(host);
   const channel = findChannel(host, uri);
-  if (channel)
+  if (channel) {
     return "session" in channel ? sessionState(host, channel.session) : chatState(host, channel.chat, lastTurns);
+  }
   const state = featureChannel(host, uri)?.state();
   if (!state) throw new ProtocolError(ErrorCode.sessionNotFound, `There is no channel ${uri}.`);
   return state;

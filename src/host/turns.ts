@@ -134,8 +134,9 @@ function endRunning(
   atMs = host.clock.now(),
 ): void {
   const turn = host.ledger.chat(chatId).state.activeTurn;
-  if (turn)
+  if (turn) {
     endTurn(host, chatId, toAction({ turnId: turn.id, duration: Math.max(0, atMs - Date.parse(turn.startedAt)) }));
+  }
 }
 
 function refuseBusy(chat: Chat): void {

@@ -84,8 +84,9 @@ export class Connection {
   }
 
   #request(method: string, params: unknown): unknown {
-    if (!isMethod(method) || method === "ping")
+    if (!isMethod(method) || method === "ping") {
       throw new ProtocolError(ErrorCode.methodNotFound, `There is no method ${method}.`);
+    }
     if (method !== "initialize" && method !== "reconnect") {
       if (!this.#peer) throw new ProtocolError(ErrorCode.invalidRequest, "Send initialize first.");
       return callMethod(method, params, { ...this.#services, clients: this.#clients, peer: this.#peer });

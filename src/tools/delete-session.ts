@@ -18,8 +18,9 @@ export const deleteSession = defineTool({
   actsOnce: true,
   plan({ host, caller }, input) {
     const main = resolveTarget(host, input.session);
-    if (main.sessionId === caller().sessionId)
+    if (main.sessionId === caller().sessionId) {
       throw invalid("That is the current session, which cannot delete itself.");
+    }
     if (!isDefaultChat(host, main)) {
       throw invalid(
         "That names one chat of a session. Use archive_chat for it, or the session's own link to delete them all.",
@@ -40,8 +41,9 @@ export const deleteSession = defineTool({
           .filter((chat) => !ids.includes(chat.id) && ids.some((id) => chat.ancestors.at(-1) === id));
         const links = [...new Set(children.map((chat) => linkTo(host, chat)))].slice(0, CHILDREN_SHOWN);
         // The caller needs no notice of what it has done itself.
-        for (const work of unreportedWork(host, "givenBy", caller().id))
+        for (const work of unreportedWork(host, "givenBy", caller().id)) {
           if (ids.includes(work.to)) closeAssignment(host, work);
+        }
         const session = sessionOf(host, main);
         const data = worktreesOf(host, session.id);
         disposeSession(host, session);

@@ -79,8 +79,9 @@ function transcriptOf(
   const before = beforeTurn === undefined ? undefined : beforeTurn - 1;
   const turns: { ordinal: number; turn: Turn | ActiveTurn }[] = host.store.turns.page(chat.id, limit, before);
   const { latest, state } = chat;
-  if (state.activeTurn && latest && latest.ordinal < (before ?? Infinity))
+  if (state.activeTurn && latest && latest.ordinal < (before ?? Infinity)) {
     turns.push({ ordinal: latest.ordinal, turn: state.activeTurn });
+  }
   const messagesSentByMe = host.store.inbox
     .of(chat.id)
     .filter(({ from }) => from === caller.id)

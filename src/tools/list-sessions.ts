@@ -49,8 +49,9 @@ export const listSessions = defineTool({
 });
 
 function list(host: Host, filters: Filters): JsonObject {
-  if (filters.session !== undefined)
+  if (filters.session !== undefined) {
     return { sessions: [sessionRow(host, sessionOf(host, resolveTarget(host, filters.session)))] };
+  }
   const limit = Math.min(filters.limit ?? MOST_ROWS, MOST_ROWS);
   const found = search(host, filters, limit + 1);
   const rows = found.slice(0, limit).map((session) => sessionRow(host, session));

@@ -62,8 +62,9 @@ function planSend({ host, caller }: ToolContext, input: SendInput, id: ChatId): 
       const chat = host.ledger.chat(id);
       refuseReadOnly(chat);
       refuseFullInbox(chat);
-      if (steers && !chat.state.activeTurn)
+      if (steers && !chat.state.activeTurn) {
         throw invalid("cannotSteer: that chat has no turn running. Send it without steer.");
+      }
       guardMessage(host, caller(), chat);
       if (input.wait) host.waits.guardCircle(caller(), chat);
       return approvalOf(host, chat, text);

@@ -12,8 +12,9 @@ export function resolveWorkspace(host: Host, caller: Session, workspace: string)
   const nearby = resolve(caller.cwd, workspace);
   const [only, ...others] = new Set([...projects, ...(existsSync(nearby) ? [nearby] : [])]);
   if (!only) throw invalid(`No project or folder is named "${workspace}". Give an absolute path.`);
-  if (others.length > 0)
+  if (others.length > 0) {
     throw invalid(`"${workspace}" could be any of: ${[only, ...others].join(", ")}. Give one of those paths.`);
+  }
   return existingFolder(only);
 }
 

@@ -34,8 +34,9 @@ export async function makeStandIn(cwd: string, env: Record<string, string>): Pro
   const remove = () => rm(folder, { recursive: true, force: true });
   const originals = new Map<string, string>();
   try {
-    for (const project of foldersBelowHome(cwd, home))
+    for (const project of foldersBelowHome(cwd, home)) {
       await copyPrompts(join(project, ".claude"), join(folder, ".claude"), originals);
+    }
   } catch (error) {
     await remove();
     throw error;

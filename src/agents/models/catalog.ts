@@ -127,8 +127,9 @@ export class Catalog {
   }
 
   #explainMiss(query: string, result: { message: string } | { agents: AgentId[] }, { only }: ModelScope): string {
-    if ("message" in result)
+    if ("message" in result) {
       return (only && this.models(only)?.length === 0 && this.status(only).problem) || result.message;
+    }
     const problems = result.agents.map((id) => `${id}: ${this.status(id).problem ?? "no answer"}`).join(" ");
     return `Cannot tell which agent has the model "${query}", because a model list is unavailable. ${problems} Mend that, or name the agent.`;
   }

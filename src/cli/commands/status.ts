@@ -36,6 +36,7 @@ async function show(client: Client, { json }: Options): Promise<void> {
     ["Environment", status.environment.join(", ") || "none of the agents' variables"],
   ];
   for (const line of alignColumns(rows)) print(`  ${line}`);
-  if (status.version !== packageJson.version)
+  if (status.version !== packageJson.version) {
     note(`This command is ${packageJson.version}. To match it, run \`hostler stop\`, then \`hostler\`.`);
+  }
 }

@@ -27,8 +27,9 @@ export async function main(options: Options): Promise<void> {
     printJson(settingsFor(entry));
   } else connect(files, entry);
   const { port } = new URL(entry.address);
-  if (!options.url && port !== String(DEFAULT_PORT))
+  if (!options.url && port !== String(DEFAULT_PORT)) {
     note(`The host is on port ${port}, not its usual ${DEFAULT_PORT}. If it moves, run this again.`);
+  }
 }
 
 const installedEditors = (): string[] =>
@@ -42,8 +43,9 @@ function connect(files: string[], entry: HostEntry): void {
         ? `Added the host at ${entry.address} to ${file}, and kept its token out of Settings Sync.`
         : `${file} already has the host at ${entry.address}.`,
     );
-    for (const setting of readSettings(file).blockers())
+    for (const setting of readSettings(file).blockers()) {
       note(`VS Code will not connect while it has ${setting}.`, "yellow");
+    }
     for (const leak of leaksOf(file)) note(leak, "yellow");
   }
   note(`Reload the window, and pick an agent such as "Claude [${entry.name}]" in the Chat view.`, "dim");

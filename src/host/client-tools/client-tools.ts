@@ -46,8 +46,9 @@ export class ClientTools {
   }
 
   report(chat: Chat, action: ActionOf<"chat/toolCallContentChanged">, origin: ActionOrigin): void {
-    if (ownCall(chat, action, origin).status !== "running")
+    if (ownCall(chat, action, origin).status !== "running") {
       throw invalid(`Tool call ${action.toolCallId} is not running.`);
+    }
     const content = compactContent(this.#host, chat.sessionId, action.content);
     this.#host.ledger.applyToChat(chat.id, { ...action, content }, origin);
   }
@@ -59,8 +60,9 @@ export class ClientTools {
   }
 
   confirmResult(chat: Chat, action: ActionOf<"chat/toolCallResultConfirmed">, origin: ActionOrigin): void {
-    if (findCall(chat, action.turnId, action.toolCallId)?.status !== "pending-result-confirmation")
+    if (findCall(chat, action.turnId, action.toolCallId)?.status !== "pending-result-confirmation") {
       throw invalid(`The result of tool call ${action.toolCallId} does not await confirmation.`);
+    }
     this.#end(chat.id, action, origin);
   }
 

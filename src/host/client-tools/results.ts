@@ -12,8 +12,9 @@ const MESSAGE_CHARACTERS = 3000;
 /** Large parts go by reference. */
 export function compactContent(host: Host, session: SessionId, content: ToolContent[]): ToolContent[] {
   return content.map((part) => {
-    if (part.type === "embeddedResource" && part.data.length > INLINE_CHARACTERS)
+    if (part.type === "embeddedResource" && part.data.length > INLINE_CHARACTERS) {
       return { type: "resource", ...storeContent(host, session, Buffer.from(part.data, "base64"), part.contentType) };
+    }
     const text = part.type === "text" ? inlineOrStored(host, session, part.text) : undefined;
     return typeof text === "object" ? { type: "resource", ...text } : part;
   });

@@ -85,8 +85,9 @@ export class Customizations implements Feature {
     const trust = { now: isTrusted(host, report.project), whenListed: report.trusted };
     const { before, after } = applySwitch(report.entries, action, trust);
     const isStart = after.kind === "mcpServer" && after.state === "starting";
-    if (isStart && hasFlag(session.state, Status.isArchived))
+    if (isStart && hasFlag(session.state, Status.isArchived)) {
       throw invalid("The session is archived. Restore it before starting a server.");
+    }
     host.ledger.publish({ channel: session.uri, action, origin });
     const entries = report.entries.map((entry) => (entry === before ? after : entry));
     this.#write(session.id, { ...report, entries }, reduceCustomizations(describe(report.entries), action));

@@ -48,8 +48,9 @@ function switched(entry: Entry, action: SwitchAction): Entry {
 }
 
 function toggled(entry: Entry, enablement: Enablement[]): Entry {
-  if (enablement.some(({ kind }) => kind !== "session"))
+  if (enablement.some(({ kind }) => kind !== "session")) {
     throw invalid("This can be switched for one session only. For more than that, use the agent's own settings.");
+  }
   // Only the first counts.
   const choice = { enablement: enablement.slice(0, 1) };
   if (entry.kind === "mcpServer") return chosen(entry, { ...choice, isHeld: false });
@@ -60,9 +61,10 @@ function toggled(entry: Entry, enablement: Enablement[]): Entry {
 function chosen(entry: ServerEntry, choice: Pick<ServerEntry, "enablement" | "isHeld">): ServerEntry {
   const next = { ...entry, ...choice };
   if (!isOff(next)) return { ...next, state: entry.state === "ready" && !isOff(entry) ? "ready" : "starting" };
-  if (entry.isFixed)
+  if (entry.isFixed) {
     throw invalid(
       `The agent cannot leave out ${entry.name} for one session. Switch it off in the agent's own settings.`,
     );
+  }
   return { ...next, state: "stopped" };
 }

@@ -12,8 +12,9 @@ export function isReply(host: Host, caller: Chat, target: ChatId): boolean {
 /** Notes that a message is now part of its chat's latest turn. */
 export function takeUp(host: Host, delivery: Delivery): void {
   const assignment = assignmentOf(host, delivery);
-  if (assignment)
+  if (assignment) {
     host.store.assignments.save({ ...assignment, ordinal: host.ledger.chat(delivery.chatId).latest?.ordinal });
+  }
 }
 
 export function assignmentOf(host: Host, { id, from }: Delivery): Assignment | undefined {

@@ -45,8 +45,9 @@ export function objectionTo(host: Host, caller: Chat, tool: string, intent: Inte
     grant: () => void updateTask(host, task.id, (old) => withTerms(old, terms)),
   });
   if (isOutside) return { warnings, wider: [] };
-  if (widens)
+  if (widens) {
     return { warnings, wider: [forTask(`Allow delegation up to ${level} for this task`, { grantLevel: level })] };
+  }
 
   const key = `hostTool:${tool}`;
   const isAllowed = levelOf(session) === "full" || session.allowed.includes(key) || (givesWork && task.allowDelegation);

@@ -20,8 +20,9 @@ export function stopTask(host: Host, id: TaskId): void {
   ledger.transact(() => {
     updateTask(host, id, (task) => ({ ...task, state: "stopped" }));
     showLimit(host, id, undefined);
-    for (const work of [...store.assignments.inTask(id), ...store.assignments.inTask(id, "withheld")])
+    for (const work of [...store.assignments.inTask(id), ...store.assignments.inTask(id, "withheld")]) {
       closeAssignment(host, work);
+    }
     for (const chat of store.inbox.waitingChats(id)) {
       for (const delivery of store.inbox.of(chat)) if (delivery.cause.task === id) discard(host, delivery);
     }

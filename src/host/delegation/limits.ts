@@ -95,8 +95,9 @@ export function pause(host: Host, id: TaskId, limit: keyof Limits, what: string)
     const reached = describe(host, { task: id, path: [] }, limit, what);
     updateTask(host, id, (task) => ({ ...task, state: "paused" }));
     showLimit(host, id, reached);
-    for (const chat of host.store.turns.runningChats(id))
+    for (const chat of host.store.turns.runningChats(id)) {
       failTurn(host, chat, { errorType: OVER_LIMIT, message: reached.message });
+    }
     for (const { chatId } of host.store.tasks.members(id)) host.scheduler.wake(chatId);
     stopSubagentsOf(host, id);
   });
@@ -105,8 +106,9 @@ export function pause(host: Host, id: TaskId, limit: keyof Limits, what: string)
 /** A runtime's background subagents outlive their turn, and would go on spending. */
 export function stopSubagentsOf(host: Host, task: TaskId): void {
   for (const { chatId } of host.store.tasks.members(task)) {
-    if (host.ledger.chat(chatId).latest?.cause.task === task)
+    if (host.ledger.chat(chatId).latest?.cause.task === task) {
       host.ledger.afterCommit(() => host.runners.stopSubagents(chatId));
+    }
   }
 }
 

@@ -71,15 +71,17 @@ function reportNeed(host: Host, work: Assignment): void {
   const isHeld = chat.held && work.ordinal === undefined;
   if (!needsPerson(chat) && !isHeld) {
     // The person got there before the giver read of it.
-    if (work.toldOfNeed && !chat.held && withdrawNotices(host, work.from, work.to, "need"))
+    if (work.toldOfNeed && !chat.held && withdrawNotices(host, work.from, work.to, "need")) {
       assignments.save({ ...work, toldOfNeed: false });
+    }
     return;
   }
   const wasTold = assignments.givenTo(work.to).some((other) => other.toldOfNeed && isSameErrand(work, other));
   if (wasTold || !isActive(host, work.cause.task)) return;
   // A waiting chat can do nothing about it, and its wait goes on until the person has answered.
-  if (host.waits.isWaitingFor(work.from, work.to) || (!work.isFirst && tooManyVisits(host, causeOfNotice(work))))
+  if (host.waits.isWaitingFor(work.from, work.to) || (!work.isFirst && tooManyVisits(host, causeOfNotice(work)))) {
     return;
+  }
   assignments.save({ ...work, toldOfNeed: true });
   const need = isHeld ? "to resume it, having cancelled its turn" : "to approve something or answer a question";
   const text = `${nameOf(host, chat)} needs the user ${need}. Only they can. You will hear when it has finished.`;

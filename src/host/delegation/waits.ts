@@ -138,8 +138,9 @@ export class Waits {
     const phase = chat && unfinishedPhase(host, chat);
     if (phase) return { phase };
     const owed = unreportedWork(host, "givenBy", caller.id).filter(({ to }) => to === id);
-    if (chat?.held && owed.some(({ state, ordinal }) => state === "open" && ordinal === undefined))
+    if (chat?.held && owed.some(({ state, ordinal }) => state === "open" && ordinal === undefined)) {
       return { phase: "needsPerson" };
+    }
     // Its notice may be in the inbox, held back at a limit, or not made yet.
     withdrawNotices(host, caller.id, id);
     for (const work of owed) if (isLive(host, work)) closeAssignment(host, work);

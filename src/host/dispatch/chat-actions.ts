@@ -81,8 +81,9 @@ export function applyChatAction(host: Host, chat: Chat, action: ClientChatAction
 function startTurn(host: Host, chat: Chat, action: ActionOf<"chat/turnStarted">, { origin, client }: Dispatched): void {
   const { turnId, startedAt, message, queuedMessageId } = action;
   // A client resends what it has seen no echo of. A second echo would start the turn afresh in every other client.
-  if (host.store.turns.ordinalOf(chat.id, turnId) !== undefined)
+  if (host.store.turns.ordinalOf(chat.id, turnId) !== undefined) {
     throw invalid(`${ALREADY_RECEIVED}: turn ${turnId} runs only once.`);
+  }
   const turn = { turnId, startedAt, origin };
   if (queuedMessageId === undefined) return deliverFromPerson(host, chat, client, { message }, { turn });
 

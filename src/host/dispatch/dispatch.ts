@@ -53,8 +53,9 @@ function apply(host: Host, channel: string, action: ClientAction, from: Dispatch
     return host.ledger.publish({ channel, action, origin }, origin.clientId);
   }
   const target = findChannel(host, channel);
-  if (target && "session" in target && isSessionAction(action))
+  if (target && "session" in target && isSessionAction(action)) {
     return applySessionAction(host, target.session, action, from);
+  }
   if (target && "chat" in target) {
     if (isChatAction(action)) return applyChatAction(host, target.chat, action, from);
     // AHP has no chat action for a title, so this one is taken on a chat's channel too.

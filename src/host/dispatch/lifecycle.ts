@@ -35,8 +35,9 @@ export async function createSessionFor(host: Host, client: Client, params: Param
 export async function createChatFor(host: Host, client: Client, params: Params<"createChat">): Promise<void> {
   const { channel, chat: uri, source, initialMessage, workingDirectories = [] } = params;
   const { defaultChat, cwd } = sessionAt(host, channel);
-  if (workingDirectories.some((folder) => existingFolder(folder) !== cwd))
+  if (workingDirectories.some((folder) => existingFolder(folder) !== cwd)) {
     throw invalid("A chat works in its session's folder.");
+  }
   const message = initialMessage && (await withResolvedModel(host, host.ledger.chat(defaultChat), initialMessage));
   host.ledger.transact(() => {
     const session = sessionAt(host, channel);
@@ -48,7 +49,8 @@ export async function createChatFor(host: Host, client: Client, params: Params<"
 
 export function disposeChatAt(host: Host, channel: string): void {
   const chat = chatAt(host, channel);
-  if (isDefaultChat(host, chat))
+  if (isDefaultChat(host, chat)) {
     throw invalid("A session's default chat goes only with the session. Use disposeSession.");
+  }
   disposeChat(host, chat.id);
 }

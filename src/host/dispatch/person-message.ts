@@ -20,11 +20,13 @@ export async function withResolvedModel(host: Host, chat: Chat, message: Message
 
 /** Checks a message, and moves its large attachments into the store. */
 export function acceptMessage(host: Host, chat: Chat, message: Message): Message {
-  if (message.origin.kind !== "user")
+  if (message.origin.kind !== "user") {
     throw invalid(`A client's message has the origin "user", not "${message.origin.kind}".`);
+  }
   if (!message.text.trim() && !message.attachments?.length) throw invalid("The message is empty.");
-  if (Buffer.byteLength(message.text) > MAX_MESSAGE_BYTES)
+  if (Buffer.byteLength(message.text) > MAX_MESSAGE_BYTES) {
     throw invalid(`A message's text is at most ${MAX_MESSAGE_BYTES / MEGABYTE} MB. Put it in a file, and name that.`);
+  }
   for (const attachment of message.attachments ?? []) checkAttachment(host, attachment);
   return { ...message, attachments: message.attachments?.map((each) => compactAttachment(host, chat.sessionId, each)) };
 }

@@ -266,8 +266,9 @@ export class Ledger {
   }
 
   #announceActiveSessions({ chats }: Transaction): void {
-    if ([...chats.values()].every(({ before, after }) => !before?.state.activeTurn === !after?.state.activeTurn))
+    if ([...chats.values()].every(({ before, after }) => !before?.state.activeTurn === !after?.state.activeTurn)) {
       return;
+    }
     const activeSessions = new Set([...this.#runningChats.values()].map((chat) => chat.sessionId)).size;
     if (activeSessions === this.#activeSessions) return;
     this.#activeSessions = activeSessions;

@@ -35,16 +35,18 @@ export function mirrorIntoRoot(ledger: Ledger, before: Session | undefined, afte
   } else {
     const changes = changedFields(summarizeSession(before), summarizeSession(after));
     if ("activity" in changes) changes.activity ??= ""; // a merge cannot clear a field
-    if (!isEmpty(changes))
+    if (!isEmpty(changes)) {
       ledger.notify({ method: "root/sessionSummaryChanged", params: { session: after.uri, changes } });
+    }
   }
 }
 
 function mirrorNeeds(ledger: Ledger, session: Session, chatUri: string, needs: Need[]): void {
   const shown = session.state.inputNeeded?.filter((need) => need.chat === chatUri) ?? [];
   for (const { id } of shown) {
-    if (!needs.some((need) => need.id === id))
+    if (!needs.some((need) => need.id === id)) {
       ledger.applyToSession(session.id, { type: "session/inputNeededRemoved", id });
+    }
   }
   for (const request of needs) {
     if (shown.some((need) => sameJson(need, request))) continue;
@@ -65,8 +67,9 @@ function needsOf(chat: Chat): Need[] {
 }
 
 function needOf({ id, uri: chat }: Chat, turnId: string, part: ResponsePart): Need | undefined {
-  if (part.kind === "inputRequest" && !part.response)
+  if (part.kind === "inputRequest" && !part.response) {
     return { id: `${id}:${part.request.id}`, kind: "chatInput", chat, request: part.request };
+  }
   if (part.kind !== "toolCall" || part.toolCall.status === "completed") return undefined;
   const { toolCall } = part;
   const { toolCallId, status, contributor } = toolCall;

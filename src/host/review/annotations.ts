@@ -83,16 +83,23 @@ export class Annotations implements Feature {
 /** The reducer ignores an edit of something that has gone, which would lose a person's words without telling them. */
 function reduceStrictly(state: AnnotationsState, action: AnnotationsAction): AnnotationsState {
   const isEdit = action.type === "annotations/updated" || action.type === "annotations/entrySet";
-  if (isEdit && !state.annotations.some(({ id }) => id === action.annotationId))
+  if (isEdit && !state.annotations.some(({ id }) => id === action.annotationId)) {
     throw invalid(`There is no comment ${action.annotationId}. It may have been deleted.`);
+  }
   return reduceAnnotations(state, action);
 }
 
 function checkBounds(annotations: Annotation[]): void {
-  if (annotations.some(({ entries }) => entries.length === 0))
+  if (annotations.some(({ entries }) => entries.length === 0)) {
     throw invalid("A comment's last entry goes only with the comment. Use annotations/removed.");
-  if (annotations.some(({ entries }) => entries.length > MAX_ENTRIES))
+  }
+  if (annotations.some(({ entries }) => entries.length > MAX_ENTRIES)) {
     throw invalid(`A comment has at most ${MAX_ENTRIES} entries, replies included. Start another comment.`);
-  if (annotations.length > MAX_ANNOTATIONS || Buffer.byteLength(JSON.stringify(annotations)) > MAX_MEGABYTES * MEGABYTE)
+  }
+  if (
+    annotations.length > MAX_ANNOTATIONS ||
+    Buffer.byteLength(JSON.stringify(annotations)) > MAX_MEGABYTES * MEGABYTE
+  ) {
     throw invalid(`A session holds at most ${MAX_ANNOTATIONS} comments, of ${MAX_MEGABYTES} MB in all. Delete some.`);
+  }
 }

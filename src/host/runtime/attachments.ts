@@ -44,8 +44,9 @@ export async function readAttachments(
 /** Refuses, while the sender can still be told, what no agent could be given. */
 export function checkAttachment(host: Host, attachment: Attachment): void {
   if (attachment.type === "chat") attachedChat(host, attachment);
-  if (attachment.type === "annotations" && !host.annotations.ownerOf(attachment.resource))
+  if (attachment.type === "annotations" && !host.annotations.ownerOf(attachment.resource)) {
     throw invalid(`"${attachment.label}" names ${attachment.resource}, which is not a session's annotations channel.`);
+  }
   if (attachment.type !== "embeddedResource" || isImage(attachment.contentType)) return;
   if (!isUtf8(Buffer.from(attachment.data, "base64"))) {
     throw invalid(
@@ -102,8 +103,9 @@ function attachedChat(
   const chat = chatAt(host, resource);
   if (endTurn === undefined) return { chat };
   const through = host.store.turns.ordinalOf(chat.id, endTurn);
-  if (through === undefined || chat.state.activeTurn?.id === endTurn)
+  if (through === undefined || chat.state.activeTurn?.id === endTurn) {
     throw invalid(`The attached chat has no finished turn ${endTurn}.`);
+  }
   return { chat, through };
 }
 

@@ -123,8 +123,9 @@ export class Background {
   }
 
   #endCommand(id: string): void {
-    if (this.#commands.delete(id))
+    if (this.#commands.delete(id)) {
       this.#host.ledger.applyToChat(this.#chatId, { type: "chat/backgroundWorkRemoved", id });
+    }
   }
 
   #show(work: BackgroundWork): void {

@@ -253,8 +253,9 @@ export class Link {
       case "usage":
         return this.#count(event);
       case "handle":
-        if (!this.isRetired)
+        if (!this.isRetired) {
           this.#host.ledger.updateChat(this.#chatId, { conversation: { kind: "resume", handle: event.handle } });
+        }
         return;
       case "turnStarted":
         if (!run && !this.isRetired) this.#listener.turnStarted();

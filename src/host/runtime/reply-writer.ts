@@ -66,8 +66,9 @@ export class ReplyWriter {
 
   showActivity(activity: string | undefined): void {
     const chat = this.#runningChat();
-    if (chat && chat.state.activity !== activity)
+    if (chat && chat.state.activity !== activity) {
       this.#host.ledger.applyToChat(chat.id, { type: "chat/activityChanged", activity });
+    }
   }
 
   showRetry({ reason, delayMs }: Extract<AgentEvent, { type: "retrying" }>): void {

@@ -73,8 +73,9 @@ export class Runner {
       await Promise.race([run.started.promise, run.over.promise]);
       const prompt = await promptForSteering(this.#host, delivery);
       const answer = run.isOver ? undefined : this.#link?.conversation?.steer?.(prompt);
-      if (answer && (await within(this.#host.clock, this.#host.timeouts.startSeconds * 1000, answer, () => false)))
+      if (answer && (await within(this.#host.clock, this.#host.timeouts.startSeconds * 1000, answer, () => false))) {
         return true;
+      }
     } catch (error) {
       this.#host.log.warn({ err: error, chat: this.#chatId }, "steering failed; the message runs next instead");
     }
@@ -118,8 +119,9 @@ export class Runner {
       if (chat) host.ledger.transact(() => this.#record(chat, run, end));
     });
     this.#link?.detach(run);
-    for (const feature of host.features.toReversed())
+    for (const feature of host.features.toReversed()) {
       if (!this.#closed) await feature.afterTurn?.(this.#chatId, run.turnId);
+    }
   }
 
   #record(chat: Chat, run: Run, { failure, checkpoint }: RuntimeEnd): void {

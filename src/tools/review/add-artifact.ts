@@ -57,8 +57,9 @@ function record(artifacts: Artifact[], entry: Artifact): { id: string; outcome: 
 /** Keeps only the fields that its type has. */
 function checked({ link = "", uri = "", commitHash, ...common }: Item): Omit<Artifact, "id" | "chat"> {
   const { type } = common;
-  if (SESSION_SCHEMES.test(link) || SESSION_SCHEMES.test(uri))
+  if (SESSION_SCHEMES.test(link) || SESSION_SCHEMES.test(uri)) {
     throw invalid("Sessions and chats are not artifacts or references. Put the link in your reply instead.");
+  }
   if (type === "file" || type === "resource") {
     if (!isUri(uri)) throw invalid(`The type ${type} needs a uri with a scheme, such as file:///home/me/report.md.`);
     return { ...common, uri };

@@ -14,8 +14,9 @@ export const removeArtifact = defineTool({
       const { sessionId } = caller();
       const artifacts = artifactsOf(host, sessionId);
       const entry = artifacts.find((each) => each.id === id);
-      if (!entry)
+      if (!entry) {
         throw invalid(`There is no artifact or reference ${id}. list_artifacts_and_references gives the ids.`);
+      }
       setArtifacts(host, sessionId, artifacts.toSpliced(artifacts.indexOf(entry), 1));
       return { sentence: `Removed the ${entry.isArtifact ? "artifact" : "reference"} ${JSON.stringify(entry.label)}.` };
     },

@@ -77,14 +77,16 @@ export class SessionEvents {
   }
 
   #noteAskedLine({ permission, tool, metadata: { command } }: PermissionRequest): void {
-    if (permission === "bash" && tool && typeof command === "string")
+    if (permission === "bash" && tool && typeof command === "string") {
       this.shellLines.note(tool.callID, { line: command, isAsked: true });
+    }
   }
 
   #trackLine({ callID, state: { status, input } }: ToolPart, subagent: Subagent | undefined): void {
     if (status === "completed" || status === "error") this.shellLines.forget(callID);
-    else if (typeof input.command === "string")
+    else if (typeof input.command === "string") {
       this.shellLines.note(callID, { line: input.command, subagentId: subagent?.id });
+    }
   }
 
   #trackSubagent({ callID: id, state }: ToolPart): void {

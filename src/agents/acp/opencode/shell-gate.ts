@@ -105,8 +105,9 @@ export class ShellLines {
   async #confirmAlone(line: string): Promise<PermissionDecision> {
     const id = randomUUID();
     const decision = await this.#ask(id, { line });
-    if (decision.allowed)
+    if (decision.allowed) {
       this.#context.emit({ type: "toolEnded", id, ok: true, output: "Its output goes to the agent." });
+    }
     return decision;
   }
 

@@ -30,8 +30,9 @@ export function behaviourTable({ testResults }: Report): string {
   if (failed) throw new Error(`"${failed.title}" did not pass. ${GREEN_ONLY}`);
   const rows = files.flatMap(({ name, assertionResults }) => {
     const area = basename(name, ".test.ts");
-    if (assertionResults.length === 0)
+    if (assertionResults.length === 0) {
       throw new Error(`No test of ${area} ran. Fix the file, then run the suite again.`);
+    }
     const titles = new Set(assertionResults.filter(agentOf).map(({ title }) => title));
     return [...titles].map((title) => [area, title, ...agents.map((agent) => cell(assertionResults, title, agent))]);
   });
@@ -41,8 +42,9 @@ export function behaviourTable({ testResults }: Report): string {
 
 export function withTable(page: string, table: string): string {
   const [before, , after, ...more] = page.split(MARKER);
-  if (after === undefined || more.length > 0)
+  if (after === undefined || more.length > 0) {
     throw new Error(`The page needs two lines of ${MARKER}, around the table.`);
+  }
   return `${before}${MARKER}\n\n${table}\n\n${MARKER}${after}`;
 }
 

@@ -40,8 +40,9 @@ onEveryAgent((test) => {
 
     const lead = await rig.open(agent, { folder: repo.folder, level: "edits" });
     expect((await rig.call(lead, "get_changes", { ...first, diff: true })).json.diff).toContain("-start\n+first\n");
-    for (const worker of [first, second])
+    for (const worker of [first, second]) {
       expect(await rig.call(lead, "merge_session", worker)).toMatchObject({ ok: true, asked: [{}] });
+    }
     expect([repo.git("show", "main:shared.txt"), repo.git("show", "main:own.txt")]).toEqual(["first", "second"]);
 
     const before = repo.fingerprint();

@@ -43,8 +43,9 @@ async function callAll(rig: Rig, chat: TestChat, calls: [string, object?][], whe
 async function commentsOf({ client, session }: TestChat, ...initial: object[]) {
   const feed = await client.subscribe("annotations", session.state.annotations!.resource);
   const set = (annotation: object) => client.dispatch(feed.uri, { type: "annotations/set", annotation });
-  for (const { id } of feed.state.annotations)
+  for (const { id } of feed.state.annotations) {
     await client.dispatch(feed.uri, { type: "annotations/removed", annotationId: id });
+  }
   for (const annotation of initial) await set(annotation);
   return { set, current: () => feed.state.annotations };
 }
@@ -53,8 +54,9 @@ onEveryAgent((test) => {
   test("is offered the comment tools and the session tools, each in order", ({ chat }) => {
     const names = chat.session.state.serverTools!.map(({ name }) => name);
 
-    for (const group of [COMMENT_TOOLS, SESSION_TOOLS])
+    for (const group of [COMMENT_TOOLS, SESSION_TOOLS]) {
       expect(names.filter((name) => group.includes(name))).toEqual(group);
+    }
   });
 
   test("adds a comment, which stays hidden from it until accepted", async ({ rig, chat }) => {

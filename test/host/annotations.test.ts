@@ -201,8 +201,9 @@ test("no tool reaches a hidden comment, and the user's own draft is not even cou
   expect((await call("listComments", { includeResolved: true })).json).toEqual({ comments: [] });
   expect((await call("viewUnreviewedComments")).json).toEqual({ comments: [] });
   expect(await call("replyToComment", { commentId: "draft", text: "Hm" })).toMatchObject({ ok: false });
-  for (const tool of ["resolveComments", "deleteComments"])
+  for (const tool of ["resolveComments", "deleteComments"]) {
     expect((await call(tool, { commentIds: ["draft"] })).json.notFoundCommentIds).toEqual(["draft"]);
+  }
 
   expect(await stored()).toEqual(before);
 });

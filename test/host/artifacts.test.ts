@@ -65,11 +65,12 @@ test("one bad item fails the call with its cause, and nothing is recorded", asyn
     [{ ...site("https://example.com/"), label: " " }, /label/],
   ];
 
-  for (const [item, cause] of cases)
+  for (const [item, cause] of cases) {
     expect(await add(site("https://example.com/fine"), item)).toEqual({
       ok: false,
       text: expect.stringMatching(cause),
     });
+  }
 
   expect(await recorded()).toBeUndefined();
   expect((await turn.callTool({ name: "remove_artifact_or_reference", input: { id: "none" } })).ok).toBe(false);

@@ -155,8 +155,9 @@ test("clients that dispatch at random, drop and reconnect all end with the host'
         void agent().requestPermission({ id: randomUUID(), name: "shell", title: "Run", input: {}, effect });
       } else if (what === "flood") {
         one.cut();
-        for (let count = 0; count < FLOOD.count; count++)
+        for (let count = 0; count < FLOOD.count; count++) {
           await wire.dispatch(ROOT_CHANNEL, { type: "root/configChanged", config: FLOOD });
+        }
         await one.recover();
       } else if (what === "restart") {
         await rig.restart();

@@ -172,8 +172,9 @@ describe("customizations", () => {
     const follower = await rig.connect();
     const first = await follower.state(session);
 
-    for (const action of [start, toggle("skill:count", OFF), stop, toggle(WEATHER, OFF), toggle(WEATHER, [])])
+    for (const action of [start, toggle("skill:count", OFF), stop, toggle(WEATHER, OFF), toggle(WEATHER, [])]) {
       expect((await wire.dispatch(session, action)).rejectionReason).toBeUndefined();
+    }
     await serverState(wire, session).toEqual({ kind: "ready" });
 
     await follower.settled();

@@ -295,8 +295,9 @@ describe("stopping", () => {
     const [child, sibling] = [await host.spawn(parent, "Middle job"), await host.spawn(parent, "Other job")];
     const grandchild = await host.spawn(child, "Bottom job");
     await child.call("send_message", { session: sibling.link, message: "Queued for the sibling" });
-    for (const target of [chat.uri, sibling.link])
+    for (const target of [chat.uri, sibling.link]) {
       expect((await child.attempt("cancel_work", { chat: target })).text).toContain("does not descend");
+    }
 
     const { data } = await parent.call("cancel_work", { chat: child.link });
 

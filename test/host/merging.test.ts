@@ -150,8 +150,9 @@ describe("a merge", () => {
   test("names the submodules and nested repositories whose files it leaves behind", async () => {
     const host = await repositoryHost();
     const { repo } = host;
-    for (const name of ["committed", "edited", "untouched"])
+    for (const name of ["committed", "edited", "untouched"]) {
       repo.git("-c", "protocol.file.allow=always", "submodule", "add", host.rig.sandbox.project({ x: "x" }), name);
+    }
     repo.commitAll("Add submodules");
     const child = await host.worker(({ write, git }) => {
       git("-C", "committed", "commit", "--allow-empty", "-m", "Work");
@@ -381,8 +382,9 @@ describe("the commands", () => {
     const patch = host.rig.sandbox.folder();
     checkout(host.rig.sandbox, patch).write("work.patch", (await run("diff", child.session)).stdout);
     host.repo.git("apply", `${patch}/work.patch`);
-    for (const name of ["title\x1b[2J.txt", "long.txt", "image.bin"])
+    for (const name of ["title\x1b[2J.txt", "long.txt", "image.bin"]) {
       expect(host.repo.read(name) === child.place.read(name)).toBe(true);
+    }
 
     expect((await run("diff", "--stat", "--turn", "last")).stdout).toBe(
       "added  binary     image.bin\nadded  +40000 -0  long.txt\n2 files, +40000 -0\n",

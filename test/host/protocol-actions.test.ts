@@ -66,8 +66,9 @@ test("a bad action is rejected with its cause, to its sender alone, and changes 
     [chat, { type: "chat/pendingMessageRemoved", kind: "queued", id: "m" }, /No queued message m/],
   ];
 
-  for (const [channel, action, reason] of cases)
+  for (const [channel, action, reason] of cases) {
     expect((await wire.dispatch(channel, action)).rejectionReason).toMatch(reason);
+  }
 
   expect([await other.state(session), await other.state(chat)]).toEqual(before);
   expect(other.envelopes).toEqual([]);

@@ -18,8 +18,9 @@ test("sessions are listed newest first, a page at a time, each once", async () =
   }
 
   const pages = [await wire.result("listSessions", { limit: 2 })];
-  while (pages.at(-1).nextCursor)
+  while (pages.at(-1).nextCursor) {
     pages.push(await wire.result("listSessions", { limit: 2, cursor: pages.at(-1).nextCursor }));
+  }
 
   expect(pages.map(({ items }) => items.length)).toEqual([2, 2, 1]);
   expect(pages.flatMap(({ items }) => items.map(({ resource }) => resource))).toEqual(sessions);

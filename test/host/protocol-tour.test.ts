@@ -113,8 +113,9 @@ test("all that the page calls unsupported is refused, and is not advertised", as
     /"(automations|telemetry|canvases|movable|mcpApp)":|"(mcp|ahp-otlp):/,
   );
   for (const [method] of unsupported(REQUESTS)) expect((await wire.call(method!)).error?.code, method).toBe(-32601);
-  for (const [, , uri] of unsupported(CHANNELS))
+  for (const [, , uri] of unsupported(CHANNELS)) {
     expect((await wire.call("subscribe", { channel: uri!.replaceAll(/<|>/g, "") })).error?.code, uri).toBe(-32001);
+  }
 });
 
 async function tourAgents(wire: Wire): Promise<void> {

@@ -199,8 +199,9 @@ export class Agents {
     switch (habit) {
       case "create": {
         const input = { prompt: tag, ...handOff };
-        if (random.chance(0.3))
+        if (random.chance(0.3)) {
           return { name: "create_chat", tag, input: { ...input, session: random.maybe(0.2, anyOf(anyone)) } };
+        }
         const provider = random.maybe(0.4, random.pick(["priced", "plain"]));
         const permissionLevel = random.maybe(0.25, random.pick(PERMISSION_LEVELS));
         const workspace = random.maybe(0.1, random.pick(this.#scene.machine.folders));

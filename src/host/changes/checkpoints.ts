@@ -158,8 +158,9 @@ export class Checkpoints {
       const working = [...new Set([...old.working, actor.id])].filter(isAtWork);
       const turns = id === actor.id ? withTurn(old.turns, occasion, tree, isOwnWork ? old.seen : tree) : old.turns;
       await this.#save(chat, place.git, { ...old, start, seen: tree, working, turns });
-      if (occasion.kind === "turnEnded" || occasion.kind === "afterOperation")
+      if (occasion.kind === "turnEnded" || occasion.kind === "afterOperation") {
         await this.#count(id, place, start, tree);
+      }
     }
     host.changesets.views.refresh(actor.sessionId);
   }
@@ -226,7 +227,8 @@ function withTurn(turns: TurnCheckpoints[], occasion: Occasion, tree: string, ea
   let turn: TurnCheckpoints;
   if (occasion.kind === "turnEnded") turn = { id, startedAt: "", before: earlier, ...same, after: tree };
   // An id comes again when a turn is resumed, or when a client reuses it after cutting the history.
-  else
+  else {
     turn = { id, startedAt: occasion.startedAt, before: same?.startedAt === occasion.startedAt ? same.before : tree };
+  }
   return [...others, turn].slice(-TURNS_KEPT);
 }

@@ -37,8 +37,9 @@ export function previewMerge(host: Host, chat: ChatId, caller: ChatId): Promise<
 export function merge(host: Host, chat: ChatId, { message, caller, approved }: MergeOptions): Promise<string> {
   return host.changesets.operate(chat, async (place, now) => {
     const planned = await plan(host, chat, place, now, caller);
-    if (approved !== undefined && planned.work.tree !== approved)
+    if (approved !== undefined && planned.work.tree !== approved) {
       throw new ProtocolError(ErrorCode.conflict, "The worktree has changed since the merge was asked for. Ask again.");
+    }
     if (isEmpty(planned)) return nothingToMerge(planned);
     const { into, changes } = planned;
 
@@ -74,8 +75,9 @@ const sentences = (...parts: (string | false | undefined)[]): string => parts.fi
 async function plan(host: Host, id: ChatId, place: Place, now: string, caller?: ChatId): Promise<MergePlan> {
   const { git, root, worktree } = place;
   if (!worktree) throw invalid(`That session has no worktree to merge: it works directly in ${root}.`);
-  if (isBusy(host, root, caller))
+  if (isBusy(host, root, caller)) {
     throw new ProtocolError(ErrorCode.turnInProgress, "A turn is running in that worktree. Wait for it, or cancel it.");
+  }
   const merged = host.changesets.checkpoints.of(leaderOf(host, host.ledger.chat(id)))?.merged;
   return planMerge({ git, now, startCommit: worktree.startCommit, merged }, await destinationOf(host, id, worktree));
 }

@@ -84,10 +84,11 @@ export async function invoke(host: Host, changeset: Changeset, request: Request)
   if (
     !offered.includes(operationId) &&
     (operationId !== ChangeOperation.merge || !WORKING_TREE.includes(changeset.scope.kind))
-  )
+  ) {
     throw invalid(
       `This changeset has no operation "${clip(operationId, 80)}". It has: ${offered.join(", ") || "none"}.`,
     );
+  }
 
   views.showOperation(changeset, operationId, "running");
   try {
@@ -106,18 +107,21 @@ export async function invoke(host: Host, changeset: Changeset, request: Request)
 async function perform(host: Host, changeset: Changeset, place: Place, now: string, request: Request): Promise<string> {
   const { operationId, target, _meta } = request;
   const range = await rangeOf(host, changeset, async () => now);
-  if (operationId === ChangeOperation.commit)
+  if (operationId === ChangeOperation.commit) {
     return commit(range, _meta?.[COMMIT_MESSAGE_KEY] ?? commitMessageFor(host, changeset.chat));
+  }
   if (operationId === ChangeOperation.discard) {
     if (target?.kind !== "resource") throw invalid('Name the file to discard, as a target of the kind "resource".');
     const path = pathOf(target.resource);
     const change = (await host.changesets.list(range)).find((each) => join(place.root, nameOf(each)) === path);
-    if (!change)
+    if (!change) {
       throw new ProtocolError(ErrorCode.notFound, `${clip(target.resource, 200)} is not among these changes.`);
+    }
     return discard(range, now, change);
   }
-  if (isBusy(host, place.root))
+  if (isBusy(host, place.root)) {
     throw new ProtocolError(ErrorCode.turnInProgress, "A turn is running in this folder. Wait for it, or cancel it.");
+  }
   return restore(range, now, operationId === ChangeOperation.restoreBefore ? range.from : range.to);
 }
 
@@ -138,8 +142,9 @@ async function discard({ git }: Range, now: string, change: Change): Promise<str
   const name = nameList([nameOf(change)]);
   const wanted = await withChanges(git, now, [reversed(change)]);
   const changes = await compareTrees(git, now, wanted);
-  if (changes.some(hasGitlink))
+  if (changes.some(hasGitlink)) {
     throw invalid(`${name} is a submodule, or too large to keep a copy of. Undo it by hand.`);
+  }
   if (changes.length === 0) return `${name} is already as it was.`;
   return `Discarded the changes to ${name}. ${keptIn(await rewriteFiles(git, now, wanted, `discarding ${name}`))}`;
 }

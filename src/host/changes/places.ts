@@ -22,8 +22,9 @@ export function placeOf(host: Host, chat: Chat): Place | undefined {
   const git = gitIn(host, workspace);
   // A repository around it, such as one for the home folder's dotfiles, is none of the chat's business.
   if (git && git.folder !== workspace.cwd && workspace.cwd === scratchFolder(host)) return undefined;
-  if (git && (!worktree || git.folder === worktree.path))
+  if (git && (!worktree || git.folder === worktree.path)) {
     return { git, root: git.folder, isOnDisk: true, project, worktree };
+  }
   const repository = worktree && gitIn(host, { cwd: project, project });
   return repository && { git: repository, root: worktree.path, isOnDisk: false, project, worktree };
 }

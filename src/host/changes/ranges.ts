@@ -103,8 +103,9 @@ export async function rangeOf(
 
 /** Absent for a turn that has only just begun. A fork's first turns are found in the chat that it came from. */
 export function turnCheckpoints(host: Host, chat: Chat, turnId: string): TurnCheckpoints | undefined {
-  if (host.store.turns.ordinalOf(chat.id, turnId) === undefined)
+  if (host.store.turns.ordinalOf(chat.id, turnId) === undefined) {
     throw new ProtocolError(ErrorCode.notFound, `The chat has no turn ${clip(turnId, 80)}.`);
+  }
   const found = host.changesets.checkpoints.of(chat)?.turns.find(({ id }) => id === turnId);
   if (found || chat.state.activeTurn?.id === turnId) return found;
   const source = chat.state.origin?.kind === "fork" ? findChannel(host, chat.state.origin.chat) : undefined;

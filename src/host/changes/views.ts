@@ -82,8 +82,9 @@ export class Views {
     status: ChangesetOperation["status"],
     error?: ErrorInfo,
   ): void {
-    for (const view of this.#of(changeset))
+    for (const view of this.#of(changeset)) {
       this.#apply(view, { type: "changeset/operationStatusChanged", operationId, status, error });
+    }
   }
 
   /** Closing the channel makes a client that comes back later take a snapshot, which opens it again. */
@@ -148,18 +149,20 @@ export class Views {
     try {
       await this.#list(view, now);
       // Asked for again meanwhile, it is not yet what that subscriber is waiting for.
-      if (view.state.status !== "ready" && (!view.isStale || view.state.status !== "recomputing"))
+      if (view.state.status !== "ready" && (!view.isStale || view.state.status !== "recomputing")) {
         this.#apply(view, { type: "changeset/statusChanged", status: "ready" });
+      }
     } catch (error) {
       const isExpected = error instanceof ProtocolError;
       if (!isExpected) this.#host.log.error({ err: error, channel: view.uri }, "a changeset failed");
       const message = isExpected ? error.message : "The host could not list the changes. Its log says why.";
-      if (view.state.error?.message !== message)
+      if (view.state.error?.message !== message) {
         this.#apply(view, {
           type: "changeset/statusChanged",
           status: "error",
           error: { errorType: "changes", message },
         });
+      }
     }
   }
 

@@ -1,6 +1,7 @@
 import { pathToFileURL } from "node:url";
 import { ErrorCode, invalid, ProtocolError } from "../../protocol/errors.ts";
 import type { ParamsOf, ResultOf } from "../../protocol/messages.ts";
+import { MEGABYTE } from "../../protocol/sizes.ts";
 import { type ByteWindow, sliceOf } from "../../workspace/byte-window.ts";
 import { type Content, decode, encode } from "../../workspace/files/encoding.ts";
 import { attempting } from "../../workspace/files/errors.ts";
@@ -16,9 +17,8 @@ import { FileCompletions } from "./completions.ts";
 import { spelledPath, statOf } from "./paths.ts";
 import { Watches } from "./watches.ts";
 
-const MIB = 1024 * 1024;
 const MAX_READ_MIB = 20;
-const RANGE_BYTES = 3 * MIB;
+const RANGE_BYTES = 3 * MEGABYTE;
 
 const READ: Need = { read: true };
 const WRITE: Need = { write: true };
@@ -41,8 +41,8 @@ export class Files {
   }
 
   async read(clientId: string, { uri, encoding }: ParamsOf<"resourceRead">): Promise<ResultOf<"resourceRead">> {
-    const content = await this.#readWindow(clientId, uri, { start: 0, length: MAX_READ_MIB * MIB + 1 });
-    if (content.data.length <= MAX_READ_MIB * MIB) return encode(content, encoding);
+    const content = await this.#readWindow(clientId, uri, { start: 0, length: MAX_READ_MIB * MEGABYTE + 1 });
+    if (content.data.length <= MAX_READ_MIB * MEGABYTE) return encode(content, encoding);
     throw invalid(
       `${uri} is over ${MAX_READ_MIB} MiB, too large to send whole. x-hostler/readRange reads it in parts.`,
     );

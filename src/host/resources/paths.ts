@@ -7,8 +7,9 @@ import { landingPlace, pathOf } from "../folders.ts";
 
 export function spelledPath(uri: string): string {
   const path = pathOf(uri);
-  if (!path)
+  if (!path) {
     throw new ProtocolError(ErrorCode.notFound, `There is nothing at ${uri}. Give a file: URI on this machine.`);
+  }
   if (path.includes("\0")) throw invalid("A path cannot hold a NUL character.");
   return resolve(path);
 }

@@ -55,8 +55,9 @@ export async function steady(host: Host, path: string): Promise<Site> {
         throw invalid(`${path} is no longer a worktree of ${site.project}. ${cure}`);
       }
       // Otherwise the next merge would take the loss of what was merged for new work, and undo it.
-      for (const { chat } of usersOf(host, path))
+      for (const { chat } of usersOf(host, path)) {
         await host.changesets.checkpoints.noteMerge(chat, repository, undefined);
+      }
       const note = `The worktree ${path} had been removed, and any uncommitted work with it. It has been made again.`;
       return absent({ state: await salvageState(repository, site.start, site.state), notes: [note] });
     }

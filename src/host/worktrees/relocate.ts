@@ -49,8 +49,9 @@ export function announceFolders(host: Host, id: SessionId): void {
   const used = [session.cwd, ...chatsOf(host, id).flatMap(({ workspace }) => workspace?.cwd ?? [])].map(uriOf);
   for (const directory of new Set([...used, ...shown])) {
     if (!shown.includes(directory)) host.ledger.applyToSession(id, { type: "session/workingDirectorySet", directory });
-    if (!used.includes(directory))
+    if (!used.includes(directory)) {
       host.ledger.applyToSession(id, { type: "session/workingDirectoryRemoved", directory });
+    }
   }
 }
 

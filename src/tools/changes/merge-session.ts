@@ -23,15 +23,17 @@ export const mergeSession = defineTool({
   }),
   async plan({ host, caller }, input) {
     const refuseReader = () => {
-      if (levelOf(sessionOf(host, caller())) === "read-only")
+      if (levelOf(sessionOf(host, caller())) === "read-only") {
         throw invalid("A merge writes files, and this chat is read-only. The user can run `hostler merge`.");
+      }
     };
     refuseReader();
     const source = resolveTarget(host, input.session);
     const { id } = source;
     // The preview names files, before any person has been asked.
-    if (objectionTo(host, caller(), "merge_session", { kind: "read", target: source }))
+    if (objectionTo(host, caller(), "merge_session", { kind: "read", target: source })) {
       throw invalid("That session is outside this chat's project and tree. The user can run `hostler merge`.");
+    }
     const preview = await previewMerge(host, id, caller().id);
     const { into, changes, work } = preview;
     return {

@@ -1,6 +1,6 @@
 // The file system's errors, as a client should read them.
 import { getSystemErrorMap } from "node:util";
-import { ErrorCode, ProtocolError } from "../../protocol/errors.ts";
+import { errnoOf, ErrorCode, ProtocolError } from "../../protocol/errors.ts";
 
 const CODES: Partial<Record<string, number>> = {
   ENOENT: ErrorCode.notFound,
@@ -16,8 +16,7 @@ const CODES: Partial<Record<string, number>> = {
   ENAMETOOLONG: ErrorCode.invalidParams,
 };
 
-export const hasCode = (error: unknown, code: string): boolean =>
-  error instanceof Error && "code" in error && error.code === code;
+export const hasCode = (error: unknown, code: string): boolean => errnoOf(error) === code;
 
 /** `action` completes "Cannot …". An error that is not the system's passes as it is. */
 export async function attempting<T>(action: string, work: () => Promise<T>): Promise<T> {

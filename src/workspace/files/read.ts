@@ -66,8 +66,9 @@ export async function statIfThere(path: string): Promise<BigIntStats | undefined
 }
 
 export function refuseIrregular(path: string, stats: BigIntStats): void {
-  if (!stats.isFile())
+  if (!stats.isFile()) {
     throw invalid(`${path} is ${stats.isDirectory() ? "a folder" : "a pipe, socket or device"}, not a file.`);
+  }
 }
 
 const contentTypeOf = (path: string): string | undefined => CONTENT_TYPES[extname(path).toLowerCase()];

@@ -58,6 +58,7 @@ export async function withPrivateIndex<Result>(
 /** Otherwise a repository could have any folder on the machine stored, shown and overwritten as its own. */
 async function refuseOtherFolder(git: Git): Promise<void> {
   const files = await git.run(["rev-parse", "--show-toplevel"]);
-  if (resolve(files) !== (await realpath(git.folder)))
+  if (resolve(files) !== (await realpath(git.folder))) {
     throw new GitError(`The repository in ${git.folder} sets core.worktree to another folder, ${files}. Unset it.`);
+  }
 }

@@ -59,8 +59,9 @@ export async function editedSubmodules(git: Git): Promise<string[]> {
   const edited: string[] = [];
   for (const { path } of await submodulesAt(git)) {
     const clone = git.at(join(git.folder, path));
-    if (isCheckout(clone.folder) && (await clone.attempt(["status", "--porcelain"])).stdout.length > 0)
+    if (isCheckout(clone.folder) && (await clone.attempt(["status", "--porcelain"])).stdout.length > 0) {
       edited.push(path);
+    }
   }
   return edited;
 }

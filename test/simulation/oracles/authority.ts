@@ -28,8 +28,9 @@ export function authorityOracle({ world }: Scene): Oracle {
     committed(happenings, created) {
       for (const { kind, message } of happenings) {
         if (kind !== "arrived") continue;
-        if (message.from && !message.isReply && !world.approved.has(message.tag))
+        if (message.from && !message.isReply && !world.approved.has(message.tag)) {
           check(message, created.includes(message.chat));
+        }
         reached.add(`${message.task}:${message.chat.id}`);
       }
     },

@@ -65,8 +65,9 @@ export function limitsOracle(scene: Scene): Oracle {
       if (limit && !answer.ok) world.count(`calls refused at a limit: ${limit}`);
     },
     settled() {
-      for (const { chat, task, isWithAgent } of history.running.values())
+      for (const { chat, task, isWithAgent } of history.running.values()) {
         world.check(!isWithAgent || timeLeftMs(task) >= 0, `${chat.id} still runs after the time of ${task} is up.`);
+      }
     },
   };
 }

@@ -78,8 +78,9 @@ export function noticesOracle(scene: Scene): Oracle {
       for (const { kind, message } of happenings) {
         if (kind !== "arrived") continue;
         if (message.notice && message.notice.of !== "need") hear(message, vanished);
-        if (message.from && !message.isReply && world.callByTag.get(message.tag)!.input.notify !== false)
+        if (message.from && !message.isReply && world.callByTag.get(message.tag)!.input.notify !== false) {
           debts.push({ work: message });
+        }
       }
       for (const debt of debts) {
         if (debt.isTold || debt.isWaived) continue;

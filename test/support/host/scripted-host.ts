@@ -139,8 +139,9 @@ async function startRelayed(agents: Record<string, Agent>, env: Record<string, s
     child.on("message", async ({ ready, request, result, agent, conversation, method, prompt }: any) => {
       if (ready) return resolve(ready);
       if (result) return answers[request]!(result);
-      if (!conversations.has(conversation))
+      if (!conversations.has(conversation)) {
         conversations.set(conversation, agents[agent]!.open(contextOf(conversation)));
+      }
       await (await conversations.get(conversation)!)[method](prompt);
     });
   });

@@ -56,8 +56,9 @@ test("every chat hears of a death, and the next gets a new process", async () =>
   processes[0].die("no credits");
   await vi.runAllTimersAsync();
 
-  for (const { events } of chats)
+  for (const { events } of chats) {
     expect(events).toMatchObject([{ type: "exited", failure: { message: "no credits" } }]);
+  }
   expect((await openChat()).runtime).toBe(processes[1]);
 });
 

@@ -1,7 +1,7 @@
 // Where sessions work, and which of those places the person trusts.
 import { existsSync, lstatSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { errnoOf, invalid } from "../protocol/errors.ts";
 import type { Workspace } from "../store/records.ts";
@@ -46,11 +46,6 @@ export function projectOf(folder: string): string {
 export function gitIn(host: Host, { cwd, project }: Workspace): Git | undefined {
   const checkout = existsSync(cwd) ? checkoutOf(cwd) : undefined;
   return checkout ? new Git(checkout, { env: host.options.env, trusted: isTrusted(host, project) }) : undefined;
-}
-
-export function isInside(folder: string, path: string): boolean {
-  const steps = relative(folder, path);
-  return steps !== ".." && !steps.startsWith(`..${sep}`) && !isAbsolute(steps);
 }
 
 /** Where a write to `path` would land, following links even to files that do not exist yet. Throws on a loop. */

@@ -1,11 +1,12 @@
 // What each permission level lets a runtime's own tools do. The same for every agent.
 import { isAbsolute, relative, sep } from "node:path";
+import { isInside } from "../config/is-inside.ts";
 import type { ToolUse } from "../agents/events.ts";
 import { Choice } from "../protocol/extensions.ts";
 import type { SessionId } from "../protocol/identity.ts";
 import type { Session } from "../store/records.ts";
 import type { WiderChoice } from "./confirmations.ts";
-import { isInside, landingPlace } from "./folders.ts";
+import { landingPlace } from "./folders.ts";
 import type { Host } from "./host.ts";
 import { levelOf } from "./session-config.ts";
 

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { isInside, landingPlace, pathOf } from "../host/folders.ts";
+import { isInside } from "../config/is-inside.ts";
+import { landingPlace, pathOf } from "../host/folders.ts";
 import type { Host } from "../host/host.ts";
 import { hasChanges, summarizeSession } from "../host/ledger/summaries.ts";
 import { listCursor, listPosition, parseListCursor } from "../host/snapshots.ts";

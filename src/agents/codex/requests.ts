@@ -1,6 +1,6 @@
 // Answers what Codex asks of a chat. The hook asks first about each call, so Codex's own approval request is mostly
 // for a call that is already permitted. It remains as a second guard, in case the hook did not run.
-import { isAbsolute, relative, sep } from "node:path";
+import { isInside } from "../../config/is-inside.ts";
 import type { ConversationContext, PermissionDecision } from "../agent.ts";
 import type { OpenCall, Thread } from "./events.ts";
 import { useOfHook } from "./tool-use.ts";
@@ -66,9 +66,4 @@ function movedTo(folder: string, call: OpenCall): OpenCall {
     permitted: false,
     use: { ...use, title: `${use.title} in ${folder}`, input: { command }, effect: { kind: "command", command } },
   };
-}
-
-function isInside(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return !isAbsolute(way) && way.split(sep)[0] !== "..";
 }

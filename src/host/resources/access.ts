@@ -1,9 +1,10 @@
 // Which files a client may reach: those in a session's folder, and those that it has asked for.
 import { basename, dirname, join, relative, sep } from "node:path";
 import { pathToFileURL } from "node:url";
+import { isInside } from "../../config/is-inside.ts";
 import { ErrorCode, ProtocolError } from "../../protocol/errors.ts";
 import { ROOT_CHANNEL } from "../../protocol/identity.ts";
-import { homeFolder, isInside } from "../folders.ts";
+import { homeFolder } from "../folders.ts";
 import type { Host } from "../host.ts";
 import { OffLimits } from "./off-limits.ts";
 import { ancestry, realPlace, spelledPath, statOf } from "./paths.ts";

@@ -1,4 +1,5 @@
 import { pathToFileURL } from "node:url";
+import { isInside } from "../../config/is-inside.ts";
 import { ErrorCode, invalid, ProtocolError } from "../../protocol/errors.ts";
 import type { ParamsOf, ResultOf } from "../../protocol/messages.ts";
 import { MEGABYTE } from "../../protocol/sizes.ts";
@@ -9,7 +10,7 @@ import { describe, listFolder, readFile } from "../../workspace/files/read.ts";
 import { copy, makeFolder, move, remove, type Transfer } from "../../workspace/files/trees.ts";
 import { writeFile } from "../../workspace/files/write.ts";
 import { storedContent } from "../contents.ts";
-import { isInside, pathOf } from "../folders.ts";
+import { pathOf } from "../folders.ts";
 import type { Host } from "../host.ts";
 import { Lanes } from "../lanes.ts";
 import { FileAccess, type Need } from "./access.ts";

@@ -1,8 +1,8 @@
 // What no session's folder and no grant opens.
 import { readdirSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { isInside } from "../../config/is-inside.ts";
 import { ErrorCode, ProtocolError } from "../../protocol/errors.ts";
-import { isInside } from "../folders.ts";
 import { ancestry, statOf } from "./paths.ts";
 
 /** It shows the host's environment and memory, and so its token. */

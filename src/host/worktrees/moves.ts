@@ -1,11 +1,12 @@
 // Carries out a stored move at the start of a turn. It stays stored until the chat has arrived.
 import { mkdirSync } from "node:fs";
 import { join, relative } from "node:path";
+import { isInside } from "../../config/is-inside.ts";
 import { invalid, messageOf } from "../../protocol/errors.ts";
 import type { ChatId } from "../../protocol/identity.ts";
 import type { Move, Site, Workspace, WorktreePlan } from "../../store/records.ts";
 import { stateAtBase } from "../../workspace/worktrees/state.ts";
-import { existingFolder, isInside, landingPlace, projectOf, scratchFolder } from "../folders.ts";
+import { existingFolder, landingPlace, projectOf, scratchFolder } from "../folders.ts";
 import type { Host } from "../host.ts";
 import { showWorkspace } from "../session-config.ts";
 import { sessionOf, titleOf } from "../targets.ts";

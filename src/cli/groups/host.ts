@@ -1,0 +1,43 @@
+import { type Command, Option } from "commander";
+import { DEFAULT_PORT } from "../../config/host-record.ts";
+import { nonEmpty, wholeNumber } from "../arguments.ts";
+import { define, examples } from "./define.ts";
+
+export function addHostCommands(program: Command): void {
+  const agents = define(program, "agents", () => import("../commands/agents.ts"))
+    .description("list the agents and whether each is ready")
+    .option("--json", "print JSON");
+  define(agents, "add", () => import("../commands/agents-add.ts"))
+    .description("install an agent's runtime from npm, at the tested version")
+    .argument("<name>", "claude, codex, copilot or opencode");
+
+  define(program, "models", () => import("../commands/models.ts"))
+    .description("list the models")
+    .option("-a, --agent <name>", "only this agent's", nonEmpty)
+    .option("--refresh", "ask the runtimes afresh")
+    .option("--json", "print JSON");
+
+  define(program, "trust", () => import("../commands/trust.ts"))
+    .description("let a folder's own hooks and MCP servers run")
+    .argument("[dir]", "the folder (default: this one)")
+    .option("--revoke", "take the trust back");
+
+  define(program, "vscode", () => import("../commands/vscode.ts"))
+    .description("connect your VS Code to the host")
+    .option("--settings <file>", "the settings.json to edit (default: that of each VS Code found)", nonEmpty)
+    .addOption(new Option("--print", "print the settings, and edit nothing").conflicts(["settings", "remove"]))
+    .option("--remove", "take the host out of the settings");
+
+  define(program, "serve", () => import("../commands/serve.ts"))
+    .description("run the host in the foreground")
+    .option("--port <port>", `the port; 0 takes a free one (default: ${DEFAULT_PORT})`, wholeNumber(0, 65_535))
+    .option("--listen <address>", "the address to listen on (default: 127.0.0.1)", nonEmpty)
+    .addOption(new Option("--background").hideHelp())
+    .addHelpText("after", examples("serve --port 0 --data ./scratch"));
+
+  define(program, "status", () => import("../commands/status.ts"))
+    .description("show whether a host runs, and where")
+    .option("--json", "print JSON");
+
+  define(program, "stop", () => import("../commands/stop.ts")).description("stop the host, interrupting its turns");
+}

@@ -1,0 +1,76 @@
+import { type Command, Option } from "commander";
+import { nonEmpty, wholeNumber } from "../arguments.ts";
+import { addModel, addTerms, define, examples, level, PROMPT, TARGET, TASK_TARGET } from "./define.ts";
+
+export function addWorkCommands(program: Command): void {
+  const run = define(program, "run", () => import("../commands/run.ts"))
+    .description("give a new session a task, and follow it to its end")
+    .argument("[prompt...]", PROMPT)
+    .option("-a, --agent <name>", "the agent (default: the model's owner, else the host's default)", nonEmpty)
+    .option("--cwd <dir>", "the folder to work in (default: this one)", nonEmpty)
+    .option("--worktree", "work on a new branch in a git worktree of its own")
+    .addOption(
+      new Option("--base <ref>", "start the worktree from this branch or commit (default: HEAD)")
+        .argParser(nonEmpty)
+        .implies({ worktree: true }),
+    )
+    .addOption(level("-p, --permissions <level>", "what it may do without asking (default: ask)"))
+    .option("-d, --detach", "print the session's id and return at once")
+    .option("--json", "print one JSON object in place of the reply")
+    .addHelpText(
+      "after",
+      examples(
+        'run --agent claude --permissions edits "Fix the failing test"',
+        'run --allow-delegation --max-cost 5 --timeout 2h "Have Codex review each module"',
+        'run "Review this diff:" - < change.diff',
+      ),
+    );
+  addTerms(addModel(run));
+
+  const send = define(program, "send", () => import("../commands/send.ts"))
+    .description("send a chat a message, which queues if it is busy")
+    .argument("<target>", TARGET)
+    .argument("[prompt...]", PROMPT)
+    .option("--steer", "hand it to the running turn")
+    .option("-w, --wait", "follow it as `run` does")
+    .option("--json", "print one JSON object")
+    .addHelpText("after", examples('send 3f2a --wait "Now add tests"', 'send 3f2a --steer "Leave the API alone"'));
+  addTerms(addModel(send));
+
+  define(program, "ls", () => import("../commands/ls.ts"))
+    .description("list the sessions, most recently changed first")
+    .option("-n, --limit <count>", "list no more than this", wholeNumber(1))
+    .option("--json", "print JSON");
+
+  define(program, "tree", () => import("../commands/tree.ts"))
+    .description("draw a task's chats with their state, tokens and cost")
+    .argument("[target]", `${TASK_TARGET} (default: the session that changed last)`)
+    .option("--once", "do not keep it up to date at a terminal")
+    .option("--json", "print JSON");
+
+  define(program, "wait", () => import("../commands/wait.ts"))
+    .description("follow a task until it is quiet, and exit as `run` would")
+    .argument("<target>", TASK_TARGET)
+    .option("--json", "print one JSON object in place of the reply")
+    .addHelpText("after", examples('wait "$(hostler run --detach "Update the docs")"'));
+
+  define(program, "cancel", () => import("../commands/cancel.ts"))
+    .description("cancel a chat's turn and hold its inbox")
+    .argument("<target>", TARGET)
+    .option("--tree", "stop its whole task");
+
+  define(program, "resume", () => import("../commands/resume.ts"))
+    .description("take up an interrupted turn, and let a held inbox run")
+    .argument("<target>", TARGET)
+    .option("-w, --wait", "follow it as `run` does");
+
+  const extend = define(program, "extend", () => import("../commands/extend.ts"))
+    .description("change what a task may use; by itself, double the limit that it reached")
+    .argument("<target>", TASK_TARGET)
+    .addHelpText("after", examples("extend 3f2a", "extend 3f2a --max-cost 10 --grant edits"));
+  addTerms(extend);
+
+  define(program, "rm", () => import("../commands/rm.ts"))
+    .description("delete sessions or peer chats, with their history")
+    .argument("<targets...>", TARGET);
+}

@@ -1,3 +1,4 @@
+import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { homedir } from "node:os";
 import { join } from "node:path";
@@ -9,15 +10,17 @@ import { Runtimes } from "../agents/runtimes.ts";
 import { dataFolder as findDataFolder, runtimesFolder } from "../config/folders.ts";
 import { DEFAULT_PORT, writeHostRecord } from "../config/host-record.ts";
 import { loadSettings } from "../config/load-settings.ts";
-import { ensureToken } from "../config/token.ts";
+import { ensureToken, renewToken } from "../config/token.ts";
 import { systemClock } from "../host/clock.ts";
 import { deferred } from "../host/deferred.ts";
 import { Host } from "../host/host.ts";
 import { recover } from "../host/recovery.ts";
 import { errnoOf } from "../protocol/errors.ts";
 import { Access } from "../server/access.ts";
+import { Gate } from "../server/gate.ts";
 import { Hub } from "../server/hub.ts";
 import { Server } from "../server/server.ts";
+import { Site } from "../server/site.ts";
 import { openStore } from "../store/store.ts";
 import { createTools } from "../tools/index.ts";
 import { agentRoster } from "./agent-roster.ts";
@@ -90,8 +93,9 @@ async function assemble(options: StartOptions, { onClose, close, isClosing }: Li
   await supervisor.clearLeftovers();
   onClose(() => supervisor.close());
 
-  const token = ensureToken(dataFolder, options.token ? { HOSTLER_TOKEN: options.token } : env);
-  const access = new Access(token, listen);
+  const tokenEnv = options.token ? { HOSTLER_TOKEN: options.token } : env;
+  const token = ensureToken(dataFolder, tokenEnv);
+  const access = new Access(token, () => renewToken(dataFolder, tokenEnv));
   const hub = new Hub();
   let url = "";
   const credentialEnv = (agentToken: string) => ({ HOSTLER_AGENT_TOKEN: agentToken, HOSTLER_AGENT_URL: url });
@@ -132,8 +136,13 @@ async function assemble(options: StartOptions, { onClose, close, isClosing }: Li
   });
   const stop = () =>
     void close().catch((error: unknown) => log.error({ err: error }, "the host did not close cleanly"));
-  const server = new Server({ host, status, stop, isClosing }, access, hub);
-  url = urlOf(await server.listen(port, listen).catch((error: unknown) => explainListenError(error, port, listen)));
+  const gate = new Gate(host, access, new Site({ ...settings, listen }));
+  const server = new Server({ host, gate, remoteUrl: () => settings.publicUrl, status, stop, isClosing }, hub);
+  url = urlOf(
+    await server
+      .listen(createServer(), port, listen)
+      .catch((error: unknown) => explainListenError(error, port, listen)),
+  );
   onClose(() => server.close());
   // In the tick in which the port opened, so that no client sees a turn that only seems to be running.
   recover(host);

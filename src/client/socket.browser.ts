@@ -6,10 +6,25 @@ export const openSocket: OpenSocket = (url, token, events) => {
   const address = new URL(url);
   if (token !== undefined) address.searchParams.set("tkn", token);
   const socket = new WebSocket(address);
-  socket.addEventListener("open", () => events.onOpen());
+  let hasOpened = false;
+  socket.addEventListener("open", () => {
+    hasOpened = true;
+    events.onOpen();
+  });
   socket.addEventListener("message", ({ data }) => events.onMessage(String(data)));
-  socket.addEventListener("close", () =>
-    events.onClose(new ConnectionError(`No connection to ${url.origin}. Check that the host runs, and the token.`)),
-  );
+  socket.addEventListener("close", ({ reason }) => {
+    const lost = new ConnectionError(reason || `No connection to ${url.origin}. Check that the host runs.`);
+    if (hasOpened) return events.onClose(lost);
+    void isRefused(address).then((refused) =>
+      events.onClose(refused ? new ConnectionError("The host does not accept this token.", { status: 401 }) : lost),
+    );
+  });
   return socket;
 };
+
+/** A browser does not tell why a WebSocket failed to open. */
+async function isRefused({ origin, searchParams }: URL): Promise<boolean> {
+  const headers = { authorization: `Bearer ${searchParams.get("tkn") ?? ""}` };
+  const response = await fetch(`${origin.replace(/^ws/, "http")}/auth`, { headers }).catch(() => undefined);
+  return response?.status === 401;
+}

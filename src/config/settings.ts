@@ -4,6 +4,10 @@ import { limits } from "../protocol/schemas/values.ts";
 
 const seconds = z.number().positive();
 
+const origin = z
+  .url({ protocol: /^https?$/ })
+  .regex(/^\w+:\/\/[^/?#@]+\/?$/, "must have no path, as in https://example.com");
+
 const transportSchema = z.strictObject({
   baseUrl: z.url({ protocol: /^https?$/ }).describe("The endpoint, as the agent's own base URL setting takes it."),
   apiKeyEnv: z.string().min(1).optional().describe("The name of the environment variable that holds the key."),
@@ -39,6 +43,8 @@ export const settingsSchema = z.strictObject({
   $schema: z.string().optional(),
   defaultAgent: z.string().optional().describe("The agent for a session that names none."),
   agents: z.record(z.string().regex(/^[a-z][a-z0-9._-]*$/i), agentSchema).optional(),
+  publicUrl: origin.optional().describe("Where other devices reach the host, through a proxy or its own TLS."),
+  allowedOrigins: z.array(origin).optional().describe("Other web pages that may connect, if they have a token."),
   limits: limits().optional().describe("What the work that descends from one message of yours may use."),
   worktrees: preparationSchema
     .extend({

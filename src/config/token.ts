@@ -1,7 +1,8 @@
 // The token that stands for the person.
 import { randomBytes } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { invalid } from "../protocol/errors.ts";
 
 const tokenFile = (dataFolder: string): string => join(dataFolder, "token");
 
@@ -16,13 +17,20 @@ export function readToken(dataFolder: string, env: NodeJS.ProcessEnv): string | 
 
 /** Makes a token if there is none. Call it while holding the data folder, so that two hosts do not each make one. */
 export function ensureToken(dataFolder: string, env: NodeJS.ProcessEnv): string {
-  const known = readToken(dataFolder, env);
-  if (known) return known;
+  return readToken(dataFolder, env) ?? renewToken(dataFolder, env);
+}
+
+export function renewToken(dataFolder: string, env: NodeJS.ProcessEnv): string {
+  if (env.HOSTLER_TOKEN?.trim()) {
+    throw invalid("This host takes its token from HOSTLER_TOKEN. Change it there, and restart the host.");
+  }
   const token = randomBytes(32).toString("hex");
   mkdirSync(dataFolder, { recursive: true, mode: 0o700 });
-  // An empty file that is written over would keep its mode.
-  rmSync(tokenFile(dataFolder), { force: true });
-  writeFileSync(tokenFile(dataFolder), `${token}\n`, { mode: 0o600, flag: "wx" });
+  const draft = `${tokenFile(dataFolder)}.new`;
+  // A file that is written over would keep its mode.
+  rmSync(draft, { force: true });
+  writeFileSync(draft, `${token}\n`, { mode: 0o600, flag: "wx", flush: true });
+  renameSync(draft, tokenFile(dataFolder));
   return token;
 }
 

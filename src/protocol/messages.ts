@@ -1,6 +1,7 @@
 // The requests and notifications that Hostler serves.
 import type { Envelope } from "./actions.ts";
 import type { AgentStatus, HostStatus, Limits, PermissionLevel, TaskInfo } from "./extensions.ts";
+import type { AccessRequests } from "./requests/access.ts";
 import type { ChangeRequests } from "./requests/changes.ts";
 import type { CustomizationRequests } from "./requests/customizations.ts";
 import type { ResourceRequests } from "./requests/resources.ts";
@@ -25,7 +26,8 @@ export type ChatSource = Extract<ChatOrigin, { kind: "fork" | "sideChat" }>;
 export type Empty = Record<never, never>;
 
 /** Each method's params, less `channel`, and its result. */
-export interface Requests extends ResourceRequests, TerminalRequests, ChangeRequests, CustomizationRequests {
+export interface Requests
+  extends AccessRequests, ResourceRequests, TerminalRequests, ChangeRequests, CustomizationRequests {
   initialize: {
     params: {
       protocolVersions: string[];

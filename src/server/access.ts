@@ -1,57 +1,54 @@
 // Who may connect, and as whom.
-import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage } from "node:http";
-import { isIP } from "node:net";
-import { hostname } from "node:os";
 import type { ToolCaller } from "../host/host.ts";
+import { digestOf, newSecret } from "./secrets.ts";
 
 export type Principal =
-  | { kind: "person" }
+  /** With no `device`, it holds the owner's token. */
+  | { kind: "person"; device?: string }
   | ({ kind: "chat" } & ToolCaller)
   /** An agent's process that serves several chats, or none. */
   | { kind: "runtime" };
 
-const LOOPBACK = /^(localhost|127(\.\d{1,3}){3}|::1)$/;
-
+/** The owner's token, and those that last no longer than the host. */
 export class Access {
-  readonly #personDigest: Buffer;
-  readonly #listen: string;
-  /** By the digest of the token, so that the time of a look-up says nothing about any token. */
-  readonly #agents = new Map<string, Principal>();
+  readonly #byDigest = new Map<string, Principal>();
+  readonly #renew: () => string;
+  #ownerToken: string;
 
-  constructor(personToken: string, listen: string) {
-    this.#personDigest = digest(personToken);
-    this.#listen = listen.toLowerCase();
+  /** `renew` stores a new token for the owner, and returns it. */
+  constructor(ownerToken: string, renew: () => string) {
+    this.#ownerToken = ownerToken;
+    this.#renew = renew;
+    this.#byDigest.set(digestOf(ownerToken), { kind: "person" });
+  }
+
+  get ownerToken(): string {
+    return this.#ownerToken;
+  }
+
+  rotate(): void {
+    const token = this.#renew();
+    this.#byDigest.delete(digestOf(this.#ownerToken));
+    this.#byDigest.set(digestOf(token), { kind: "person" });
+    this.#ownerToken = token;
   }
 
   /** The token lasts until it is revoked or the host stops. */
   issue(principal: Exclude<Principal, { kind: "person" }>): { token: string; revoke: () => void } {
-    const token = randomBytes(32).toString("hex");
-    const key = digest(token).toString("hex");
-    this.#agents.set(key, principal);
-    return { token, revoke: () => void this.#agents.delete(key) };
+    const token = newSecret() + newSecret();
+    const digest = digestOf(token);
+    this.#byDigest.set(digest, principal);
+    return { token, revoke: () => void this.#byDigest.delete(digest) };
   }
 
-  /** Only an explicit token counts, never a cookie, so a page of another origin gets in only if it has been given one. */
-  identify(request: IncomingMessage, query: URLSearchParams): Principal | undefined {
-    const token = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? "")?.[1] ?? query.get("tkn");
-    if (!token) return undefined;
-    const offered = digest(token);
-    return timingSafeEqual(offered, this.#personDigest)
-      ? { kind: "person" }
-      : this.#agents.get(offered.toString("hex"));
-  }
-
-  /** Stops a web page that has pointed a name of its own at this machine. Any port passes, for tunnels. */
-  isOwnHost({ headers }: IncomingMessage): boolean {
-    const [, bracketed, plain] =
-      /^(?:\[([\da-f:.]+)\]|([^:]+))(?::\d+)?$/.exec(headers.host?.toLowerCase() ?? "") ?? [];
-    const name = bracketed ?? plain ?? "";
-    if (LOOPBACK.test(name)) return true;
-    return (
-      !LOOPBACK.test(this.#listen) && (isIP(name) !== 0 || name === this.#listen || name === hostname().toLowerCase())
-    );
+  identify(token: string): Principal | undefined {
+    return this.#byDigest.get(digestOf(token));
   }
 }
 
-const digest = (token: string): Buffer => createHash("sha256").update(token).digest();
+/** Only an explicit token counts, never a cookie, which a browser would add to any page's request. */
+export function tokenIn({ headers, url = "" }: IncomingMessage): string | undefined {
+  const inHeader = /^Bearer +(\S+)$/i.exec(headers.authorization ?? "")?.[1];
+  return inHeader ?? (new URLSearchParams(/\?(.*)/.exec(url)?.[1]).get("tkn") || undefined);
+}

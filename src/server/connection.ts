@@ -3,8 +3,10 @@ import { dispatch } from "../host/dispatch/dispatch.ts";
 import { ErrorCode, ProtocolError } from "../protocol/errors.ts";
 import { isMethod, parseDispatch, parseParams } from "../protocol/schemas/index.ts";
 import { MEGABYTE } from "../protocol/sizes.ts";
+import type { Principal } from "./access.ts";
 import type { Clients, Peer } from "./clients.ts";
 import { errorFrame, type Frame, parseFrame, type RequestId, resultFrame } from "./frames.ts";
+import type { Guest } from "./gate.ts";
 import type { Services } from "./methods/handlers.ts";
 import { callMethod, SLOW_METHODS } from "./methods/index.ts";
 
@@ -17,7 +19,8 @@ const POLICY_VIOLATION = 1008;
 type Call = Extract<Frame, { kind: "call" }>;
 
 /** One WebSocket. Its messages are handled in order, except that nothing delays a ping. */
-export class Connection {
+export class Connection implements Guest {
+  readonly principal: Principal;
   readonly #socket: WebSocket;
   /** As the client dialled it. */
   readonly #address: string;
@@ -25,14 +28,21 @@ export class Connection {
   readonly #clients: Clients;
   readonly #backlog: Call[] = [];
   #isWorking = false;
+  #isExpelled = false;
   /** Absent until the handshake. */
   #peer: Peer | undefined;
   /** A large answer is no sign of a stalled reader, so it does not count towards the bound. */
   #unsentAnswerBytes = 0;
 
-  constructor(socket: WebSocket, address: string, services: Services, clients: Clients) {
+  constructor(
+    socket: WebSocket,
+    caller: { address: string; principal: Principal },
+    services: Services,
+    clients: Clients,
+  ) {
     this.#socket = socket;
-    this.#address = address;
+    this.#address = caller.address;
+    this.principal = caller.principal;
     this.#services = services;
     this.#clients = clients;
     socket.on("message", (data: Buffer) => this.#receive(data.toString()));
@@ -53,7 +63,16 @@ export class Connection {
     this.#socket.terminate();
   }
 
+  /** Nothing more that it has sent is handled. The answer to the request that caused this still goes out. */
+  expel(reason: string): void {
+    this.#isExpelled = true;
+    this.#backlog.length = 0;
+    if (this.#peer) this.#clients.disconnect(this.#peer);
+    setImmediate(() => this.#socket.close(POLICY_VIOLATION, reason));
+  }
+
   #receive(text: string): void {
+    if (this.#isExpelled) return;
     const frame = parseFrame(text);
     if (frame.kind === "broken") return this.push(Buffer.from(errorFrame(frame.id, frame.error)));
     if (frame.kind === "response") return; // the host has asked nothing
@@ -89,7 +108,12 @@ export class Connection {
     }
     if (method !== "initialize" && method !== "reconnect") {
       if (!this.#peer) throw new ProtocolError(ErrorCode.invalidRequest, "Send initialize first.");
-      return callMethod(method, params, { ...this.#services, clients: this.#clients, peer: this.#peer });
+      return callMethod(method, params, {
+        ...this.#services,
+        clients: this.#clients,
+        peer: this.#peer,
+        principal: this.principal,
+      });
     }
     if (this.#peer) throw new ProtocolError(ErrorCode.invalidRequest, "This connection is already initialized.");
     const { peer, result } =

@@ -1,103 +1,87 @@
 import { once } from "node:events";
-import {
-  createServer,
-  type IncomingMessage,
-  type Server as HttpServer,
-  type ServerResponse,
-  STATUS_CODES,
-} from "node:http";
+import { type IncomingMessage, type Server as HttpServer, type ServerResponse, STATUS_CODES } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import { WebSocketServer } from "ws";
+import { MAX_CONNECTIONS } from "../protocol/limits.ts";
 import { MAX_FRAME_BYTES } from "../protocol/sizes.ts";
-import type { Access, Principal } from "./access.ts";
 import { Clients } from "./clients.ts";
 import { Connection } from "./connection.ts";
 import type { Hub } from "./hub.ts";
 import type { Services } from "./methods/handlers.ts";
+import { HttpRefusal, refusalFor } from "./refusal.ts";
+import { createRouter, reply } from "./routes.ts";
 
 const GOING_AWAY = 1001;
 const FAREWELL_MS = 500;
 
-const FOREIGN_HOST = "The Host header does not name this machine.";
-const NO_TOKEN = "The token is missing or wrong. Send it as ?tkn= or as a bearer header.";
 const AGENT_TOKEN =
   "This command runs inside an agent, which reaches Hostler through its host tools. Only a person can use the CLI.";
 
-/** One port: AHP over WebSocket, MCP at /mcp, and /healthz. */
+/** AHP over WebSocket, and the HTTP routes. */
 export class Server {
   readonly #services: Services;
-  readonly #access: Access;
   readonly #clients: Clients;
-  readonly #http: HttpServer;
+  readonly #route: ReturnType<typeof createRouter>;
+  readonly #listeners: HttpServer[] = [];
   readonly #sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_FRAME_BYTES });
 
-  constructor(services: Services, access: Access, hub: Hub) {
+  constructor(services: Services, hub: Hub) {
     this.#services = services;
-    this.#access = access;
     this.#clients = new Clients(services.host, hub);
-    this.#http = createServer((request, response) => {
-      this.#serve(request, response).catch((error: unknown) => {
-        services.host.log.error({ err: error }, "an HTTP request failed");
-        response.destroy();
-      });
-    });
-    this.#http.on("upgrade", (request, socket, head) => this.#upgrade(request, socket, head));
+    this.#route = createRouter(services);
   }
 
-  async listen(port: number, address: string): Promise<AddressInfo> {
-    await once(this.#http.listen(port, address), "listening");
-    return this.#http.address() as AddressInfo;
+  async listen(listener: HttpServer, port: number, address: string): Promise<AddressInfo> {
+    listener.on("request", (request, response) => void this.#serve(request, response));
+    listener.on("upgrade", (request, socket, head) => this.#upgrade(request, socket, head));
+    await once(listener.listen(port, address), "listening");
+    listener.on("error", (error) => this.#services.host.log.error({ err: error }, "a connection was not accepted"));
+    this.#listeners.push(listener);
+    return listener.address() as AddressInfo;
   }
 
   async close(): Promise<void> {
     this.#clients.close();
-    const closed = new Promise((resolve) => this.#http.close(resolve));
-    this.#http.closeAllConnections();
+    const closed = this.#listeners.map((listener) => new Promise((resolve) => listener.close(resolve)));
+    for (const listener of this.#listeners) listener.closeAllConnections();
     for (const socket of this.#sockets.clients) socket.close(GOING_AWAY);
     const timer = setTimeout(() => this.#sockets.clients.forEach((socket) => socket.terminate()), FAREWELL_MS);
-    await closed;
+    await Promise.all(closed);
     clearTimeout(timer);
   }
 
   async #serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const reply = (status: number, text: string) =>
-      void response.writeHead(status, { "content-type": "text/plain" }).end(`${text}\n`);
-    if (!this.#access.isOwnHost(request)) return reply(403, FOREIGN_HOST);
-    const { path, principal } = this.#read(request);
-    if (path === "/healthz") return reply(200, "ok");
-    if (!principal) return reply(403, NO_TOKEN);
-    if (path !== "/mcp") return reply(404, "Connect to / with a WebSocket to speak the Agent Host Protocol.");
-    if (principal.kind !== "chat") return reply(403, "/mcp takes the token that the host gives to one chat's agent.");
-    const { serveMcp } = await import("./mcp.ts");
-    await serveMcp(request, response, principal);
+    try {
+      this.#services.gate.checkSite(request);
+      await this.#route(request, response);
+    } catch (error) {
+      const { status, message } = refusalFor(error, this.#services.host.log);
+      if (response.headersSent) response.destroy();
+      else reply(response, status, message);
+    }
   }
 
   #upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void {
-    const refusal = this.#refuseUpgrade(request);
-    if (!refusal) {
-      return this.#sockets.handleUpgrade(
-        request,
-        socket,
-        head,
-        (webSocket) => new Connection(webSocket, request.headers.host ?? "", this.#services, this.#clients),
-      );
+    const { gate, host } = this.#services;
+    try {
+      gate.checkSite(request);
+      const principal = gate.admit(request);
+      if (principal.kind !== "person") throw new HttpRefusal(403, AGENT_TOKEN);
+      if (gate.guests.size >= MAX_CONNECTIONS) {
+        throw new HttpRefusal(503, `The host takes at most ${MAX_CONNECTIONS} connections. Close some, and try again.`);
+      }
+      this.#sockets.handleUpgrade(request, socket, head, (webSocket) => {
+        const caller = { address: request.headers.host ?? "", principal };
+        const connection = new Connection(webSocket, caller, this.#services, this.#clients);
+        gate.guests.add(connection);
+        webSocket.on("close", () => gate.guests.delete(connection));
+      });
+    } catch (error) {
+      const { status, message } = refusalFor(error, host.log);
+      const headers = `Connection: close\r\nContent-Type: text/plain\r\nContent-Length: ${Buffer.byteLength(message)}`;
+      socket.on("error", () => socket.destroy());
+      socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${headers}\r\n\r\n${message}`, () => socket.destroy());
     }
-    const headers = `Connection: close\r\nContent-Type: text/plain\r\nContent-Length: ${Buffer.byteLength(refusal)}`;
-    socket.on("error", () => socket.destroy());
-    socket.end(`HTTP/1.1 403 ${STATUS_CODES[403]}\r\n${headers}\r\n\r\n${refusal}`, () => socket.destroy());
-  }
-
-  /** The reason, if there is one. */
-  #refuseUpgrade(request: IncomingMessage): string | undefined {
-    if (!this.#access.isOwnHost(request)) return FOREIGN_HOST;
-    const { principal } = this.#read(request);
-    if (!principal) return NO_TOKEN;
-    return principal.kind === "person" ? undefined : AGENT_TOKEN;
-  }
-
-  #read(request: IncomingMessage): { path: string; principal: Principal | undefined } {
-    const [path = "/", query] = (request.url ?? "/").split("?");
-    return { path, principal: this.#access.identify(request, new URLSearchParams(query)) };
   }
 }

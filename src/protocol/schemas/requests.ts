@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { Method } from "../messages.ts";
+import { ACCESS_PARAMS } from "../requests/access.ts";
 import { CHANGE_PARAMS } from "../requests/changes.ts";
 import { CUSTOMIZATION_PARAMS } from "../requests/customizations.ts";
 import { RESOURCE_PARAMS } from "../requests/resources.ts";
@@ -30,6 +31,7 @@ const configQuery = () => ({
 });
 
 const PARAMS: ParamSchemas<Method> = {
+  ...ACCESS_PARAMS,
   ...RESOURCE_PARAMS,
   ...TERMINAL_PARAMS,
   ...CHANGE_PARAMS,

@@ -2,17 +2,22 @@ import type { Host } from "../../host/host.ts";
 import type { HostStatus } from "../../protocol/extensions.ts";
 import type { Method, ResultOf } from "../../protocol/messages.ts";
 import type { Params } from "../../protocol/schemas/params.ts";
+import type { Principal } from "../access.ts";
 import type { Clients, Peer } from "../clients.ts";
+import type { Gate } from "../gate.ts";
 
 /** What the server needs of the rest of the program. */
 export interface Services {
   host: Host;
+  gate: Gate;
+  /** Where other devices reach the host, if they can. */
+  remoteUrl: () => string | undefined;
   status: () => HostStatus;
   stop: () => void;
   isClosing: () => boolean;
 }
 
-export type Context = Services & { clients: Clients; peer: Peer };
+export type Context = Services & { clients: Clients; peer: Peer; principal: Principal };
 
 export type Handlers<Methods extends Method> = {
   [M in Methods]: (params: Params<M>, context: Context) => ResultOf<M> | Promise<ResultOf<M>>;

@@ -1,6 +1,7 @@
 // The requests that a client may make after the handshake.
 import type { Method } from "../../protocol/messages.ts";
 import { parseParams } from "../../protocol/schemas/index.ts";
+import { ACCESS_HANDLERS } from "./access.ts";
 import { CHANGE_HANDLERS } from "./changes.ts";
 import { CONTROL_HANDLERS } from "./control.ts";
 import { CUSTOMIZATION_HANDLERS } from "./customizations.ts";
@@ -17,6 +18,7 @@ const HANDLERS: Handlers<Served> = {
   ...TERMINAL_HANDLERS,
   ...CHANGE_HANDLERS,
   ...CUSTOMIZATION_HANDLERS,
+  ...ACCESS_HANDLERS,
   ...CONTROL_HANDLERS,
 };
 

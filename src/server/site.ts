@@ -1,0 +1,59 @@
+// The names by which the host may be reached, and the pages that may reach it.
+import type { IncomingHttpHeaders } from "node:http";
+import { isIP } from "node:net";
+import { hostname } from "node:os";
+
+export interface SiteOptions {
+  listen: string;
+  /** Where a proxy or a certificate's name makes the host reachable. */
+  publicUrl?: string;
+  allowedOrigins?: string[];
+}
+
+const VS_CODE_ORIGINS = ["vscode-file://vscode-app", "https://vscode.dev", "https://insiders.vscode.dev"];
+
+export const isLoopback = (name: string): boolean => /^(localhost|127(\.\d{1,3}){3}|::1)$/i.test(name);
+
+export class Site {
+  readonly #listen: string;
+  readonly #publicName: string | undefined;
+  readonly #origins: Set<string>;
+
+  constructor({ listen, publicUrl, allowedOrigins = [] }: SiteOptions) {
+    this.#listen = listen.toLowerCase();
+    this.#publicName = publicUrl && nameIn(new URL(publicUrl).host);
+    const configured = publicUrl ? [publicUrl, ...allowedOrigins] : allowedOrigins;
+    this.#origins = new Set([...VS_CODE_ORIGINS, ...configured.map((url) => new URL(url).origin)]);
+  }
+
+  /** Why the request is turned away whatever its token, if it is. */
+  refusal({ host = "", origin }: IncomingHttpHeaders): string | undefined {
+    if (!this.#isOwnName(nameIn(host))) {
+      return 'The Host header does not name this machine. Behind a proxy, set "publicUrl" in config.jsonc.';
+    }
+    if (origin === undefined || this.#isKnownPage(origin, host)) return undefined;
+    return 'The Origin header names a foreign page. To let it in, add it to "allowedOrigins" in config.jsonc.';
+  }
+
+  /** Stops a web page that has pointed a name of its own at this machine. Any port passes, for tunnels. */
+  #isOwnName(name: string): boolean {
+    if (isLoopback(name) || name === this.#publicName) return true;
+    return (
+      !isLoopback(this.#listen) && (isIP(name) !== 0 || name === this.#listen || name === hostname().toLowerCase())
+    );
+  }
+
+  /** Keeps a leaked token from being used through the person's own browser, which can reach loopback. */
+  #isKnownPage(origin: string, host: string): boolean {
+    const page = /^https?:\/\/(.+)$/.exec(origin)?.[1];
+    return (
+      this.#origins.has(origin) || (page !== undefined && (page === host.toLowerCase() || isLoopback(nameIn(page))))
+    );
+  }
+}
+
+/** Empty if it is not a name or an address, with a port or without. */
+function nameIn(authority: string): string {
+  const [, bracketed, plain] = /^(?:\[([\da-f:.]+)\]|([\w.-]+))(?::\d+)?$/.exec(authority.toLowerCase()) ?? [];
+  return bracketed ?? plain ?? "";
+}

@@ -1,12 +1,5 @@
 import type { Logger } from "pino";
-import type {
-  Agent,
-  AgentCredential,
-  ConversationContext,
-  HostToolCall,
-  HostToolDefinition,
-  HostToolResult,
-} from "../agents/agent.ts";
+import type { Agent, AgentCredential, HostToolCall, HostToolDefinition, HostToolResult } from "../agents/agent.ts";
 import { Catalog } from "../agents/models/catalog.ts";
 import type { Supervisor } from "../agents/process/supervisor.ts";
 import type { Settings } from "../config/settings.ts";
@@ -22,6 +15,7 @@ import { Customizations } from "./customizations/customizations.ts";
 import { Waits } from "./delegation/waits.ts";
 import type { Feature } from "./feature.ts";
 import { Ledger } from "./ledger/ledger.ts";
+import { OutsideCallers } from "./outside/callers.ts";
 import { PushedTokens } from "./pushed-tokens.ts";
 import { Questions } from "./questions.ts";
 import { Resources } from "./resources/resources.ts";
@@ -36,12 +30,22 @@ import { Worktrees } from "./worktrees/worktrees.ts";
 const DEFAULT_TIMEOUTS = { startSeconds: 60, cancelSeconds: 5, silenceSeconds: 60, idleSeconds: 300 };
 
 export interface HostTools {
-  definitions(agent: Agent): HostToolDefinition[];
+  definitions(caller: Agent | "outside"): HostToolDefinition[];
   /** Never rejects: a refusal is a failed result. */
-  call(caller: ChatId, call: HostToolCall): Promise<HostToolResult>;
+  call(caller: ChatId, call: HostToolCall, controls?: CallControls): Promise<HostToolResult>;
 }
 
-export type ToolCaller = Pick<ConversationContext, "tools" | "callTool">;
+/** For a caller that can give up on one call, or go away, while its turn runs on. */
+export interface CallControls {
+  signal: AbortSignal;
+  /** Hears why the call is taking long, in words for the person. */
+  onProgress(message: string): void;
+}
+
+export interface ToolCaller {
+  tools: HostToolDefinition[];
+  callTool(call: HostToolCall, controls?: CallControls): Promise<HostToolResult>;
+}
 
 export interface HostOptions {
   store: Store;
@@ -81,6 +85,7 @@ export class Host {
   readonly confirmations = new Confirmations(this);
   readonly questions = new Questions(this);
   readonly waits = new Waits(this);
+  readonly outside = new OutsideCallers(this);
   readonly clientTools = new ClientTools(this);
   readonly worktrees = new Worktrees(this);
   readonly changesets = new Changesets(this);

@@ -22,7 +22,8 @@ export type ClientEntry = { origin: ActionOrigin } | { turn: NonNullable<NewTurn
 export function deliver(host: Host, incoming: NewDelivery, entry?: ClientEntry): Delivery {
   const { chatId, sender, cause } = incoming;
   const chat = host.ledger.chat(chatId);
-  refuseReadOnly(chat);
+  // An outside caller reads notices and replies when it asks for them.
+  if (!chat.outside || sender.kind === "person") refuseReadOnly(chat);
   const delivery = {
     ...incoming,
     id: incoming.id ?? randomUUID(),
@@ -142,7 +143,8 @@ function displace(host: Host, chat: ChatId, id: string): void {
   reorderQueue(host, chat, order);
 }
 
-function consume(host: Host, delivery: Delivery): void {
+/** Takes a message out once it has reached its chat's agent. */
+export function consume(host: Host, delivery: Delivery): void {
   removeRow(host, delivery);
   host.store.receipts.set(delivery.chatId, `message:${delivery.id}`, { from: delivery.from });
 }

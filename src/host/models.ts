@@ -10,9 +10,9 @@ import type { Host } from "./host.ts";
 
 export type ModelChoice = NonNullable<Message["model"]>;
 
-/** The agent and transport that a chat is on, which win a tie between models. */
+/** The agent and transport that a chat is on, which win a tie between models. An outside caller is on the default. */
 export function callerScope(host: Host, chat: Chat): { agent: AgentId; transport?: string } {
-  const { agent } = host.ledger.session(chat.sessionId);
+  const agent = chat.outside ? host.options.defaultAgent() : host.ledger.session(chat.sessionId).agent;
   return { agent, transport: host.catalog.model(agent, chat.model?.id)?.transport };
 }
 

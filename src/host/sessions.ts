@@ -23,18 +23,20 @@ export interface NewSession extends Placement {
   title?: string;
   /** The chat whose agent is creating it. */
   parent?: Chat;
+  /** It stands for an outside caller, so `agent` is only a label. */
+  isOutside?: boolean;
 }
 
 /** Returns its default chat. Until the first message no process starts, and nothing is made on disk. */
 export function createSession(host: Host, wanted: NewSession): Chat {
-  const { uri, agent, cwd, config, worktree, title = "", parent } = wanted;
+  const { uri, agent, cwd, config, worktree, title = "", parent, isOutside } = wanted;
   const { ledger } = host;
   const target = parseTarget(uri);
   if (target?.kind !== "session") throw invalid(`A session's channel has the form ahp-session:/<uuid>, unlike ${uri}.`);
   if (isIdTaken(host, target.session)) {
     throw new ProtocolError(ErrorCode.sessionAlreadyExists, `${uri} already exists.`);
   }
-  host.catalog.agent(agent);
+  if (!isOutside) host.catalog.agent(agent);
   const values = configValues(wanted, config);
   const move = worktree ? { cwd, worktree } : firstMove(host, wanted, config);
 
@@ -67,7 +69,8 @@ export function createSession(host: Host, wanted: NewSession): Chat {
         _meta: parent && { [Meta.parent]: parentInfo(host, parent) },
       },
     });
-    const chat = addChat(host, { uri: chatUri(defaultChat), sessionId: target.session, parent });
+    const interactivity = isOutside ? "read-only" : undefined;
+    const chat = addChat(host, { uri: chatUri(defaultChat), sessionId: target.session, parent, interactivity });
     ledger.applyToSession(target.session, { type: "session/ready" });
     return chat;
   });

@@ -57,7 +57,15 @@ export const linkTo = (host: Host, chat: Chat): string =>
 /** A default chat goes by its session's title. */
 export const titleOf = (host: Host, chat: Chat): string => chat.state.title || sessionOf(host, chat).state.title;
 
+export function refuseOutside(chat: Chat): void {
+  if (!chat.outside) return;
+  throw invalid(
+    "That session stands for an agent that runs outside Hostler. It takes no work, only replies from the chats that it gave work.",
+  );
+}
+
 export function refuseReadOnly(chat: Chat): void {
+  refuseOutside(chat);
   if (chat.state.interactivity === "read-only") {
     throw invalid("That chat shows a subagent's work and takes no messages. Write to the chat that started it.");
   }

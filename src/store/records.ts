@@ -106,6 +106,8 @@ export interface Chat {
   conversation: { kind: "new" } | { kind: "resume"; handle: string } | ({ kind: "fork" } & Checkpoint);
   /** For a side chat, the stored text of the history that it was opened beside. */
   backgroundUri?: string;
+  /** Set on the one chat of an outside caller, whose agent the host does not run. All its calls are in this task. */
+  outside?: { task: TaskId; tokenDigest: string };
   /** A person cancelled its turn, so its inbox waits for them. */
   held: boolean;
   /** The turn that is running, or else the last one that ran. */

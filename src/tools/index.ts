@@ -11,6 +11,7 @@ import { getCurrentSession } from "./get-current-session.ts";
 import { getSessionContext } from "./get-session-context.ts";
 import { listModels } from "./list-models.ts";
 import { listSessions } from "./list-sessions.ts";
+import { OUTSIDE_TOOLS } from "./outside.ts";
 import { Pipeline } from "./pipeline.ts";
 import { renameChat } from "./rename-chat.ts";
 import { REVIEW_TOOLS } from "./review/index.ts";
@@ -19,7 +20,7 @@ import { waitFor } from "./wait-for.ts";
 import { WORKSPACE_TOOLS } from "./workspaces/index.ts";
 
 export function createTools(host: Host): HostTools {
-  return new Pipeline(host, [
+  const tools = [
     listSessions,
     getCurrentSession,
     createSession,
@@ -37,5 +38,6 @@ export function createTools(host: Host): HostTools {
     ...CHANGE_TOOLS,
     ...REVIEW_TOOLS,
     ...CLIENT_TOOLS,
-  ]);
+  ];
+  return new Pipeline(host, tools, OUTSIDE_TOOLS);
 }

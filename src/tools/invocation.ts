@@ -1,8 +1,8 @@
 import { createHash, randomUUID } from "node:crypto";
-import type { HostToolCall } from "../agents/agent.ts";
+import type { HostToolCall, PermissionDecision } from "../agents/agent.ts";
 import type { ConfirmationRequest } from "../host/confirmations.ts";
 import { type Objection, objectionTo } from "../host/delegation/authority.ts";
-import type { Host } from "../host/host.ts";
+import type { CallControls, Host } from "../host/host.ts";
 import type { ToolCard } from "../host/tool-card.ts";
 import { TURN_ENDED } from "../host/turns.ts";
 import { invalid } from "../protocol/errors.ts";
@@ -11,18 +11,24 @@ import type { Chat } from "../store/records.ts";
 import { parseInput } from "./input.ts";
 import type { Approval, HostTool, Outcome, Plan, ToolContext } from "./tool.ts";
 
+const CALLED_OFF = "The caller gave up on this call.";
+
 /** One call of a host tool: validate, resolve, guard, confirm, guard again, act, answer. It refuses by throwing. */
 export class Invocation implements ToolContext {
   readonly host: Host;
   readonly card: ToolCard;
+  readonly signal: AbortSignal | undefined;
+  readonly #onProgress: CallControls["onProgress"] | undefined;
   readonly #tool: HostTool;
   readonly #input: unknown;
   /** The key under which the outcome is stored, for a tool that acts once. */
   readonly #receipt: string | undefined;
 
-  constructor(host: Host, tool: HostTool, card: ToolCard, call: HostToolCall) {
+  constructor(host: Host, tool: HostTool, card: ToolCard, call: HostToolCall, controls?: CallControls) {
     this.host = host;
     this.card = card;
+    this.signal = controls?.signal;
+    this.#onProgress = controls?.onProgress;
     this.#tool = tool;
     this.#input = parseInput(tool, call.input);
     this.#receipt = tool.actsOnce ? (requestKey(tool, this.#input) ?? callKey(call)) : undefined;
@@ -30,6 +36,7 @@ export class Invocation implements ToolContext {
 
   readonly caller = (): Chat => {
     if (!this.card.current()) throw invalid(TURN_ENDED);
+    if (this.signal?.aborted) throw invalid(CALLED_OFF);
     return this.host.ledger.chat(this.card.chatId);
   };
 
@@ -46,9 +53,20 @@ export class Invocation implements ToolContext {
 
     const request = this.#confirmationFor(plan);
     if (!request || request.details === granted) return this.#answer(this.#act(plan));
-    const decision = await this.host.confirmations.ask(this.card, request);
+    const decision = await this.#ask(request);
     if (!decision.allowed) throw invalid(decision.reason);
     return this.#carryOut(plan, request.details);
+  }
+
+  #ask(request: ConfirmationRequest): Promise<PermissionDecision> {
+    const { host, card } = this;
+    const decision = host.confirmations.ask(card, request);
+    this.signal?.addEventListener("abort", () => {
+      host.confirmations.withdraw(card.chatId, card.id, { allowed: false, reason: CALLED_OFF });
+    });
+    const command = `hostler approve ${card.chatId.slice(0, 8)}`;
+    this.#onProgress?.(`${request.title} Waiting for the user, who can allow it with \`${command}\`.`);
+    return decision;
   }
 
   /** Runs the guards. Absent when no person is needed. */

@@ -8,7 +8,7 @@ import {
   type HostToolResult,
 } from "../agents/agent.ts";
 import { LimitError, reportLimit } from "../host/delegation/limits.ts";
-import type { Host, HostTools } from "../host/host.ts";
+import type { CallControls, Host, HostTools } from "../host/host.ts";
 import { sessionOf } from "../host/targets.ts";
 import { clip } from "../host/text.ts";
 import { ToolCard } from "../host/tool-card.ts";
@@ -21,44 +21,49 @@ import type { HostTool } from "./tool.ts";
 
 const MAX_ERROR_CHARACTERS = 3000;
 
+type Caller = Agent | "outside";
+
 /** Every host tool passes through here, so that each call gets one card and one result, whatever goes wrong. */
 export class Pipeline implements HostTools {
   readonly #host: Host;
   readonly #tools: HostTool[];
-  readonly #definitions = new Map<Agent, HostToolDefinition[]>();
+  readonly #outsideTools: HostTool[];
+  readonly #definitions = new Map<Caller, HostToolDefinition[]>();
   /** The calls of each running turn, so that a runtime that repeats one gets neither a second card nor a second act. */
   readonly #calls = new WeakMap<object, Map<string, Promise<HostToolResult>>>();
 
-  constructor(host: Host, tools: HostTool[]) {
+  constructor(host: Host, tools: HostTool[], outsideTools: HostTool[]) {
     this.#host = host;
     this.#tools = tools;
+    this.#outsideTools = outsideTools;
   }
 
-  definitions(agent: Agent): HostToolDefinition[] {
-    let definitions = this.#definitions.get(agent);
-    if (!definitions) this.#definitions.set(agent, (definitions = this.#offeredTo(agent).map(define)));
+  definitions(caller: Caller): HostToolDefinition[] {
+    let definitions = this.#definitions.get(caller);
+    if (!definitions) this.#definitions.set(caller, (definitions = this.#offeredTo(caller).map(define)));
     return definitions;
   }
 
-  call(chatId: ChatId, call: HostToolCall): Promise<HostToolResult> {
+  call(chatId: ChatId, call: HostToolCall, controls?: CallControls): Promise<HostToolResult> {
     const chat = this.#host.ledger.findChat(chatId);
     if (!chat?.state.activeTurn) return Promise.resolve({ ok: false, text: TURN_ENDED });
     const key = callKey(call);
     // A turn's message is the one object that stays the same while it runs.
     const turn = chat.state.activeTurn.message;
     const calls = this.#calls.get(turn) ?? new Map<string, Promise<HostToolResult>>();
-    const result = calls.get(key) ?? this.#answer(chat, call);
+    const result = calls.get(key) ?? this.#answer(chat, call, controls);
     this.#calls.set(turn, calls.set(key, result));
     return result;
   }
 
-  async #answer(chat: Chat, call: HostToolCall): Promise<HostToolResult> {
+  async #answer(chat: Chat, call: HostToolCall, controls?: CallControls): Promise<HostToolResult> {
     const host = this.#host;
     let card: ToolCard | undefined;
     let result: HostToolResult;
     try {
       const session = sessionOf(host, chat);
-      const tool = this.#offeredTo(host.catalog.agent(session.agent)).find(({ name }) => name === call.name);
+      const offered = this.#offeredTo(chat.outside ? "outside" : host.catalog.agent(session.agent));
+      const tool = offered.find(({ name }) => name === call.name);
       if (!tool) throw invalid(`There is no tool named ${call.name}.`);
       card = new ToolCard(host, chat, {
         id: call.id ?? randomUUID(),
@@ -67,11 +72,15 @@ export class Pipeline implements HostTools {
         input: JSON.stringify(call.input ?? {}),
         ...tool.face?.(session, call.input),
       });
-      result = { ok: true, text: await new Invocation(host, tool, card, call).run() };
+      result = { ok: true, text: await new Invocation(host, tool, card, call, controls).run() };
     } catch (error) {
       result = { ok: false, text: this.#explain(chat.id, error) };
     }
-    host.ledger.guarded(() => card?.finish(result.ok, result.text));
+    host.ledger.guarded(() => {
+      card?.finish(result.ok, result.text);
+      // Its chat may have been waiting for others, or for a person.
+      if (controls?.signal.aborted && card?.current()) host.scheduler.wakeTurn(chat.id);
+    });
     return result;
   }
 
@@ -83,8 +92,9 @@ export class Pipeline implements HostTools {
     return "The host could not carry out this call. Its log says why.";
   }
 
-  #offeredTo(agent: Agent): HostTool[] {
-    return this.#tools.filter((tool) => tool.isOfferedTo?.(agent) ?? true);
+  #offeredTo(caller: Caller): HostTool[] {
+    if (caller === "outside") return this.#outsideTools;
+    return this.#tools.filter((tool) => tool.isOfferedTo?.(caller) ?? true);
   }
 }
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { assignmentOf, forgetAssignment } from "../host/delegation/assignments.ts";
+import { assignmentOf, forgetAssignment, isReply } from "../host/delegation/assignments.ts";
 import { handOff } from "../host/delegation/hand-off.ts";
 import { guardMessage } from "../host/delegation/limits.ts";
 import type { Host } from "../host/host.ts";
@@ -60,7 +60,7 @@ function planSend({ host, caller }: ToolContext, input: SendInput, id: ChatId): 
   return {
     guard() {
       const chat = host.ledger.chat(id);
-      refuseReadOnly(chat);
+      if (!chat.outside || !isReply(host, caller(), id)) refuseReadOnly(chat);
       refuseFullInbox(chat);
       if (steers && !chat.state.activeTurn) {
         throw invalid("cannotSteer: that chat has no turn running. Send it without steer.");
@@ -82,7 +82,8 @@ function planSend({ host, caller }: ToolContext, input: SendInput, id: ChatId): 
   };
 }
 
-function explainDelay({ held }: Chat, couldNotSteer: boolean): string | undefined {
+function explainDelay({ held, outside }: Chat, couldNotSteer: boolean): string | undefined {
+  if (outside) return "That agent runs outside Hostler, and reads the message when it next calls.";
   if (held) return "The user has stopped that chat, so the message waits until they resume it.";
   return couldNotSteer ? "Its agent cannot take the message in mid-turn, so it runs next." : undefined;
 }

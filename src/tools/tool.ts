@@ -29,8 +29,10 @@ export interface HostTool<Input = unknown> {
 export interface ToolContext {
   host: Host;
   card: ToolCard;
-  /** The calling chat as it is now. Throws once its turn has ended. */
+  /** The calling chat as it is now. Throws once its turn has ended, or it has given up on the call. */
   caller: () => Chat;
+  /** Aborts when it gives up on the call. */
+  signal?: AbortSignal;
 }
 
 export interface Plan {

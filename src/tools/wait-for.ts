@@ -7,13 +7,14 @@ import { followWait } from "./waiting.ts";
 
 const MAX_CHATS = 40;
 
+export const WAITING =
+  "Wait until chats have finished, and get each one's outcome and final text. A chat is finished when it is idle, " +
+  "has nothing queued, and the work that it delegated is finished. Returns early if a message comes for you.";
+
 export const waitFor = defineTool({
   name: "wait_for",
   title: "Wait for other chats",
-  description:
-    "Wait until chats have finished, and get each one's outcome and final text. A chat is finished when it is idle, " +
-    "has nothing queued, and the work that it delegated is finished. Returns early if a message comes for you. " +
-    "You need not wait: if you end your turn, a notice starts your next one.",
+  description: `${WAITING} You need not wait: if you end your turn, a notice starts your next one.`,
   input: z.strictObject({
     chats: z.array(target).min(1).max(MAX_CHATS),
     mode: z.enum(["all", "any"]).optional().describe("The default is all."),

@@ -15,18 +15,31 @@ const ADVICE: Record<WaitReport["reason"], string | undefined> = {
   turnEnded: "Your turn has ended.",
 };
 
+/** Ending its turn would bring an outside caller nothing. */
+const ADVICE_OUTSIDE: typeof ADVICE = {
+  finished: undefined,
+  timeout: "The work goes on. Wait again.",
+  message: "A message has come for you. Read it, then wait again.",
+  circle: "An unfinished chat is waiting for this call to end. Wait again.",
+  turnEnded: "The wait was cut off.",
+};
+
 export function waitAfter(input: HandOffInput, target: ChatId): Outcome["wait"] {
   return input.wait ? { targets: [target], mode: "all", timeoutMs: timeoutMs(input.timeoutSeconds) } : undefined;
 }
 
-export async function followWait({ host, caller }: ToolContext, { wait }: Outcome): Promise<JsonObject | undefined> {
+export async function followWait(
+  { host, caller, signal }: ToolContext,
+  { wait }: Outcome,
+): Promise<JsonObject | undefined> {
   if (!wait) return undefined;
-  const { reason, chats } = await host.waits.begin(caller(), wait);
+  const advice = caller().outside ? ADVICE_OUTSIDE : ADVICE;
+  const { reason, chats } = await host.waits.begin(caller(), wait, signal);
   const needsPerson = chats.some(({ phase }) => phase === "needsPerson");
   return largestThatFits(0, MAX_DATA_BYTES, (length) => {
     const isCut = chats.some(({ text = "" }) => text.length > length);
     const notes = [
-      ADVICE[reason],
+      advice[reason],
       needsPerson && "Only the user can let a chat that needs them go on.",
       isCut && "Text that ends in … is cut: get_session_context has the rest.",
     ];

@@ -4,8 +4,13 @@ import type { Assignment, Chat, Delivery } from "../../store/records.ts";
 import type { Host } from "../host.ts";
 import { isActive } from "./tasks.ts";
 
-/** The messages that will run without a person doing anything, in order. */
+/** The messages that will run without a person doing anything, in order. An outside caller's never run. */
 export function runnableMessages(host: Host, chat: Chat): Delivery[] {
+  return chat.outside ? [] : liveMessages(host, chat);
+}
+
+/** The messages that no hold, stop or pause keeps from the chat's agent. */
+export function liveMessages(host: Host, chat: Chat): Delivery[] {
   if (chat.held || (!chat.state.queuedMessages && !chat.state.steeringMessage)) return [];
   return host.store.inbox.of(chat.id).filter(({ cause }) => isActive(host, cause.task));
 }

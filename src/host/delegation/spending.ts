@@ -32,6 +32,7 @@ export function recordUsage(
 
 /** A cost that nobody reported is unknown, not zero. */
 export function noteUnpricedTurn(host: Host, chat: Chat, task: TaskId): void {
+  if (chat.outside) return; // its turns run no model
   host.ledger.transact(() => charge(host, chat, task, { ...NOTHING_SPENT, costUnknown: true }));
 }
 

@@ -73,8 +73,10 @@ export function reopenTask(host: Host, chat: Chat, cause: Cause): void {
 }
 
 export function refuseUnenforceableCost(host: Host, limits: Limits, agentId: AgentId): void {
+  // An agent that the host does not run, such as an outside caller, spends nothing of the task's.
+  if (limits.costUsd === undefined || !host.catalog.has(agentId)) return;
   const agent = host.catalog.agent(agentId);
-  if (limits.costUsd === undefined || agent.capabilities?.cost) return;
+  if (agent.capabilities?.cost) return;
   throw invalid(
     `${agent.displayName} reports no cost, so a cap of $${limits.costUsd} cannot be enforced on it. ` +
       "Use a cap on tokens, or an agent that reports its cost.",

@@ -9,7 +9,7 @@ import { runningTurn } from "../turns.ts";
 import { closeAssignment, unreportedWork } from "./assignments.ts";
 import { withdrawNotices } from "./notices.ts";
 import { type Outcome, outcomeOf, unfinishedPhase } from "./outcomes.ts";
-import { delegatedBy, isFinished, isLive, reachable, runnableMessages } from "./progress.ts";
+import { delegatedBy, isFinished, isLive, liveMessages, reachable } from "./progress.ts";
 
 export interface WaitRequest {
   targets: ChatId[];
@@ -59,7 +59,8 @@ export class Waits {
     );
   }
 
-  begin(caller: Chat, request: WaitRequest): Promise<WaitReport> {
+  /** A wait that `signal` ends reports nothing, so the notices still come. */
+  begin(caller: Chat, request: WaitRequest, signal?: AbortSignal): Promise<WaitReport> {
     const host = this.#host;
     const { turn, cause } = runningTurn(caller);
     const report = deferred<WaitReport>();
@@ -72,6 +73,7 @@ export class Waits {
       host.ledger.guarded(() => host.ledger.transact(() => this.#end(wait, "timeout")));
     });
     this.#open.add(wait);
+    signal?.addEventListener("abort", () => this.#abandon(wait));
     host.ledger.transact(() => {
       host.scheduler.wake(caller.id);
       host.scheduler.wakeTask(cause.task); // its slot is free now
@@ -91,11 +93,11 @@ export class Waits {
 
   withdraw(chat: ChatId): void {
     this.#heard.delete(chat);
-    for (const wait of this.#open) {
-      if (wait.caller !== chat) continue;
-      this.#open.delete(wait);
-      wait.end({ reason: "turnEnded", chats: [] });
-    }
+    for (const wait of this.#open) if (wait.caller === chat) this.#abandon(wait);
+  }
+
+  #abandon(wait: Wait): void {
+    if (this.#open.delete(wait)) wait.end({ reason: "turnEnded", chats: [] });
   }
 
   #reasonToEnd({ targets, mode }: Wait, caller: Chat): WaitReport["reason"] | undefined {
@@ -110,7 +112,7 @@ export class Waits {
 
   #hearNewMessages(caller: Chat): boolean {
     const heard = this.#heard.get(caller.id) ?? new Set();
-    const ids = runnableMessages(this.#host, caller).flatMap(({ id, notice }) => (notice || heard.has(id) ? [] : [id]));
+    const ids = liveMessages(this.#host, caller).flatMap(({ id, notice }) => (notice || heard.has(id) ? [] : [id]));
     // After the commit, so that every parallel wait of the turn hears them.
     if (ids.length > 0) this.#host.ledger.afterCommit(() => this.#heard.set(caller.id, new Set([...heard, ...ids])));
     return ids.length > 0;

@@ -27,7 +27,7 @@ export function applyChatAction(host: Host, chat: Chat, action: ClientChatAction
     case "chat/turnStarted":
       return startTurn(host, chat, action, from);
     case "chat/turnCancelled":
-      refuseReadOnly(chat);
+      if (!chat.outside) refuseReadOnly(chat);
       if (chat.state.activeTurn?.id !== action.turnId) throw invalid(`Turn ${action.turnId} is not running.`);
       hold(host, chat.id);
       ledger.afterCommit(() => host.runners.stopSubagents(chat.id));
@@ -84,6 +84,7 @@ function startTurn(host: Host, chat: Chat, action: ActionOf<"chat/turnStarted">,
   if (host.store.turns.ordinalOf(chat.id, turnId) !== undefined) {
     throw invalid(`${ALREADY_RECEIVED}: turn ${turnId} runs only once.`);
   }
+  refuseReadOnly(chat);
   const turn = { turnId, startedAt, origin };
   if (queuedMessageId === undefined) return deliverFromPerson(host, chat, client, { message }, { turn });
 

@@ -10,7 +10,7 @@ import type { Host } from "../host.ts";
 import { listSession } from "../labels.ts";
 import { asChosen, configValues } from "../session-config.ts";
 import { createSession } from "../sessions.ts";
-import { chatAt, isDefaultChat, sessionAt } from "../targets.ts";
+import { chatAt, isDefaultChat, refuseOutside, sessionAt } from "../targets.ts";
 import type { Client } from "./dispatch.ts";
 import { deliverFromPerson, withResolvedModel } from "./person-message.ts";
 import { attachClient } from "./session-actions.ts";
@@ -35,6 +35,7 @@ export async function createSessionFor(host: Host, client: Client, params: Param
 export async function createChatFor(host: Host, client: Client, params: Params<"createChat">): Promise<void> {
   const { channel, chat: uri, source, initialMessage, workingDirectories = [] } = params;
   const { defaultChat, cwd } = sessionAt(host, channel);
+  refuseOutside(host.ledger.chat(defaultChat));
   if (workingDirectories.some((folder) => existingFolder(folder) !== cwd)) {
     throw invalid("A chat works in its session's folder.");
   }

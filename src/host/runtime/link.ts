@@ -13,7 +13,7 @@ import { within } from "../clock.ts";
 import type { Inventory } from "../customizations/inventory.ts";
 import { noteUnpricedTurn, recordUsage } from "../delegation/spending.ts";
 import { isTrusted } from "../folders.ts";
-import type { Host } from "../host.ts";
+import type { CallControls, Host } from "../host.ts";
 import { sessionOf } from "../targets.ts";
 import { TURN_ENDED } from "../turns.ts";
 import { Background } from "./background.ts";
@@ -60,7 +60,7 @@ export class Link {
     const agent = host.catalog.agent(session.agent);
     const start = agent.capabilities?.resume ? chat.conversation : { kind: "new" as const };
     const tools = host.tools.definitions(agent);
-    const callTool = (call: HostToolCall) => this.#callTool(call);
+    const callTool = (call: HostToolCall, controls?: CallControls) => this.#callTool(call, controls);
     const { revoke, ...credential } = host.options.issueCredential({ tools, callTool });
     this.agent = session.agent;
     this.#host = host;
@@ -207,11 +207,11 @@ export class Link {
     if (run.isSent) run.started.resolve();
   }
 
-  async #callTool(call: HostToolCall): Promise<HostToolResult> {
+  async #callTool(call: HostToolCall, controls?: CallControls): Promise<HostToolResult> {
     const run = this.#liveRun();
     if (!run) return { ok: false, text: TURN_ENDED };
     run.writer.hasOutput = true;
-    const result = await this.#host.tools.call(this.#chatId, call);
+    const result = await this.#host.tools.call(this.#chatId, call, controls);
     this.#heardFrom(run); // the time that the host took was not the runtime's silence
     return result;
   }

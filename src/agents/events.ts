@@ -1,4 +1,5 @@
 // The neutral events that every adapter turns its runtime's output into.
+import type { TextEdit } from "../protocol/extensions.ts";
 
 export type AgentEvent = {
   /** The runtime's id for the event, where it has one. The host drops a repeat. */
@@ -61,6 +62,8 @@ export interface ToolUse {
   title: string;
   input: unknown;
   effect: ToolEffect;
+  /** For a person to see as a diff. */
+  edits?: TextEdit[];
   subagentId?: string;
 }
 

@@ -1,6 +1,8 @@
 // The public library, `hostler/client`.
 export { type Client, connect, type ConnectionStatus, type ConnectOptions } from "./client.ts";
 export { ConnectionError, RejectionError } from "./errors.ts";
+export { counted, formatAge, formatCost, formatTokens } from "./format.ts";
+export { newId } from "./new-id.ts";
 export { createSession, listSessions, type OpenSession } from "./sessions.ts";
 export type { SubscribeOptions, Subscription } from "./subscription.ts";
 export { cancelTurn, prompt, type PromptOptions, queueMessage, startTurn, turnsOf, userMessage } from "./turns.ts";
@@ -14,7 +16,7 @@ export {
   type FileFacts,
   MORE_KEY,
 } from "../protocol/changesets.ts";
-export { ErrorCode, ProtocolError } from "../protocol/errors.ts";
+export { ErrorCode, messageOf, ProtocolError } from "../protocol/errors.ts";
 export { Choice, DEFAULT_LIMITS, EFFORT_KEY, Meta, PERMISSION_LEVELS } from "../protocol/extensions.ts";
 export { chatUri, ROOT_CHANNEL, sessionUri } from "../protocol/identity.ts";
 export {
@@ -24,7 +26,7 @@ export {
   isResumable,
   reduce,
 } from "../protocol/reducers/index.ts";
-export { ACTIVITY_MASK, Status } from "../protocol/state.ts";
+export { ACTIVITY_MASK, activityOf, hasFlag, Status } from "../protocol/state.ts";
 export { plainText, replyText, taskOf, turnError } from "../protocol/turns.ts";
 
 export type { ClientAction } from "../protocol/schemas/index.ts";
@@ -53,6 +55,7 @@ export type {
   TaskChat,
   TaskInfo,
   TaskTerms,
+  TextEdit,
 } from "../protocol/extensions.ts";
 export type {
   ChatSource,

@@ -1,4 +1,5 @@
 import type { ToolCallAction } from "../protocol/actions.ts";
+import { Meta, type TextEdit } from "../protocol/extensions.ts";
 import type { ChatId } from "../protocol/identity.ts";
 import type {
   Confirmed,
@@ -21,6 +22,7 @@ export interface CardFace {
   name: string;
   title: string;
   input: string;
+  edits?: TextEdit[];
   /** The client that is to run it. It cannot be set later. */
   contributor?: Contributor;
   _meta?: JsonObject;
@@ -124,7 +126,10 @@ export class ToolCard {
   }
 
   #invocation(invocationMessage: Text) {
-    return { invocationMessage, toolInput: inlineOrStored(this.#host, this.#chat.sessionId, this.#face.input) };
+    const { input, edits, _meta } = this.#face;
+    const compact = (text: string) => inlineOrStored(this.#host, this.#chat.sessionId, text);
+    const withEdits = edits?.length ? { _meta: { ..._meta, [Meta.edits]: compact(JSON.stringify(edits)) } } : {};
+    return { invocationMessage, toolInput: compact(input), ...withEdits };
   }
 
   #apply(from: ToolCall["status"][], step: () => Step): void {

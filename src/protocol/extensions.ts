@@ -41,6 +41,8 @@ export const Meta = {
   savedWork: "hostler.savedWork",
   /** On a turn's usage: its cost in US dollars. Absent when unknown. */
   costUsd: "hostler.costUsd",
+  /** On a tool call that changes files: its `TextEdit`s as JSON text, or a reference to that. */
+  edits: "hostler.edits",
 } as const;
 
 export type Sender =
@@ -49,6 +51,13 @@ export type Sender =
   | { kind: "host" }
   /** The agent began the turn by itself. */
   | { kind: "runtime" };
+
+/** Text that a tool call replaces, somewhere in a file. `before` is empty when it writes the whole file. */
+export interface TextEdit {
+  path: string;
+  before: string;
+  after: string;
+}
 
 export interface CauseInfo {
   task: string;

@@ -2,7 +2,7 @@
 import { existsSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { Choice, PERMISSION_LEVELS, replyText } from "../../src/client/index.ts";
+import { Choice, Meta, PERMISSION_LEVELS, replyText } from "../../src/client/index.ts";
 import type { Profile } from "../support/agents/index.ts";
 import { onEveryAgent, rigForTest, unique } from "../support/conformance.ts";
 import { toolCalls, writeFile, type TestChat } from "../support/host/index.ts";
@@ -52,6 +52,22 @@ onEveryAgent((test) => {
   test("allows, asks or refuses a write, a command and an outside write by level", async ({ agent, rig, chat }) => {
     for (const { id } of agent.models) {
       expect(await attemptAtEveryLevel(agent, rig, chat, id), id).toEqual(promised);
+    }
+  });
+
+  test("shows a write as an edit, whether or not it asks", async ({ agent, chat }) => {
+    for (const level of ["ask", "full"] as const) {
+      await chat.setLevel(level);
+      const name = unique("shown");
+      const prompt = script(agent.write(join(chat.folder, name), "one\ntwo\n"), { say: "Done." });
+
+      const { turn, asked } = await chat.sendAnswering(prompt, {}, () => Choice.allowOnce);
+
+      const calls = [...asked, ...toolCalls(turn)];
+      const edits = [{ path: expect.stringContaining(name), before: "", after: "one\ntwo\n" }];
+      expect(calls.map(({ _meta }) => JSON.parse(_meta?.[Meta.edits] ?? "null"))).toEqual(
+        level === "ask" ? [edits, edits] : [edits],
+      );
     }
   });
 

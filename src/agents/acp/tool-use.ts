@@ -1,8 +1,11 @@
 // What an ACP tool call is called, and what it would do.
 import type { ToolCallUpdate } from "@agentclientprotocol/sdk";
 import * as z from "zod";
+import type { TextEdit } from "../../protocol/extensions.ts";
+import { textField } from "../../protocol/json.ts";
 import type { HostToolDefinition } from "../agent.ts";
 import type { ToolEffect, ToolUse } from "../events.ts";
+import { editsOfPatch } from "../patch-edits.ts";
 
 /** The name of the MCP server that holds the host tools. */
 export const HOST_SERVER = "hostler";
@@ -26,7 +29,9 @@ export function isHostTool(call: ToolCallUpdate, tools: HostToolDefinition[]): b
 export function toolUseOf(call: ToolCallUpdate): ToolUse {
   const name = call.name ?? call.kind ?? "tool";
   const effect = effectOf(call);
-  return { id: call.toolCallId, name, title: titleOf(call, effect) ?? name, input: call.rawInput ?? {}, effect };
+  const title = titleOf(call, effect) ?? name;
+  const edits = call.kind === "edit" ? editsOf(call) : undefined;
+  return { id: call.toolCallId, name, title, input: call.rawInput ?? {}, effect, edits };
 }
 
 export function outputOf({ content, rawOutput }: ToolCallUpdate): string {
@@ -61,6 +66,22 @@ function effectOf(call: ToolCallUpdate): ToolEffect {
   }
 }
 
+/** An agent may send its diff only once the call has ended. Until then, the usual names of an edit's input stand in. */
+function editsOf(call: ToolCallUpdate): TextEdit[] {
+  const diffs = diffsOf(call);
+  if (diffs.length > 0)
+    return diffs.map(({ path, oldText, newText }) => ({ path, before: oldText ?? "", after: newText }));
+  const field = (name: string) => textField(call.rawInput, name);
+  const edit = {
+    path: pathsOf(call)[0] ?? "",
+    before: field("oldString"),
+    after: field("newString") || field("content"),
+  };
+  return edit.before || edit.after ? [edit] : editsOfPatch(field("patchText"));
+}
+
+const diffsOf = ({ content }: ToolCallUpdate) => (content ?? []).filter((item) => item.type === "diff");
+
 function titleOf(call: ToolCallUpdate, effect: ToolEffect): string | undefined {
   if (effect.kind === "command") return `Run ${effect.command}`;
   const paths = pathsOf(call).join(", ");
@@ -69,9 +90,9 @@ function titleOf(call: ToolCallUpdate, effect: ToolEffect): string | undefined {
   return call.title || undefined;
 }
 
-function pathsOf({ locations, content }: ToolCallUpdate): string[] {
-  const diffs = (content ?? []).filter((item) => item.type === "diff");
-  return [...new Set([...(locations ?? []), ...diffs].map(({ path }) => path))].filter((path) => path !== "");
+function pathsOf(call: ToolCallUpdate): string[] {
+  const paths = [...(call.locations ?? []), ...diffsOf(call)].map(({ path }) => path);
+  return [...new Set(paths)].filter((path) => path !== "");
 }
 
 function wordsOf(text: string): string {

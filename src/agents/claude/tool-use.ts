@@ -1,5 +1,6 @@
 // The title and the effect of each of Claude's own tools.
 import { isAbsolute, relative, sep } from "node:path";
+import type { TextEdit } from "../../protocol/extensions.ts";
 import { fieldsOf, textField } from "../../protocol/json.ts";
 import type { ToolEffect, ToolUse } from "../events.ts";
 
@@ -30,7 +31,14 @@ export type ToolCall = Pick<ToolUse, "id" | "name" | "input" | "subagentId">;
 
 export function describeTool(call: ToolCall, cwd: string): ToolUse {
   const [title, effect] = titleAndEffect(call.name, fieldsOf(call.input), cwd);
-  return { ...call, title: title.trim(), effect };
+  return { ...call, title: title.trim(), effect, edits: editsOf(call, cwd) };
+}
+
+function editsOf({ name, input }: ToolCall, cwd: string): TextEdit[] | undefined {
+  const path = shortPath(textField(input, "file_path"), cwd);
+  if (name === "Write") return [{ path, before: "", after: textField(input, "content") }];
+  if (name !== "Edit") return undefined;
+  return [{ path, before: textField(input, "old_string"), after: textField(input, "new_string") }];
 }
 
 function titleAndEffect(name: string, input: Record<string, unknown>, cwd: string): [string, ToolEffect] {

@@ -1,6 +1,8 @@
 // Codex describes a call twice: to the hook before it runs, and as an item of the turn.
 import { relative, resolve } from "node:path";
+import type { TextEdit } from "../../protocol/extensions.ts";
 import type { ToolUse } from "../events.ts";
+import { editsOfHunks, editsOfPatch } from "../patch-edits.ts";
 import { onlyReads } from "./reading-command.ts";
 import type { HookInput, ToolItem } from "./wire.ts";
 
@@ -12,7 +14,7 @@ export function useOfHook({ tool_use_id: id, tool_name: name, tool_input: input,
   if (name === "Bash") return commandUse(id, text);
   if (name !== "apply_patch") return mcpUse(id, name, input);
   const paths = [...text.matchAll(PATCHED_PATH)].map(([, path = ""]) => path.trimEnd());
-  return patchUse(id, paths, text, cwd);
+  return { ...patchUse(id, paths, text, cwd), edits: editsOfPatch(text) };
 }
 
 export function useOfItem(item: ToolItem, cwd: string): ToolUse {
@@ -22,7 +24,7 @@ export function useOfItem(item: ToolItem, cwd: string): ToolUse {
       return commandUse(id, item.command);
     case "fileChange": {
       const paths = item.changes.flatMap(({ path, kind }) => (kind.move_path ? [path, kind.move_path] : path));
-      return patchUse(id, paths, diffOf(item), cwd);
+      return { ...patchUse(id, paths, diffOf(item), cwd), edits: editsOf(item) };
     }
     case "mcpToolCall":
       return mcpUse(id, `mcp__${item.server}__${item.tool}`, item.arguments);
@@ -84,6 +86,14 @@ function patchUse(id: string, paths: string[], patch: string, cwd: string): Tool
 
 function mcpUse(id: string, name: string, input: unknown): ToolUse {
   return { id, name, title: `Use ${name.split("__").slice(1).join(": ")}`, input, effect: { kind: "other" } };
+}
+
+/** The `diff` of an added or deleted file is its whole text. */
+function editsOf({ changes }: ToolItem & { type: "fileChange" }): TextEdit[] {
+  return changes.flatMap(({ path, diff, kind }) => {
+    if (kind.type === "add") return { path, before: "", after: diff };
+    return kind.type === "delete" ? { path, before: diff, after: "" } : editsOfHunks(path, diff);
+  });
 }
 
 function diffOf({ changes }: ToolItem & { type: "fileChange" }): string {

@@ -120,7 +120,7 @@ export type ToolItem = { id: string } & (
   | {
       type: "fileChange";
       status: string;
-      changes: { path: string; diff: string; kind: { move_path?: string | null } }[];
+      changes: { path: string; diff: string; kind: { type: string; move_path?: string | null } }[];
     }
   | {
       type: "mcpToolCall";

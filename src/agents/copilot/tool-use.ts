@@ -1,8 +1,9 @@
 // What each of the runtime's own tools does. Which of them a chat has depends on its model and platform.
 import { textField } from "../../protocol/json.ts";
 import type { ToolUse } from "../events.ts";
+import { editsOfPatch } from "../patch-edits.ts";
 
-type Description = Pick<ToolUse, "title" | "effect">;
+type Description = Pick<ToolUse, "title" | "effect" | "edits">;
 
 /** Tools that read, or change only the runtime's own state: a title, and the argument that completes it. */
 const READING_TOOLS = new Map<string, [title: string, argument?: string]>([
@@ -47,13 +48,16 @@ function describe(name: string, input: unknown): Description {
       return { title: titled("Run", command), effect: { kind: "command", command } };
     }
     case "create":
-      return writing("Create", [textField(input, "path")]);
+      return replacing("Create", input);
     case "edit":
-      return writing("Edit", [textField(input, "path")]);
+      return replacing("Edit", input);
     case "str_replace_editor":
       return describe(textField(input, "command") === "view" ? "view" : "edit", input);
-    case "apply_patch":
-      return writing("Edit", patchedPaths(input));
+    case "apply_patch": {
+      const patch = patchOf(input);
+      const paths = [...patch.matchAll(PATCHED_PATH)].map(([, path = ""]) => path.trim());
+      return { ...writing("Edit", paths), edits: editsOfPatch(patch) };
+    }
     case "web_fetch":
       return { title: titled("Fetch", textField(input, "url")), effect: { kind: "network" } };
     case "web_search":
@@ -67,10 +71,15 @@ function writing(verb: string, paths: string[]): Description {
   return { title: titled(verb, paths.join(", ")), effect: { kind: "write", paths: paths.filter(Boolean) } };
 }
 
+function replacing(verb: string, input: unknown): Description {
+  const path = textField(input, "path");
+  const after = textField(input, "file_text") || textField(input, "new_str");
+  return { ...writing(verb, [path]), edits: [{ path, before: textField(input, "old_str"), after }] };
+}
+
 /** The patch is the whole input, or one of its members on an API that has no freeform tools. */
-function patchedPaths(input: unknown): string[] {
-  const patch = typeof input === "string" ? input : `${textField(input, "input")}\n${textField(input, "patch")}`;
-  return [...patch.matchAll(PATCHED_PATH)].map(([, path = ""]) => path.trim());
+function patchOf(input: unknown): string {
+  return typeof input === "string" ? input : `${textField(input, "input")}\n${textField(input, "patch")}`;
 }
 
 const titled = (verb: string, subject: string): string => `${verb} ${subject.split("\n", 1)[0]}`.trim();

@@ -173,7 +173,7 @@ export class ReplyWriter {
 }
 
 /** VS Code shows a call marked `terminal` as a command line, and takes its input to be the command. */
-function faceOf({ id, name, title, input, effect }: ToolUse): CardFace {
+function faceOf({ id, name, title, input, effect, edits }: ToolUse): CardFace {
   if (effect.kind === "command") return { id, name, title, input: effect.command, _meta: { toolKind: "terminal" } };
-  return { id, name, title, input: typeof input === "string" ? input : JSON.stringify(input ?? {}) };
+  return { id, name, title, edits, input: typeof input === "string" ? input : JSON.stringify(input ?? {}) };
 }

@@ -6,6 +6,7 @@ import type { ChatId } from "../protocol/identity.ts";
 import type { Chat, Delivery } from "../store/records.ts";
 import { takeUp } from "./delegation/assignments.ts";
 import { joinTask } from "./delegation/tasks.ts";
+import { noteSteer } from "./delegation/timeline.ts";
 import type { Host } from "./host.ts";
 import { listSession } from "./labels.ts";
 import { refuseReadOnly } from "./targets.ts";
@@ -94,6 +95,7 @@ export function absorb(host: Host, delivery: Delivery): void {
   const { sender, message } = delivery;
   consume(host, delivery);
   takeUp(host, delivery);
+  noteSteer(host, delivery);
   const who = sender.kind === "chat" ? `[a ${sender.agent} chat](${sender.link})` : "the user";
   remark(host, delivery.chatId, `Steered by ${who}: ${message.text}`);
   host.scheduler.wake(delivery.chatId, delivery.cause.task);

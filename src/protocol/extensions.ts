@@ -156,6 +156,29 @@ export interface TaskInfo {
   chats: TaskChat[];
 }
 
+export interface TaskSummary {
+  id: string;
+  startedAt?: string;
+  /** The first line of the person's message. */
+  title: string;
+  /** How many have taken part. */
+  chats: number;
+}
+
+/** A `message` starts a turn, a `steer` joins one, and an `ending` ends the turn that `sender` started. */
+export interface TaskEvent {
+  kind: "message" | "steer" | "queued" | "ending";
+  /** Absent while it is queued. */
+  at?: string;
+  sender: { kind: Sender["kind"]; chat?: string };
+  /** The chat that got the message, or whose turn ended. */
+  chat: string;
+  /** The start of the message. For an ending, of the error or else the agent's last words. */
+  text: string;
+  /** Of an ending. */
+  phase?: ChatPhase;
+}
+
 export interface AgentStatus {
   provider: string;
   displayName: string;

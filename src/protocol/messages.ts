@@ -5,6 +5,7 @@ import type { AccessRequests } from "./requests/access.ts";
 import type { ChangeRequests } from "./requests/changes.ts";
 import type { CustomizationRequests } from "./requests/customizations.ts";
 import type { ResourceRequests } from "./requests/resources.ts";
+import type { TaskHistoryRequests } from "./requests/tasks.ts";
 import type { TerminalRequests } from "./requests/terminals.ts";
 import type {
   ActiveClient,
@@ -27,7 +28,13 @@ export type Empty = Record<never, never>;
 
 /** Each method's params, less `channel`, and its result. */
 export interface Requests
-  extends AccessRequests, ResourceRequests, TerminalRequests, ChangeRequests, CustomizationRequests {
+  extends
+    AccessRequests,
+    ResourceRequests,
+    TaskHistoryRequests,
+    TerminalRequests,
+    ChangeRequests,
+    CustomizationRequests {
   initialize: {
     params: {
       protocolVersions: string[];
@@ -99,7 +106,8 @@ export interface Requests
   "x-hostler/resumeInbox": { params: { target: string }; result: null };
   /** Here and below, `target` is a task's id, or a session or chat, meaning the latest task that it took part in. */
   "x-hostler/task": { params: { target: string }; result: TaskInfo };
-  "x-hostler/stopTask": { params: { target: string }; result: TaskInfo };
+  /** With `branch`, stops only that chat and those that it brought into the task. */
+  "x-hostler/stopTask": { params: { target: string; branch?: string }; result: TaskInfo };
   /** With no terms at all, doubles the limit that was reached. */
   "x-hostler/extendTask": {
     params: { target: string; limits?: Partial<Limits>; allowDelegation?: boolean; grantLevel?: PermissionLevel };

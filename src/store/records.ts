@@ -193,4 +193,6 @@ export interface Assignment {
   /** The turn of `to` that took the message up. Absent while it is queued. */
   ordinal?: number;
   toldOfNeed?: boolean;
+  /** A person stopped it, so it counts as cancelled however its last turn ended. */
+  isStopped?: boolean;
 }

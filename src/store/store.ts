@@ -8,6 +8,7 @@ import { InboxTable } from "./inbox.ts";
 import { ReceiptTable } from "./receipts.ts";
 import { SessionTable } from "./sessions.ts";
 import { SiteTable } from "./sites.ts";
+import { TaskTurnTable } from "./task-turns.ts";
 import { TaskTable } from "./tasks.ts";
 import { TurnTable } from "./turns.ts";
 
@@ -24,6 +25,7 @@ export function openStore(database: Database) {
     documents: <Document>(kind: string) => new DocumentTable<Document>(database, kind),
     sites: new SiteTable(database),
     tasks: new TaskTable(database),
+    taskTurns: new TaskTurnTable(database),
     assignments: new AssignmentTable(database),
   };
 }

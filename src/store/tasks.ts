@@ -1,4 +1,4 @@
-import type { ChatId, TaskId } from "../protocol/identity.ts";
+import type { ChatId, SessionId, TaskId } from "../protocol/identity.ts";
 import type { Task, TaskMember } from "./records.ts";
 import { Table } from "./table.ts";
 
@@ -15,6 +15,14 @@ export class TaskTable extends Table {
   withIdPrefix(prefix: string, limit: number): Task[] {
     const sql = "SELECT record FROM tasks WHERE id >= ?1 AND id < ?1 || char(1114111) LIMIT ?2";
     return this.database.records(sql, prefix, limit);
+  }
+
+  /** Those that a session's chats are in, newest first. */
+  ofSession(session: SessionId, limit: number, offset: number): Task[] {
+    const sql = `SELECT record FROM tasks WHERE id IN
+      (SELECT task_id FROM task_members JOIN chats ON chats.id = chat_id WHERE session_id = ?)
+      ORDER BY rowid DESC LIMIT ? OFFSET ?`;
+    return this.database.records(sql, session, limit, offset);
   }
 
   /** In the order in which they joined. */

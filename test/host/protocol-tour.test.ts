@@ -151,6 +151,8 @@ async function tourSession(wire: Wire, { session, chat, turnId, folder }): Promi
   expect(await wire.result("x-hostler/resolveTarget", task)).toMatchObject({ session, chat });
   expect(await wire.result("x-hostler/task", task)).toMatchObject({ state: "active" });
   expect((await wire.result("x-hostler/extendTask", { ...task, limits: { depth: 5 } })).limits.depth).toBe(5);
+  expect((await wire.result("x-hostler/tasks", task)).tasks[0]).toMatchObject({ chats: 1 });
+  expect((await wire.result("x-hostler/timeline", task)).events[0]).toMatchObject({ kind: "message", chat });
   expect(await wire.result("x-hostler/stopTask", task)).toMatchObject({ state: "stopped" });
   await wire.result("x-hostler/resumeInbox", task);
 

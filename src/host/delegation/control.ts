@@ -1,7 +1,7 @@
 // Stopping delegated work, and letting it go on past a limit.
 import { invalid } from "../../protocol/errors.ts";
 import type { Limits, TaskTerms } from "../../protocol/extensions.ts";
-import type { TaskId } from "../../protocol/identity.ts";
+import type { ChatId, TaskId } from "../../protocol/identity.ts";
 import { isResumable } from "../../protocol/reducers/index.ts";
 import { turnError } from "../../protocol/turns.ts";
 import type { Cause, Chat, Task } from "../../store/records.ts";
@@ -12,6 +12,7 @@ import { cancelTurn, resumeTurn } from "../turns.ts";
 import { assignmentOf, closeAssignment, unreportedWork } from "./assignments.ts";
 import { OVER_LIMIT, pauseIfSpent, showLimit, stopSubagentsOf } from "./limits.ts";
 import { reportEnd, withdrawNotices } from "./notices.ts";
+import { reachable } from "./progress.ts";
 import { getTask, refuseUnenforceableCost, updateTask, withTerms } from "./tasks.ts";
 
 /** Cancels the task's turns and drops its queued messages. Nobody gets a notice. */
@@ -60,15 +61,37 @@ export function extendTask(host: Host, id: TaskId, terms: TaskTerms): void {
  * A task that a person began in one of them is not an agent's to cancel.
  */
 export function cancelBranch(host: Host, caller: Chat, target: Chat): Chat[] {
-  const { ledger, store } = host;
-  const branch = [target.id, ...store.chats.descendants(target)];
+  const branch = [target.id, ...host.store.chats.descendants(target)];
   const isDelegated = ({ path: [root] }: Cause) => !branch.some((id) => id === root);
+  for (const work of unreportedWork(host, "givenBy", caller.id)) {
+    if (branch.includes(work.to) && isDelegated(work.cause)) closeAssignment(host, work);
+  }
+  const stopped = callOff(host, branch, isDelegated);
+  for (const id of branch) withdrawNotices(host, caller.id, id);
+  return stopped;
+}
 
-  const calledOff = [
-    ...branch.flatMap((id) => unreportedWork(host, "givenBy", id)),
-    ...unreportedWork(host, "givenBy", caller.id).filter(({ to }) => branch.includes(to)),
-  ];
-  for (const work of calledOff.filter(({ cause }) => isDelegated(cause))) {
+/** A person stops one chat's part in a task, and that of all whom it brought in. Whoever gave them work is told. */
+export function stopBranch(host: Host, task: TaskId, top: ChatId): void {
+  const { assignments, tasks } = host.store;
+  if (!tasks.member(task, top)) throw invalid("That chat has no part in this task.");
+  const members = tasks.members(task);
+  const broughtInBy = (id: ChatId) => members.flatMap(({ chatId, broughtBy }) => (broughtBy === id ? [chatId] : []));
+  const branch = reachable(top, broughtInBy);
+  host.ledger.transact(() => {
+    for (const work of assignments.inTask(task)) {
+      if (branch.has(work.to)) assignments.save({ ...work, isStopped: true });
+    }
+    callOff(host, [...branch], (cause) => cause.task === task);
+    host.scheduler.wake(top, task);
+  });
+}
+
+/** Ends the turns, messages and errands of these chats that have such a cause. Returns those that had any to end. */
+function callOff(host: Host, branch: ChatId[], isMeant: (cause: Cause) => boolean): Chat[] {
+  const { ledger, store } = host;
+  const given = branch.flatMap((id) => unreportedWork(host, "givenBy", id));
+  for (const work of given.filter(({ cause }) => isMeant(cause))) {
     closeAssignment(host, work);
     // What the branch has sent to other chats, and has not run yet, is part of what it started.
     const queued = branch.includes(work.to) ? undefined : store.inbox.get(work.to, work.id);
@@ -77,15 +100,14 @@ export function cancelBranch(host: Host, caller: Chat, target: Chat): Chat[] {
 
   const stopped = branch.flatMap((id) => {
     const chat = ledger.chat(id);
-    const queued = store.inbox.of(id).filter(({ cause }) => isDelegated(cause));
+    const queued = store.inbox.of(id).filter(({ cause }) => isMeant(cause));
     for (const delivery of queued) {
       discard(host, delivery);
       const work = assignmentOf(host, delivery);
       if (work?.state === "open") reportEnd(host, work);
     }
-    withdrawNotices(host, caller.id, id);
     const isAtWork =
-      chat.latest && isDelegated(chat.latest.cause) && (chat.state.activeTurn ?? host.runners.expectsTurn(id));
+      chat.latest && isMeant(chat.latest.cause) && (chat.state.activeTurn ?? host.runners.expectsTurn(id));
     if (isAtWork) {
       cancelTurn(host, id);
       ledger.afterCommit(() => host.runners.stopSubagents(id));

@@ -1,6 +1,6 @@
 // How a chat's work stands, in the words that notices, waits and the task view share.
 import type { ChatPhase } from "../../protocol/extensions.ts";
-import { activityOf, Status, type Turn } from "../../protocol/state.ts";
+import { activityOf, type ErrorInfo, Status, type Turn } from "../../protocol/state.ts";
 import { turnError } from "../../protocol/turns.ts";
 import type { Assignment, Chat, TurnOrigin } from "../../store/records.ts";
 import type { Host } from "../host.ts";
@@ -24,7 +24,7 @@ export function outcomeOf(host: Host, chat: Chat, work?: Assignment): Outcome {
   const turns = work ? turnsOn(host, work) : [host.store.turns.last(chat.id)];
   const last = turns.pop();
   return {
-    phase: last ? phaseOfTurn(last) : work ? "cancelled" : "completed",
+    phase: last && !work?.isStopped ? phaseOfEnding(last.state, turnError(last)) : work ? "cancelled" : "completed",
     text: last ? finalText(last) : "",
     error: last && turnError(last)?.message,
     earlierFailures: turns.filter((turn) => turn?.state === "error").length,
@@ -40,9 +40,9 @@ export function unfinishedPhase(host: Host, chat: Chat): ChatPhase | undefined {
   return delegatedBy(host, chat.id).length > 0 ? "waiting" : undefined;
 }
 
-function phaseOfTurn(turn: Turn): ChatPhase {
-  if (turn.state !== "error") return turn.state === "complete" ? "completed" : "cancelled";
-  return turnError(turn)?.errorType === INTERRUPTED ? "interrupted" : "failed";
+export function phaseOfEnding(state: Turn["state"], error: ErrorInfo | undefined): ChatPhase {
+  if (state !== "error") return state === "complete" ? "completed" : "cancelled";
+  return error?.errorType === INTERRUPTED ? "interrupted" : "failed";
 }
 
 function turnsOn(host: Host, work: Assignment): (Turn | undefined)[] {

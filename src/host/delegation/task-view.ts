@@ -1,14 +1,19 @@
 // A task as a person sees it.
 import { ErrorCode, ProtocolError } from "../../protocol/errors.ts";
-import type { TaskChat, TaskInfo } from "../../protocol/extensions.ts";
-import type { TaskId } from "../../protocol/identity.ts";
-import type { Task, TaskMember } from "../../store/records.ts";
+import type { ChatPhase, TaskChat, TaskInfo } from "../../protocol/extensions.ts";
+import type { SessionId, TaskId } from "../../protocol/identity.ts";
+import type { ResultOf } from "../../protocol/messages.ts";
+import type { Chat, Task, TaskMember } from "../../store/records.ts";
+import type { TurnHead } from "../../store/task-turns.ts";
 import { timestamp } from "../clock.ts";
 import type { Host } from "../host.ts";
 import { resolveTarget, sessionOf, SHORTEST_PREFIX, titleOf } from "../targets.ts";
-import { outcomeOf, unfinishedPhase } from "./outcomes.ts";
+import { headline } from "../text.ts";
+import { phaseOfEnding, unfinishedPhase } from "./outcomes.ts";
 import { isLive, runnableMessages } from "./progress.ts";
 import { getTask } from "./tasks.ts";
+
+const TASKS_PER_PAGE = 50;
 
 /** Takes a task's id or the start of it, or else a session or chat, meaning the task of its latest turn. */
 export function resolveTask(host: Host, spelling: string): TaskId {
@@ -25,23 +30,49 @@ export function describeTask(host: Host, id: TaskId): TaskInfo {
   const task = getTask(host, id);
   const members = host.store.tasks.members(id);
   const { state, limits, used, spending, limitReached, startedAt = timestamp(host.clock) } = task;
-  const chats = members.map((member) => describeMember(host, member));
+  const chats = members.map((member) => describeMember(host, id, member));
   return { id, startedAt, state, quiet: isQuiet(host, task, members), limits, used, spending, limitReached, chats };
 }
 
-function describeMember(host: Host, { chatId, broughtBy, spending }: TaskMember): TaskChat {
+export function tasksOf(host: Host, session: SessionId, offset = 0): ResultOf<"x-hostler/tasks"> {
+  const { tasks, taskTurns } = host.store;
+  const found = tasks.ofSession(session, TASKS_PER_PAGE + 1, offset);
+  return {
+    tasks: found.slice(0, TASKS_PER_PAGE).map(({ id, root, startedAt }) => ({
+      id,
+      startedAt,
+      title: headline(taskTurns.first(id, root)?.text ?? ""),
+      chats: tasks.members(id).length,
+    })),
+    nextCursor: found.length > TASKS_PER_PAGE ? offset + TASKS_PER_PAGE : undefined,
+  };
+}
+
+function describeMember(host: Host, task: TaskId, { chatId, broughtBy, spending }: TaskMember): TaskChat {
   const chat = host.ledger.chat(chatId);
   const session = sessionOf(host, chat);
+  const last = host.store.taskTurns.last(task, chatId);
   return {
     chat: chat.uri,
     session: session.uri,
     parent: broughtBy && host.ledger.findChat(broughtBy)?.uri,
     agent: session.agent,
-    model: chat.model?.id,
+    model: chat.model?.id ?? (chat.state.activeTurn?.usage ?? last?.usage)?.model,
     title: titleOf(host, chat),
-    phase: unfinishedPhase(host, chat) ?? (chat.latest ? outcomeOf(host, chat).phase : "queued"),
+    phase: phaseIn(host, task, chat, last),
     spending,
   };
+}
+
+/** A chat that has gone on to another task keeps the phase in which it left this one. */
+function phaseIn(host: Host, task: TaskId, chat: Chat, last: TurnHead | undefined): ChatPhase {
+  const { assignments, inbox, taskTurns } = host.store;
+  const pending = [...inbox.of(chat.id), ...assignments.givenTo(chat.id), ...assignments.givenBy(chat.id)];
+  const isPending = pending.some(({ cause }) => cause.task === task);
+  const unfinished = (isPending || chat.latest?.cause.task === task) && unfinishedPhase(host, chat);
+  if (unfinished) return unfinished;
+  if (last?.state) return phaseOfEnding(last.state, taskTurns.error(last));
+  return isPending ? "queued" : "cancelled";
 }
 
 function isQuiet(host: Host, { id }: Task, members: TaskMember[]): boolean {

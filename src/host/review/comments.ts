@@ -1,16 +1,16 @@
-// Annotations as review comments. Their states and authors travel in `_meta`, in the form that VS Code reads and writes.
-import { fieldsOf } from "../../protocol/json.ts";
+// Annotations as the review comments that an agent reads and writes.
+import {
+  authorOf,
+  FEEDBACK_KEY,
+  feedbackOf,
+  REVIEWERS,
+  withCommentState,
+  withFeedback,
+} from "../../protocol/comments.ts";
 import type { Annotation, AnnotationEntry, AnnotationsAction } from "../../protocol/reducers/annotations.ts";
-import type { JsonObject, TextRange, WithMeta } from "../../protocol/state.ts";
+import type { TextRange } from "../../protocol/state.ts";
 import { plainText } from "../../protocol/turns.ts";
 import { clip } from "../text.ts";
-
-const FEEDBACK_KEY = "vscode.agentFeedback";
-/** The kinds of comment that a person did not write, and who did. */
-const REVIEWERS = new Map<unknown, string>([
-  ["codeReview", "agent"],
-  ["prReview", "prReviewer"],
-]);
 
 /** As editors count: from one. */
 export interface EditorRange {
@@ -57,7 +57,7 @@ export function agentComment(
 
 export function markResolved(comment: Annotation, resolved: boolean): AnnotationsAction {
   if (!feedbackOf(comment).state) return { type: "annotations/updated", annotationId: comment.id, resolved };
-  return withFeedback({ ...comment, resolved }, { state: resolved ? "resolved" : "submitted" });
+  return withCommentState(comment, resolved ? "resolved" : "submitted");
 }
 
 export function markRevealed(comment: Annotation): AnnotationsAction {
@@ -67,14 +67,10 @@ export function markRevealed(comment: Annotation): AnnotationsAction {
 /** The comment as a model reads it, with each text cut to `length`. */
 export function describeComment(comment: Annotation, length = Infinity) {
   const { kind } = feedbackOf(comment);
-  const [opening, ...replies] = comment.entries.map((entry, index) => {
-    const { author } = feedbackOf(entry);
-    const assumed = (index === 0 && REVIEWERS.get(kind)) || "user";
-    return {
-      author: typeof author === "string" ? clip(author, 12) : assumed,
-      text: clip(plainText(entry.text), length),
-    };
-  });
+  const [opening, ...replies] = comment.entries.map((entry) => ({
+    author: clip(authorOf(comment, entry), 12),
+    text: clip(plainText(entry.text), length),
+  }));
   return {
     id: comment.id,
     resourceUri: clip(comment.resource, Math.max(length, 200)),
@@ -93,11 +89,4 @@ function editorRange({ start, end }: TextRange): EditorRange {
     endLineNumber: end.line + 1,
     endColumn: end.character + 1,
   };
-}
-
-const feedbackOf = ({ _meta }: WithMeta): JsonObject => fieldsOf(_meta?.[FEEDBACK_KEY]);
-
-function withFeedback(comment: Annotation, changes: JsonObject): AnnotationsAction {
-  const _meta = { ...comment._meta, [FEEDBACK_KEY]: { ...feedbackOf(comment), ...changes } };
-  return { type: "annotations/set", annotation: { ...comment, _meta } };
 }

@@ -4,6 +4,7 @@ import { ACCESS_PARAMS } from "../requests/access.ts";
 import { CHANGE_PARAMS } from "../requests/changes.ts";
 import { CUSTOMIZATION_PARAMS } from "../requests/customizations.ts";
 import { RESOURCE_PARAMS } from "../requests/resources.ts";
+import { TASK_HISTORY_PARAMS } from "../requests/tasks.ts";
 import { TERMINAL_PARAMS } from "../requests/terminals.ts";
 import { onChannel, onRoot, type Params, type ParamSchemas } from "./params.ts";
 import { parseWith } from "./parse.ts";
@@ -33,6 +34,7 @@ const configQuery = () => ({
 const PARAMS: ParamSchemas<Method> = {
   ...ACCESS_PARAMS,
   ...RESOURCE_PARAMS,
+  ...TASK_HISTORY_PARAMS,
   ...TERMINAL_PARAMS,
   ...CHANGE_PARAMS,
   ...CUSTOMIZATION_PARAMS,
@@ -76,7 +78,7 @@ const PARAMS: ParamSchemas<Method> = {
   "x-hostler/trust": onRoot(() => ({ folder: uri(), trusted: flag().optional() })),
   "x-hostler/resumeInbox": onRoot(target),
   "x-hostler/task": onRoot(target),
-  "x-hostler/stopTask": onRoot(target),
+  "x-hostler/stopTask": onRoot(() => ({ ...target(), branch: uri().optional() })),
   "x-hostler/extendTask": onRoot(() => ({ ...target(), ...taskTerms().shape })),
 };
 

@@ -1,7 +1,7 @@
 // Hostler's own methods for its agents, its tasks and the host itself.
 import { agentIdOf } from "../../agents/agent-id.ts";
 import { selectionId } from "../../agents/models/resolve.ts";
-import { extendTask, stopTask } from "../../host/delegation/control.ts";
+import { extendTask, stopBranch, stopTask } from "../../host/delegation/control.ts";
 import { describeTask, resolveTask } from "../../host/delegation/task-view.ts";
 import { existingFolder, isTrusted, projectOf, setTrusted } from "../../host/folders.ts";
 import { release } from "../../host/inbox.ts";
@@ -40,9 +40,10 @@ export const CONTROL_HANDLERS: Handlers<ControlMethod> = {
     return null;
   },
   "x-hostler/task": ({ target }, { host }) => describeTask(host, resolveTask(host, target)),
-  "x-hostler/stopTask"({ target }, { host }) {
+  "x-hostler/stopTask"({ target, branch }, { host }) {
     const task = resolveTask(host, target);
-    stopTask(host, task);
+    if (branch === undefined) stopTask(host, task);
+    else stopBranch(host, task, resolveTarget(host, branch).id);
     return describeTask(host, task);
   },
   "x-hostler/extendTask"({ target, limits, allowDelegation, grantLevel }, { host }) {

@@ -8,6 +8,7 @@ import { CUSTOMIZATION_HANDLERS } from "./customizations.ts";
 import type { Context, Handlers } from "./handlers.ts";
 import { RESOURCE_HANDLERS } from "./resources.ts";
 import { SESSION_HANDLERS } from "./sessions.ts";
+import { TASK_HISTORY_HANDLERS } from "./tasks.ts";
 import { TERMINAL_HANDLERS } from "./terminals.ts";
 
 type Served = Exclude<Method, "initialize" | "reconnect" | "ping">;
@@ -15,6 +16,7 @@ type Served = Exclude<Method, "initialize" | "reconnect" | "ping">;
 const HANDLERS: Handlers<Served> = {
   ...SESSION_HANDLERS,
   ...RESOURCE_HANDLERS,
+  ...TASK_HISTORY_HANDLERS,
   ...TERMINAL_HANDLERS,
   ...CHANGE_HANDLERS,
   ...CUSTOMIZATION_HANDLERS,

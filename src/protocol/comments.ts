@@ -1,0 +1,40 @@
+// The states and authors of review comments. They travel in `_meta`, in the form that VS Code reads and writes.
+import { fieldsOf } from "./json.ts";
+import type { Annotation, AnnotationEntry, AnnotationsAction } from "./reducers/annotations.ts";
+import type { JsonObject, WithMeta } from "./state.ts";
+
+export const FEEDBACK_KEY = "vscode.agentFeedback";
+/** The kinds of comment that a person did not write, and who did. */
+export const REVIEWERS = new Map<unknown, string>([
+  ["codeReview", "agent"],
+  ["prReview", "prReviewer"],
+]);
+
+/** A `created` comment is hidden from the agent. An `accepted` one is ready to be sent to it. */
+export type CommentState = "created" | "accepted" | "submitted" | "resolved";
+
+export const feedbackOf = ({ _meta }: WithMeta): JsonObject => fieldsOf(_meta?.[FEEDBACK_KEY]);
+
+export function commentState(comment: Annotation): CommentState {
+  if (comment.resolved) return "resolved";
+  const { state } = feedbackOf(comment);
+  return state === "created" || state === "submitted" ? state : "accepted";
+}
+
+/** `user`, `agent`, or a name that another client gave. */
+export function authorOf(comment: Annotation, entry: AnnotationEntry): string {
+  const { author } = feedbackOf(entry);
+  if (typeof author === "string") return author;
+  return (entry === comment.entries[0] && REVIEWERS.get(feedbackOf(comment).kind)) || "user";
+}
+
+export function withFeedback(comment: Annotation, changes: JsonObject): AnnotationsAction {
+  const _meta = { ...comment._meta, [FEEDBACK_KEY]: { ...feedbackOf(comment), ...changes } };
+  return { type: "annotations/set", annotation: { ...comment, _meta } };
+}
+
+/** The action that stores the comment in that state. */
+export function withCommentState(comment: Annotation, state: CommentState): AnnotationsAction {
+  const { kind = "user", sessionResource = comment.origin.session } = feedbackOf(comment);
+  return withFeedback({ ...comment, resolved: state === "resolved" }, { kind, sessionResource, state });
+}

@@ -1,4 +1,4 @@
-import type { ChatPhase, TaskChat, TaskInfo } from "../client/index.ts";
+import { type ChatPhase, type TaskChat, type TaskInfo, type TaskNode, taskTree } from "../client/index.ts";
 import { counted, formatCost, formatTokens, shortId } from "./format.ts";
 import { alignColumns, oneLine, type Style } from "./output.ts";
 import { isOver } from "./task-watch.ts";
@@ -21,7 +21,7 @@ const PHASES: Record<ChatPhase, { label: string; style?: Style }> = {
 
 /** A row for each chat under the one that brought it in, then the totals. */
 export function drawTree(task: TaskInfo): Line[] {
-  const rows = arrange(task.chats);
+  const rows = arrange(taskTree(task));
   const [header = "", ...lines] = alignColumns([
     ["CHAT", "SESSION", "AGENT", "STATE", "TOKENS", "COST", "TITLE"],
     ...rows.map(({ branch, member: { chat, session, agent, phase, spending, title } }) => [
@@ -49,16 +49,10 @@ export function drawTree(task: TaskInfo): Line[] {
   ];
 }
 
-function arrange(members: TaskChat[]): { branch: string; member: TaskChat }[] {
-  // A parent joined before its child. One that has been deleted leaves its children at the top.
-  const parentOf = (member: TaskChat) =>
-    members.slice(0, members.indexOf(member)).find(({ chat }) => chat === member.parent);
-  const under = (parent: TaskChat | undefined, stem: string): { branch: string; member: TaskChat }[] =>
-    members
-      .filter((member) => parentOf(member) === parent)
-      .flatMap((member, index, siblings) => {
-        const [twig, rest] = !parent ? ["", ""] : index === siblings.length - 1 ? ["└─ ", "   "] : ["├─ ", "│  "];
-        return [{ branch: stem + twig, member }, ...under(member, stem + rest)];
-      });
-  return under(undefined, "");
+/** `stem` is absent at the top. */
+function arrange(nodes: TaskNode[], stem?: string): { branch: string; member: TaskChat }[] {
+  return nodes.flatMap(({ member, children }, index) => {
+    const [twig, rest] = stem === undefined ? ["", ""] : index === nodes.length - 1 ? ["└─ ", "   "] : ["├─ ", "│  "];
+    return [{ branch: (stem ?? "") + twig, member }, ...arrange(children, (stem ?? "") + rest)];
+  });
 }

@@ -29,6 +29,11 @@ export {
 export { ACTIVITY_MASK, activityOf, hasFlag, Status } from "../protocol/state.ts";
 export { plainText, replyText, taskOf, turnError } from "../protocol/turns.ts";
 
+export { type TaskNode, taskTree } from "./task-tree.ts";
+export { authorOf, type CommentState, commentState, withCommentState } from "../protocol/comments.ts";
+export type { Annotation, AnnotationEntry } from "../protocol/reducers/annotations.ts";
+export type { ChangesetFile, ChangesetState } from "../protocol/reducers/changeset.ts";
+export type { TerminalClaim, TerminalState } from "../protocol/reducers/terminal.ts";
 export type { ClientAction } from "../protocol/schemas/index.ts";
 export type {
   Action,
@@ -53,7 +58,9 @@ export type {
   Sender,
   Spending,
   TaskChat,
+  TaskEvent,
   TaskInfo,
+  TaskSummary,
   TaskTerms,
   TextEdit,
 } from "../protocol/extensions.ts";

@@ -1,53 +1,54 @@
 // The host tools over MCP (stateless streamable HTTP), for a caller that the server has already identified.
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { getRequestListener } from "@hono/node-server";
-import { createMcpHandler, McpServer, type ServerContext } from "@modelcontextprotocol/server";
-import packageJson from "../../package.json" with { type: "json" };
+import { createMcpHandler, type RequestId } from "@modelcontextprotocol/server";
 import type { ToolCaller } from "../host/host.ts";
 import { MEGABYTE } from "../protocol/sizes.ts";
+import { toolServer } from "./tool-server.ts";
 
 const MAX_BODY_BYTES = 4 * MEGABYTE;
-/** Clients give up on a call after 60 seconds without progress. */
-const PROGRESS_INTERVAL_MS = 20_000;
 
-export async function serveMcp(request: IncomingMessage, response: ServerResponse, caller: ToolCaller): Promise<void> {
-  const handler = createMcpHandler(() => toolServer(caller), {
-    responseMode: "sse",
-    maxRequestBodySize: MAX_BODY_BYTES,
-  });
-  const listener = getRequestListener((webRequest) => handler.fetch(webRequest), { overrideGlobalObjects: false });
-  await listener(request, response);
+interface OpenCall {
+  /** What the request presented, which is all that ties a caller's requests together. */
+  credential: string;
+  id: RequestId;
+  abort: AbortController;
 }
 
-function toolServer(caller: ToolCaller): McpServer {
-  const mcp = new McpServer({ name: "hostler", version: packageJson.version });
-  // Not `registerTool`, which validates the input: the host does that, in the same words for every agent.
-  mcp.server.registerCapabilities({ tools: {} });
-  mcp.server.setRequestHandler("tools/list", () => ({
-    tools: caller.tools.map((tool) => ({ ...tool, inputSchema: { ...tool.inputSchema, type: "object" as const } })),
-  }));
-  mcp.server.setRequestHandler("tools/call", async ({ params }, context) => {
-    const call = caller.callTool({ name: params.name, input: params.arguments ?? {} });
-    const result = await reportingProgress(call, context);
-    return { content: [{ type: "text", text: result.text }], isError: !result.ok };
-  });
-  return mcp;
-}
+export class McpEndpoint {
+  /** Before the 2026 protocol, a client cancels a call by another request, and may leave the call's own open. */
+  readonly #calls = new Set<OpenCall>();
 
-async function reportingProgress<Result>(work: Promise<Result>, { mcpReq }: ServerContext): Promise<Result> {
-  const progressToken = mcpReq._meta?.progressToken;
-  if (progressToken === undefined) return work;
+  async serve(request: IncomingMessage, response: ServerResponse, caller: ToolCaller): Promise<void> {
+    const credential = request.headers.authorization ?? request.url ?? "";
+    const abort = new AbortController();
+    response.once("close", () => abort.abort());
 
-  let progress = 0;
-  const timer = setInterval(() => {
-    mcpReq
-      .notify({ method: "notifications/progress", params: { progressToken, progress: ++progress } })
-      // The client has gone. The call goes on, and the host ends it with its turn.
-      .catch(() => clearInterval(timer));
-  }, PROGRESS_INTERVAL_MS);
-  try {
-    return await work;
-  } finally {
-    clearInterval(timer);
+    const createServer = () => {
+      const mcp = toolServer({
+        listTools: async () => caller.tools,
+        callTool: (call, { id, onProgress }) => {
+          const open = { credential, id, abort };
+          this.#calls.add(open);
+          return caller.callTool(call, { signal: abort.signal, onProgress }).finally(() => this.#calls.delete(open));
+        },
+      });
+      mcp.server.setNotificationHandler("notifications/cancelled", ({ params }) =>
+        this.#cancel(credential, params.requestId),
+      );
+      return mcp;
+    };
+    const handler = createMcpHandler(createServer, { responseMode: "sse", maxRequestBodySize: MAX_BODY_BYTES });
+    const listener = getRequestListener((webRequest) => handler.fetch(webRequest), { overrideGlobalObjects: false });
+    await listener(request, response);
+  }
+
+  /** Two clients with one token number their calls alike. Then it is not known which is meant, and both go on. */
+  #cancel(credential: string, id: RequestId | undefined): void {
+    const [call, other] = [...this.#calls].filter((open) => open.credential === credential && open.id === id);
+    if (!other) call?.abort.abort();
   }
 }
+
+export const serveMcp = (request: IncomingMessage, response: ServerResponse, caller: ToolCaller) =>
+  new McpEndpoint().serve(request, response, caller);

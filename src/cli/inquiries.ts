@@ -1,9 +1,16 @@
 // Brings the confirmations and questions of all a task's chats before the person, one at a time.
-import { type Client, ProtocolError, RejectionError, type Subscription, type TaskInfo } from "../client/index.ts";
+import {
+  type Client,
+  isConfirmation,
+  isQuestion,
+  ProtocolError,
+  RejectionError,
+  type Subscription,
+  type TaskInfo,
+} from "../client/index.ts";
 import type { HostOptions } from "./connection.ts";
 import { shortId } from "./format.ts";
 import { interview } from "./interview.ts";
-import { isConfirmation, isQuestion } from "./needs.ts";
 import { note, oneLine } from "./output.ts";
 
 export class Inquiries {

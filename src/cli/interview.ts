@@ -1,23 +1,22 @@
 // Putting a confirmation or a question to the person who follows a task.
-import { Choice, type Client, type InputAnswer, type InputQuestion } from "../client/index.ts";
-import { messageOf } from "../protocol/errors.ts";
-import { parseAnswer } from "./answers.ts";
-import type { HostOptions } from "./connection.ts";
-import { ask, isYes } from "./input.ts";
 import {
   allowance,
   answer,
   approve,
+  Choice,
+  type Client,
   type Confirmation,
   deny,
-  describeConfirmation,
-  describeQuestion,
-  indent,
+  type InputAnswer,
+  type InputQuestion,
   isQuestion,
   type Question,
-  replyCommands,
-  summaryOf,
-} from "./needs.ts";
+} from "../client/index.ts";
+import { messageOf } from "../protocol/errors.ts";
+import { parseAnswer } from "./answers.ts";
+import type { HostOptions } from "./connection.ts";
+import { ask, isYes } from "./input.ts";
+import { describeConfirmation, describeQuestion, indent, replyCommands, summaryOf } from "./needs.ts";
 import { note, oneLine } from "./output.ts";
 
 export interface Interview {

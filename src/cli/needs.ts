@@ -1,26 +1,19 @@
-// What agents wait for from a person: finding it, describing it and replying to it.
+// What agents wait for from a person: finding it and describing it.
 import {
   type Client,
-  Choice,
-  type ConfirmationOption,
-  type InputAnswer,
+  type Confirmation,
   type InputQuestion,
+  isConfirmation,
+  isQuestion,
   type Need,
   plainText,
+  type Question,
   type ToolCall,
 } from "../client/index.ts";
 import type { HostOptions } from "./connection.ts";
 import { usageError } from "./exit.ts";
 import { commandLine, shortId } from "./format.ts";
 import { oneLine } from "./output.ts";
-
-export type Question = Extract<Need, { kind: "chatInput" }>;
-export type Confirmation = Need & { turnId: string; toolCall: Extract<ToolCall, { status: "pending-confirmation" }> };
-
-export const isQuestion = (need: Need): need is Question => need.kind === "chatInput";
-
-export const isConfirmation = (need: Need): need is Confirmation =>
-  need.kind === "toolConfirmation" && need.toolCall.status === "pending-confirmation";
 
 /** A session stands for all its chats. */
 export async function needsOf(client: Client, target: string): Promise<Need[]> {
@@ -49,39 +42,6 @@ export async function chooseConfirmations(client: Client, target: string, option
     throw usageError(`${waiting.length} tool calls wait. Give --all, or one of: ${calls.join(", ")}.`);
   }
   return waiting;
-}
-
-/** The option with that id, among those that allow the call. */
-export const allowance = ({ toolCall }: Confirmation, id: string): ConfirmationOption | undefined =>
-  toolCall.options?.find((option) => option.id === id && option.kind === "approve");
-
-export function approve(client: Client, need: Confirmation, choice: string = Choice.allowOnce): Promise<void> {
-  return client.dispatch(need.chat, {
-    type: "chat/toolCallConfirmed",
-    turnId: need.turnId,
-    toolCallId: need.toolCall.toolCallId,
-    approved: true,
-    confirmed: "user-action",
-    selectedOptionId: allowance(need, choice)?.id,
-  });
-}
-
-export function deny(client: Client, need: Confirmation, reasonMessage?: string): Promise<void> {
-  return client.dispatch(need.chat, {
-    type: "chat/toolCallConfirmed",
-    turnId: need.turnId,
-    toolCallId: need.toolCall.toolCallId,
-    approved: false,
-    reason: "denied",
-    reasonMessage,
-    selectedOptionId: need.toolCall.options?.find(({ kind }) => kind === "deny")?.id,
-  });
-}
-
-/** Without `answers`, declines. */
-export function answer(client: Client, need: Question, answers?: Record<string, InputAnswer>): Promise<void> {
-  const response = answers ? "accept" : "decline";
-  return client.dispatch(need.chat, { type: "chat/inputCompleted", requestId: need.request.id, response, answers });
 }
 
 /** One line for a call. Once it has asked, its invocation message holds all the details, which are too long for that. */

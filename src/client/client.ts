@@ -9,6 +9,7 @@ import { ConnectionError } from "./errors.ts";
 import { Feeds } from "./feeds.ts";
 import { Link, type RequestParams } from "./link.ts";
 import { Listeners } from "./listeners.ts";
+import { newId } from "./new-id.ts";
 import { Outbox } from "./outbox.ts";
 import { LiveSubscription, type SubscribeOptions, type Subscription } from "./subscription.ts";
 
@@ -52,7 +53,7 @@ export class Client {
   private constructor(options: ConnectOptions) {
     this.#options = options;
     this.#url = socketUrl(options.url);
-    this.clientId = options.clientId ?? crypto.randomUUID();
+    this.clientId = options.clientId ?? newId();
   }
 
   static async connect(options: ConnectOptions): Promise<Client> {

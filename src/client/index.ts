@@ -2,6 +2,17 @@
 export { type Client, connect, type ConnectionStatus, type ConnectOptions } from "./client.ts";
 export { ConnectionError, RejectionError } from "./errors.ts";
 export { counted, formatAge, formatCost, formatTokens } from "./format.ts";
+export {
+  allowance,
+  answer,
+  approve,
+  type Confirmation,
+  deny,
+  isConfirmation,
+  isQuestion,
+  type PendingCall,
+  type Question,
+} from "./needs.ts";
 export { newId } from "./new-id.ts";
 export { createSession, listSessions, type OpenSession } from "./sessions.ts";
 export type { SubscribeOptions, Subscription } from "./subscription.ts";

@@ -3,6 +3,7 @@ import { sessionUri } from "../protocol/identity.ts";
 import type { ParamsOf } from "../protocol/messages.ts";
 import type { SessionSummary } from "../protocol/state.ts";
 import type { Client } from "./client.ts";
+import { newId } from "./new-id.ts";
 import type { Subscription } from "./subscription.ts";
 
 export interface OpenSession {
@@ -13,7 +14,7 @@ export interface OpenSession {
 
 /** Creates a session, waits until it is ready, and subscribes to it and to its default chat. */
 export async function createSession(client: Client, params: ParamsOf<"createSession"> = {}): Promise<OpenSession> {
-  const channel = sessionUri(crypto.randomUUID());
+  const channel = sessionUri(newId());
   await client.request("createSession", { ...params, channel });
   const session = await client.subscribe("session", channel);
   try {

@@ -3,6 +3,7 @@ import type { PendingKind } from "../protocol/actions.ts";
 import { EFFORT_KEY, Meta, type TaskTerms } from "../protocol/extensions.ts";
 import type { ActiveTurn, ChatState, Message, Turn } from "../protocol/state.ts";
 import type { Client } from "./client.ts";
+import { newId } from "./new-id.ts";
 import type { Subscription } from "./subscription.ts";
 
 export interface PromptOptions {
@@ -23,7 +24,7 @@ export function userMessage(text: string, { model, effort, terms }: PromptOption
 
 /** Resolves with the turn's id once the host has started it. Rejects while another turn runs. */
 export async function startTurn(client: Client, chat: string, message: Message): Promise<string> {
-  const turnId = crypto.randomUUID();
+  const turnId = newId();
   await client.dispatch(chat, { type: "chat/turnStarted", turnId, startedAt: new Date().toISOString(), message });
   return turnId;
 }
@@ -35,7 +36,7 @@ export async function queueMessage(
   message: Message,
   kind: PendingKind = "queued",
 ): Promise<string> {
-  const id = crypto.randomUUID();
+  const id = newId();
   await client.dispatch(chat, { type: "chat/pendingMessageSet", kind, id, message });
   return id;
 }

@@ -1,8 +1,9 @@
+import { answer, isQuestion } from "../../client/index.ts";
 import { parseAnswer } from "../answers.ts";
 import { type HostOptions, withHost } from "../connection.ts";
 import { usageError } from "../exit.ts";
 import { commandLine, counted } from "../format.ts";
-import { answer, isQuestion, needsOf } from "../needs.ts";
+import { needsOf } from "../needs.ts";
 import { print } from "../output.ts";
 
 export async function main(options: HostOptions & { decline?: boolean }, target: string, words: string[]) {

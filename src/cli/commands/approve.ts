@@ -1,7 +1,7 @@
-import { Choice } from "../../client/index.ts";
+import { allowance, approve, Choice } from "../../client/index.ts";
 import { withHost } from "../connection.ts";
 import { usageError } from "../exit.ts";
-import { allowance, approve, chooseConfirmations, type ConfirmationOptions, needsOf, summaryOf } from "../needs.ts";
+import { chooseConfirmations, type ConfirmationOptions, needsOf, summaryOf } from "../needs.ts";
 import { print } from "../output.ts";
 
 const CHOICES = { session: Choice.allowSession, task: Choice.allowTask };

@@ -1,5 +1,6 @@
+import { deny } from "../../client/index.ts";
 import { withHost } from "../connection.ts";
-import { chooseConfirmations, type ConfirmationOptions, deny, summaryOf } from "../needs.ts";
+import { chooseConfirmations, type ConfirmationOptions, summaryOf } from "../needs.ts";
 import { print } from "../output.ts";
 
 export function main(options: ConfirmationOptions & { reason?: string }, target: string): Promise<void> {

@@ -18,6 +18,14 @@ export default defineConfig(({ mode }) => ({
       { test: { name: "unit", include: ["test/{unit,simulation}/**/*.test.ts"], testTimeout: 60_000 } },
       { test: { name: "host", include: ["test/host/**/*.test.ts"], ...withHost } },
       { test: { name: "conformance", include: ["test/conformance/**/*.test.ts"], ...withHost } },
+      {
+        test: {
+          name: "web",
+          include: ["test/web/**/*.test.ts"],
+          ...withHost,
+          globalSetup: [withHost.globalSetup, "test/support/web/set-up.ts"],
+        },
+      },
     ],
   },
 }));

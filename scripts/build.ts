@@ -3,6 +3,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import * as esbuild from "esbuild";
+import { buildWeb } from "./build-web.ts";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 
@@ -58,4 +59,7 @@ export async function build(outdir: string): Promise<void> {
   });
 }
 
-if (process.argv[1] === fileURLToPath(import.meta.url)) await build(join(root, "dist"));
+if (process.argv[1] === fileURLToPath(import.meta.url)) {
+  await build(join(root, "dist"));
+  await buildWeb(join(root, "dist"));
+}

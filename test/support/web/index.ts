@@ -1,0 +1,2 @@
+export { expectAccessible, screenshots } from "./looks.ts";
+export { openPage, sessionPath } from "./page.ts";

@@ -1,0 +1,62 @@
+import { approve, Choice, deny, type PendingCall, plainText } from "hostler/client";
+import { useState } from "react";
+import { useClient } from "../host/connection.ts";
+import { Button } from "../ui/button.tsx";
+import { useAction } from "../ui/use-action.ts";
+import { CallDetails } from "./call-details.tsx";
+import styles from "./forms.module.css";
+
+interface ApprovalFormProps {
+  chat: string;
+  turnId: string;
+  call: PendingCall;
+  /** Only the buttons, for a card that shows the call itself. */
+  bare?: boolean;
+}
+
+export function ApprovalForm({ chat, turnId, call, bare }: ApprovalFormProps) {
+  const client = useClient();
+  const [reason, setReason] = useState("");
+  const need = { chat, turnId, toolCall: call };
+  const [allow, isAllowing] = useAction((choice: string) => approve(client, need, choice));
+  const [refuse, isRefusing] = useAction(() => deny(client, need, reason.trim() || undefined));
+  const wider = call.options?.filter(({ id, kind }) => kind === "approve" && id !== Choice.allowOnce) ?? [];
+  const pending = isAllowing || isRefusing;
+  return (
+    <div className={styles.form}>
+      {!bare && (
+        <>
+          <p className={styles.title}>{plainText(call.confirmationTitle ?? call.displayName)}</p>
+          <CallDetails call={call} />
+        </>
+      )}
+      <div className={styles.buttons}>
+        <Button variant="primary" data-key="a" pending={pending} onClick={() => allow(Choice.allowOnce)}>
+          Allow
+        </Button>
+        {wider.map(({ id, label }) => (
+          <Button key={id} className={styles.wrapping} disabled={pending} onClick={() => allow(id)}>
+            {label}
+          </Button>
+        ))}
+        <form
+          className={styles.denial}
+          onSubmit={(event) => {
+            event.preventDefault();
+            refuse();
+          }}
+        >
+          <Button type="submit" data-key="d" disabled={pending}>
+            Deny
+          </Button>
+          <input
+            aria-label="What to do instead"
+            placeholder="Deny, and say what to do instead"
+            value={reason}
+            onChange={({ target }) => setReason(target.value)}
+          />
+        </form>
+      </div>
+    </div>
+  );
+}

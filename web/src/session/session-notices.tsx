@@ -1,0 +1,58 @@
+import { isConfirmation, isQuestion, type SessionState } from "hostler/client";
+import { Archive, CircleAlert } from "lucide-react";
+import { useClient } from "../host/connection.ts";
+import { LimitForm } from "../needs/limit-form.tsx";
+import { paths } from "../paths.ts";
+import { isArchived, limitOf, savedWorkOf } from "../sessions/facts.ts";
+import { setArchived } from "../sessions/session-menu.tsx";
+import { Button, ButtonLink } from "../ui/button.tsx";
+import { WithCommands } from "../ui/command-line.tsx";
+import styles from "./session.module.css";
+
+interface SessionNoticesProps {
+  session: string;
+  state: SessionState;
+  /** Its own needs show in its transcript. */
+  shownChat?: string;
+}
+
+/** What the person should know of the session, whichever view they have open. */
+export function SessionNotices({ session, state, shownChat }: SessionNoticesProps) {
+  const client = useClient();
+  const limit = limitOf(state);
+  const unseen = state.inputNeeded?.find(
+    (need) => need.chat !== shownChat && (isQuestion(need) || isConfirmation(need)),
+  );
+  return (
+    <>
+      {limit && (
+        <section aria-label="Limit reached" className={styles.limit}>
+          <LimitForm limit={limit} />
+        </section>
+      )}
+      {unseen && (
+        <div className={styles.notice}>
+          <CircleAlert className={styles.warning} />
+          <p>{shownChat ? "Another chat of this session needs you." : "This session needs you."}</p>
+          <ButtonLink
+            size="sm"
+            href={paths.session(session, { chat: unseen.chat === state.defaultChat ? undefined : unseen.chat })}
+          >
+            Show
+          </ButtonLink>
+        </div>
+      )}
+      {isArchived(state) && (
+        <div className={styles.notice}>
+          <Archive />
+          <p>
+            This session is archived. <WithCommands text={savedWorkOf(state) ?? ""} />
+          </p>
+          <Button size="sm" onClick={() => setArchived(client, { ...state, resource: session }, false)}>
+            Unarchive
+          </Button>
+        </div>
+      )}
+    </>
+  );
+}

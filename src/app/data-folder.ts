@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { readHostRecord, removeHostRecord } from "../config/host-record.ts";
 import { messageOf } from "../protocol/errors.ts";
-import { Database, isDamage } from "../store/database.ts";
+import { Database } from "../store/database.ts";
+import { storageErrorOf } from "../store/faults.ts";
 import { lockFileIn, lockFolder } from "../store/folder-lock.ts";
 
 const RECORD_TRIES = 20;
@@ -17,9 +18,10 @@ export async function claimDataFolder(folder: string): Promise<{ database: Datab
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     unlock = lockFolder(folder);
   } catch (cause) {
-    const message = isDamage(cause)
-      ? `${lockFileIn(folder)} is damaged. Delete it: it holds no data.`
-      : `Cannot use the data folder ${folder} (${messageOf(cause)}). Make it writable, or choose another with --data.`;
+    const message =
+      storageErrorOf(cause, folder)?.kind === "damaged"
+        ? `${lockFileIn(folder)} is damaged. Delete it: it holds no data.`
+        : `Cannot use the data folder ${folder} (${messageOf(cause)}). Make it writable, or choose another with --data.`;
     throw new Error(message, { cause });
   }
   if (!unlock) throw Object.assign(new Error(await describeHolder(folder)), { code: "EHOSTRUNNING" });
@@ -28,9 +30,7 @@ export async function claimDataFolder(folder: string): Promise<{ database: Datab
     database = new Database(file);
   } catch (cause) {
     unlock();
-    if (!isDamage(cause)) throw cause;
-    const cure = "Restore it from a backup, or move it away to start with no sessions.";
-    throw new Error(`${file} is damaged (${messageOf(cause)}). ${cure}`, { cause });
+    throw storageErrorOf(cause, file) ?? cause;
   }
   removeHostRecord(folder); // that of a host that was killed
   const release = () => {

@@ -133,6 +133,7 @@ async function assemble(options: StartOptions, { onClose, close, isClosing }: Li
     sessions: host.store.sessions.count(),
     runningTurns: host.store.turns.runningChats().length,
     environment: vendorVariables(env),
+    problem: host.health.problem,
   });
   const stop = () =>
     void close().catch((error: unknown) => log.error({ err: error }, "the host did not close cleanly"));

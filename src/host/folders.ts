@@ -45,8 +45,13 @@ export function projectOf(folder: string): string {
 /** Git at the root of the checkout that holds `cwd`, if one does. */
 export function gitIn(host: Host, { cwd, project }: Workspace): Git | undefined {
   const checkout = existsSync(cwd) ? checkoutOf(cwd) : undefined;
-  return checkout ? new Git(checkout, { env: host.options.env, trusted: isTrusted(host, project) }) : undefined;
+  return checkout ? new Git(checkout, { env: gitEnvironment(host), trusted: isTrusted(host, project) }) : undefined;
 }
+
+export const gitEnvironment = ({ options }: Host): Record<string, string> => ({
+  ...options.env,
+  ...options.supervisor.commandMarks(),
+});
 
 /** Where a write to `path` would land, following links even to files that do not exist yet. Throws on a loop. */
 export function landingPlace(path: string): string {

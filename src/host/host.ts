@@ -9,11 +9,13 @@ import type { Store } from "../store/store.ts";
 import type { Audience } from "./audience.ts";
 import { Changesets } from "./changes/changesets.ts";
 import { ClientTools } from "./client-tools/client-tools.ts";
-import type { Clock } from "./clock.ts";
+import { type Clock, within } from "./clock.ts";
 import { Confirmations } from "./confirmations.ts";
 import { Customizations } from "./customizations/customizations.ts";
 import { Waits } from "./delegation/waits.ts";
+import { Erasure } from "./erasure.ts";
 import type { Feature } from "./feature.ts";
+import { Health } from "./health.ts";
 import { Ledger } from "./ledger/ledger.ts";
 import { OutsideCallers } from "./outside/callers.ts";
 import { PushedTokens } from "./pushed-tokens.ts";
@@ -28,6 +30,8 @@ import { Terminals } from "./terminals/terminals.ts";
 import { Worktrees } from "./worktrees/worktrees.ts";
 
 const DEFAULT_TIMEOUTS = { startSeconds: 60, cancelSeconds: 5, silenceSeconds: 60, idleSeconds: 300 };
+/** What has not stopped by then is left to the supervisor, which needs at most four seconds more. */
+const CLOSE_MS = 5000;
 
 export interface HostTools {
   definitions(caller: Agent | "outside"): HostToolDefinition[];
@@ -59,7 +63,7 @@ export interface HostOptions {
   dataFolder: string;
   /** For the host's own commands, such as git and shells. It has none of the host's secrets. */
   env: Record<string, string>;
-  supervisor: Pick<Supervisor, "spawn" | "track">;
+  supervisor: Pick<Supervisor, "spawn" | "track" | "commandMarks">;
   /** Names the working directory of a session that is given none. */
   scratchFolder(): string;
   agentFingerprint(agent: AgentId): string;
@@ -80,6 +84,8 @@ export class Host {
   readonly catalog: Catalog;
   readonly tools: HostTools;
   readonly idlePool: IdlePool;
+  readonly health = new Health(this);
+  readonly erasure = new Erasure(this);
   readonly scheduler = new Scheduler(this);
   readonly runners = new Runners(this);
   readonly confirmations = new Confirmations(this);
@@ -96,6 +102,8 @@ export class Host {
   readonly pushedTokens = new PushedTokens(this);
   /** In the order in which they prepare for a turn. They wind up after one in the opposite order. */
   readonly features: readonly Feature[] = [
+    this.health,
+    this.erasure,
     this.worktrees,
     this.changesets,
     this.terminals,
@@ -132,6 +140,10 @@ export class Host {
   async close(): Promise<void> {
     this.ledger.guarded(() => this.ledger.flush());
     this.catalog.close();
+    await within(this.clock, CLOSE_MS, this.#closeParts(), () => this.log.warn("some work did not stop in time"));
+  }
+
+  async #closeParts(): Promise<void> {
     await this.runners.close();
     await Promise.allSettled(this.features.map(async (feature) => feature.close?.()));
     await Promise.allSettled([...this.options.agents.values()].map(async (agent) => agent.close?.()));

@@ -24,7 +24,7 @@ export class Scheduler {
   wake(chat: ChatId, task?: TaskId): void {
     this.#woken.add(chat);
     if (task) this.#announced.add(task);
-    this.#host.ledger.beforeCommit(this.advance);
+    this.#host.ledger.transact(this.#join);
   }
 
   /** Says that a chat's running turn may have begun, or ceased, to need a person. */
@@ -41,7 +41,7 @@ export class Scheduler {
   /** Tells clients that a task has changed, once for each commit. */
   announce(task: TaskId): void {
     this.#announced.add(task);
-    this.#host.ledger.beforeCommit(this.advance);
+    this.#host.ledger.transact(this.#join);
   }
 
   /** Call it yourself only to see the consequences before the transaction ends. */
@@ -55,6 +55,17 @@ export class Scheduler {
       }
     }
     for (const task of this.#announced) host.ledger.notify({ method: "x-hostler/taskChanged", params: { task } });
+    this.#announced.clear();
+  };
+
+  readonly #join = (): void => {
+    this.#host.ledger.beforeCommit(this.advance);
+    this.#host.ledger.afterRollback(this.#forget);
+  };
+
+  /** Otherwise a chat that made one transaction fail would be woken in the next, which may be anybody's. */
+  readonly #forget = (): void => {
+    this.#woken.clear();
     this.#announced.clear();
   };
 

@@ -6,6 +6,7 @@ import type { ParamsOf, ResultOf, Snapshot } from "../protocol/messages.ts";
 import type { ChatState, SessionState, Turn } from "../protocol/state.ts";
 import type { Chat, Session } from "../store/records.ts";
 import type { ListPosition } from "../store/sessions.ts";
+import type { StoredTurn } from "../store/turns.ts";
 import type { FeatureChannel } from "./feature.ts";
 import type { Host } from "./host.ts";
 import { lastModified, summarizeSession } from "./ledger/summaries.ts";
@@ -14,6 +15,8 @@ import { configSchema, folderKeyIn } from "./session-config.ts";
 import { findChannel } from "./targets.ts";
 
 const TURNS_PER_PAGE = 50;
+
+type TurnPage = { turns: Turn[]; turnsNextCursor?: string };
 
 export function snapshot(host: Host, resource: string, lastTurns?: number): Snapshot {
   return { resource, state: stateOf(host, resource, lastTurns), fromSeq: host.ledger.serverSeq };
@@ -41,7 +44,10 @@ export function fetchTurns(host: Host, chat: Chat, cursor: string | undefined, c
 
 /** The action that loads every turn from `ordinal` on. */
 export function turnsFrom(host: Host, chat: Chat, ordinal: number): ActionOf<"chat/turnsLoaded"> {
-  return { type: "chat/turnsLoaded", ...pageOf(host, chat, (chat.latest?.ordinal ?? 0) + 1 - ordinal) };
+  return {
+    type: "chat/turnsLoaded",
+    ...withCursor(host.store.turns.page(chat.id, (chat.latest?.ordinal ?? 0) + 1 - ordinal)),
+  };
 }
 
 export function listSessions(host: Host, { limit, cursor }: ParamsOf<"listSessions">): ResultOf<"listSessions"> {
@@ -98,9 +104,12 @@ function chatState(host: Host, chat: Chat, lastTurns: number | undefined): ChatS
   return host.features.reduce((all, feature) => ({ ...all, ...feature.chatState?.(chat) }), { ...chat.state, ...page });
 }
 
-function pageOf(host: Host, chat: Chat, limit?: number, before?: number): { turns: Turn[]; turnsNextCursor?: string } {
+function pageOf(host: Host, chat: Chat, limit?: number, before?: number): TurnPage {
   // Never none: a client needs the last turn to resume it.
-  const page = host.store.turns.page(chat.id, limit === 0 ? 1 : limit, before);
+  return withCursor(host.store.turns.boundedPage(chat.id, limit, before));
+}
+
+function withCursor(page: StoredTurn[]): TurnPage {
   const oldest = page[0]?.ordinal;
   return { turns: page.map(({ turn }) => turn), turnsNextCursor: oldest ? `turns-before-${oldest}` : undefined };
 }

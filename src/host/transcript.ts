@@ -38,7 +38,7 @@ export function retell(
   { through, running }: { through?: number; running?: ActiveTurn } = {},
 ): string {
   const before = through === undefined ? undefined : Math.min(through + 1, Number.MAX_SAFE_INTEGER);
-  const turns = host.store.turns.page(chat.id, RETOLD_TURNS, before).map(({ turn }): AnyTurn => turn);
+  const turns = host.store.turns.boundedPage(chat.id, RETOLD_TURNS, before).map(({ turn }): AnyTurn => turn);
   const background = chat.backgroundUri && storedBytes(host, chat.backgroundUri)?.toString();
   const text = [background, ...turns.map(tellTurn), running && tellTurn(running)].filter(Boolean).join("\n\n");
   return text.length > RETOLD_CHARACTERS ? `[earlier turns left out]\n…${text.slice(-RETOLD_CHARACTERS)}` : text;

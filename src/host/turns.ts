@@ -52,7 +52,9 @@ export function openTurn(
   ledger.updateChat(chatId, { latest: { ordinal, sender, cause }, model: message.model ?? chat.model });
   enterTask(host, chat, cause);
   const turnId = client?.turnId ?? randomUUID();
-  const startedAt = client?.startedAt ?? timestamp(host.clock);
+  // The list of sessions is ordered by it, so a client whose clock is ahead must not set it.
+  const isPast = client && Date.parse(client.startedAt) <= host.clock.now();
+  const startedAt = isPast ? client.startedAt : timestamp(host.clock);
   ledger.applyToChat(
     chatId,
     { type: "chat/turnStarted", turnId, startedAt, message: stamp(message, sender, cause), queuedMessageId },
@@ -82,7 +84,8 @@ export function endTurn(host: Host, chatId: ChatId, end: TurnEnd, origin?: Actio
   ledger.transact(() => {
     const chat = ledger.chat(chatId);
     if (chat.state.activity) ledger.applyToChat(chatId, { type: "chat/activityChanged" });
-    ledger.applyToChat(chatId, end, origin);
+    const longestMs = Math.max(0, host.clock.now() - Date.parse(runningTurn(chat).turn.startedAt));
+    ledger.applyToChat(chatId, { ...end, duration: Math.min(end.duration, longestMs) }, origin);
     markRead(host, chat, false);
     host.scheduler.wake(chatId);
     host.scheduler.wakeTask(runningTurn(chat).cause.task);

@@ -197,4 +197,6 @@ export interface HostStatus {
   runningTurns: number;
   /** The names, never the values, of the runtimes' variables that the host was started with. */
   environment: string[];
+  /** Absent while all is well. */
+  problem?: HostProblem;
 }

@@ -34,6 +34,7 @@ export class ChatTable extends Table {
   workingIn(folder: string): ChatId[] {
     return this.database.values(
       `SELECT chats.id FROM chats JOIN sessions ON sessions.id = session_id WHERE listed = 1
+       AND json_valid(chats.record) AND json_valid(sessions.record)
        AND instr(coalesce(chats.record ->> '$.workspace.cwd', sessions.record ->> 'cwd') || ?2, ?1 || ?2) = 1`,
       folder,
       sep,

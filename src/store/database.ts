@@ -1,39 +1,57 @@
-import { closeSync, existsSync, openSync, readSync } from "node:fs";
+import { statSync } from "node:fs";
 import { DatabaseSync } from "@photostructure/sqlite";
+import { ErrorCode, ProtocolError } from "../protocol/errors.ts";
+import { MEGABYTE } from "../protocol/sizes.ts";
+import { StorageError, storageErrorOf } from "./faults.ts";
+import { refuseNewerFormat, versionInHeader } from "./file-header.ts";
 import { MIGRATIONS } from "./migrations.ts";
+import { type Connection, upgrade } from "./upgrade.ts";
 
-type Connection = InstanceType<typeof DatabaseSync>;
 type Value = string | number | null | Uint8Array;
 
-const USER_VERSION_OFFSET = 60;
+const WAIT_FOR_LOCKS = "PRAGMA busy_timeout = 2000";
+/** NORMAL loses nothing when the process is killed, and needs no sync for each commit. */
+const SETTINGS = `${WAIT_FOR_LOCKS}; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA fullfsync = ON;
+  PRAGMA secure_delete = ON; PRAGMA journal_size_limit = ${8 * MEGABYTE}`;
 
 /** One SQLite connection, in the current format, with its statements prepared once. */
 export class Database {
+  readonly file: string;
+  /** Called in the middle of the statement that failed. */
+  onFault: (fault: StorageError) => void = () => {};
   readonly #connection: Connection;
   readonly #statements = new Map<string, ReturnType<Connection["prepare"]>>();
+  readonly #identity: string;
+  #fault: StorageError | undefined;
 
   constructor(file: string, migrations: readonly string[] = MIGRATIONS) {
+    this.file = file;
     refuseNewerFormat(file, versionInHeader(file), migrations.length);
     this.#connection = new DatabaseSync(file);
     try {
       const version = this.value<number>("PRAGMA user_version") ?? 0;
       refuseNewerFormat(file, version, migrations.length);
-      // NORMAL loses nothing when the process is killed, and needs no fsync for each commit.
-      this.#connection.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA busy_timeout = 2000");
-      if (version < migrations.length) this.#migrate(migrations, version);
-      this.#connection.exec("PRAGMA foreign_keys = ON");
+      this.#exec(SETTINGS);
+      if (version < migrations.length) this.#watched(() => upgrade(this.#connection, file, migrations, version));
+      this.#exec("PRAGMA foreign_keys = ON");
     } catch (error) {
-      this.#connection.close();
+      this.#release();
       throw error;
     }
+    this.#identity = identityOf(file);
+  }
+
+  /** From a failure of the machine until `retry` succeeds, every write throws this. Reads go on. */
+  get fault(): StorageError | undefined {
+    return this.#fault;
   }
 
   run(sql: string, ...values: Value[]): void {
-    this.#prepare(sql).run(...values);
+    this.#watched(() => this.#prepare(sql).run(...values));
   }
 
   rows<Row>(sql: string, ...values: Value[]): Row[] {
-    return this.#prepare(sql).all(...values) as Row[];
+    return this.#watched(() => this.#prepare(sql).all(...values) as Row[]);
   }
 
   /** The first column of each row. */
@@ -47,7 +65,7 @@ export class Database {
 
   /** The first column of each row, parsed as JSON. */
   records<T>(sql: string, ...values: Value[]): T[] {
-    return this.values<string>(sql, ...values).map((json) => JSON.parse(json) as T);
+    return this.values<string>(sql, ...values).map((json) => parseRecord<T>(json));
   }
 
   record<T>(sql: string, ...values: Value[]): T | undefined {
@@ -67,20 +85,83 @@ export class Database {
     }
   }
 
+  /** Each commit in `work` returns only when it, and all before it, would survive a power cut. */
+  synced<T>(work: () => T): T {
+    this.checkPresence();
+    this.#exec("PRAGMA synchronous = FULL");
+    try {
+      return work();
+    } finally {
+      this.#exec("PRAGMA synchronous = NORMAL");
+    }
+  }
+
+  /** SQLite goes on writing into a file that has been deleted, and reports success. */
+  checkPresence(): void {
+    if (identityOf(this.file) !== this.#identity) this.#fail(new StorageError("missing", this.file, ""));
+  }
+
+  /** Moves the log into the database and empties it. False if another program is reading from it. */
+  emptyWal(): boolean {
+    if (this.#fault) throw this.#fault;
+    this.#exec("PRAGMA busy_timeout = 0");
+    try {
+      return this.value("PRAGMA wal_checkpoint(TRUNCATE)") === 0;
+    } finally {
+      this.#exec(WAIT_FOR_LOCKS);
+    }
+  }
+
+  /** Clears a fault if there is room for real work again, and not just for one more row. Otherwise it throws. */
+  retry(): void {
+    if (this.#fault?.isLasting) throw this.#fault;
+    this.#fault = undefined;
+    this.#exec("PRAGMA query_only = OFF; PRAGMA busy_timeout = 0");
+    try {
+      this.transaction(() => {
+        this.run("INSERT INTO facts VALUES ('probe', hex(zeroblob(?)))", MEGABYTE / 2);
+        this.run("DELETE FROM facts WHERE key = 'probe'");
+      });
+    } finally {
+      this.#exec(WAIT_FOR_LOCKS);
+    }
+  }
+
   close(): void {
-    // The driver puts off the real close, and so SQLite's own checkpoint, until its statements are collected.
-    this.#connection.exec("PRAGMA wal_checkpoint(TRUNCATE)");
+    try {
+      // The driver puts off the real close, and so SQLite's own checkpoint, until its statements are collected.
+      if (!this.#fault) this.emptyWal();
+    } catch {
+      // All that was committed is in the log, where the next start finds it.
+    }
+    this.#release();
+  }
+
+  #release(): void {
     this.#statements.clear();
     this.#connection.close();
   }
 
-  #migrate(migrations: readonly string[], version: number): void {
-    this.transaction(() => {
-      for (const migration of migrations.slice(version)) this.#connection.exec(migration);
-      this.#connection.exec(`PRAGMA user_version = ${migrations.length}`);
-    });
-    // Puts the new version into the file's header, where an older release looks for it.
-    if (version > 0) this.#connection.exec("PRAGMA wal_checkpoint(TRUNCATE)");
+  #exec(sql: string): void {
+    this.#watched(() => this.#connection.exec(sql));
+  }
+
+  #watched<T>(work: () => T): T {
+    try {
+      return work();
+    } catch (error) {
+      const fault = storageErrorOf(error, this.file);
+      if (!fault) throw error;
+      throw this.#fail(fault);
+    }
+  }
+
+  #fail(fault: StorageError): StorageError {
+    if (this.#fault && (this.#fault.isLasting || !fault.isLasting)) return this.#fault;
+    this.#fault = fault;
+    this.#connection.exec("PRAGMA query_only = ON");
+    this.onFault(fault);
+    return fault;
   }
 
   #prepare(sql: string) {
@@ -90,28 +171,16 @@ export class Database {
   }
 }
 
-/** Whether SQLite failed because of what is in a file. The driver gives a statement's error no code, only its words. */
-export function isDamage(error: unknown): boolean {
-  return error instanceof Error && /file is not a database|disk image is malformed/.test(error.message);
-}
-
-/** Read without SQLite, which writes beside a database even to read it. */
-function versionInHeader(file: string): number {
-  if (!existsSync(file)) return 0;
-  const header = Buffer.alloc(USER_VERSION_OFFSET + 4);
-  const descriptor = openSync(file, "r");
+export function parseRecord<T>(json: string): T {
   try {
-    readSync(descriptor, header);
-  } finally {
-    closeSync(descriptor);
+    return JSON.parse(json) as T;
+  } catch {
+    throw new ProtocolError(
+      ErrorCode.internal,
+      "A stored record of this session is damaged. Other sessions are not affected. Restore a backup to get it back.",
+    );
   }
-  return header.toString("latin1").startsWith("SQLite format 3") ? header.readInt32BE(USER_VERSION_OFFSET) : 0;
 }
 
-function refuseNewerFormat(file: string, version: number, newestKnown: number): void {
-  if (version <= newestKnown) return;
-  throw new Error(
-    `${file} was written by a newer Hostler (format ${version}; this one reads up to ${newestKnown}). ` +
-      "Upgrade Hostler, or use another data folder.",
-  );
-}
+const identityOf = (file: string): string =>
+  [file, `${file}-wal`].map((each) => statSync(each, { throwIfNoEntry: false })?.ino).join();

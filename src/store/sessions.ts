@@ -8,6 +8,7 @@ export interface ListPosition {
   id: string;
 }
 
+/** A query over all sessions passes over a damaged record, which would otherwise fail it for everyone. */
 export class SessionTable extends Table {
   get(id: SessionId): Session | undefined {
     return this.database.record("SELECT record FROM sessions WHERE id = ?", id);
@@ -34,7 +35,7 @@ export class SessionTable extends Table {
 
   page(limit: number, after: ListPosition = { modifiedMs: Number.MAX_SAFE_INTEGER, id: "" }): Session[] {
     return this.database.records(
-      `SELECT record FROM sessions WHERE listed = 1 AND (modified_ms, id) < (?, ?)
+      `SELECT record FROM sessions WHERE listed = 1 AND json_valid(record) AND (modified_ms, id) < (?, ?)
        ORDER BY modified_ms DESC, id DESC LIMIT ?`,
       after.modifiedMs,
       after.id,
@@ -45,16 +46,18 @@ export class SessionTable extends Table {
   /** The most recently used first. */
   projects(): string[] {
     return this.database.values(
-      "SELECT record ->> 'project' FROM sessions WHERE listed = 1 GROUP BY 1 ORDER BY max(modified_ms) DESC",
+      "SELECT record ->> 'project' FROM sessions WHERE listed = 1 AND json_valid(record) GROUP BY 1 ORDER BY max(modified_ms) DESC",
     );
   }
 
   /** Whether a session, or a chat that has moved, has one of these as its folder or its worktree. */
   anyWorksIn(folders: string[]): boolean {
     const sql = `WITH wanted AS (SELECT value FROM json_each(?))
-      SELECT 1 FROM sessions WHERE record ->> '$.cwd' IN wanted OR record ->> '$.worktree.path' IN wanted
+      SELECT 1 FROM sessions WHERE json_valid(record)
+        AND (record ->> '$.cwd' IN wanted OR record ->> '$.worktree.path' IN wanted)
       UNION ALL
-      SELECT 1 FROM chats WHERE record ->> '$.workspace.cwd' IN wanted OR record ->> '$.workspace.worktree.path' IN wanted
+      SELECT 1 FROM chats WHERE json_valid(record)
+        AND (record ->> '$.workspace.cwd' IN wanted OR record ->> '$.workspace.worktree.path' IN wanted)
       LIMIT 1`;
     return this.database.value(sql, JSON.stringify(folders)) !== undefined;
   }

@@ -1,8 +1,13 @@
 import type { ChatAction } from "../protocol/actions.ts";
 import type { ChatId, TaskId } from "../protocol/identity.ts";
+import { MEGABYTE } from "../protocol/sizes.ts";
 import type { ActiveTurn, ResponsePart, Turn } from "../protocol/state.ts";
 import type { Checkpoint, TurnOrigin } from "./records.ts";
+import { parseRecord } from "./database.ts";
 import { Table } from "./table.ts";
+
+const PAGE_BYTES = 12 * MEGABYTE;
+const SIZES_AT_ONCE = 100;
 
 export interface StoredTurn {
   ordinal: number;
@@ -76,10 +81,27 @@ export class TurnTable extends Table {
       .reverse();
     const parts = this.#parts(chat, rows[0]?.ordinal ?? 0, rows.at(-1)?.ordinal ?? -1);
     return rows.map(({ ordinal, head }) => {
-      const turn = JSON.parse(head) as Turn;
+      const turn = parseRecord<Turn>(head);
       turn.responseParts = parts.get(ordinal) ?? [];
       return { ordinal, turn };
     });
+  }
+
+  /** As `page`, but with only as many of the newest turns as fit in a frame and in memory. Never none. */
+  boundedPage(chat: ChatId, limit = Number.MAX_SAFE_INTEGER, before = Number.MAX_SAFE_INTEGER): StoredTurn[] {
+    const sql = `SELECT ordinal, octet_length(head) + (SELECT total(octet_length(part)) FROM parts
+      WHERE parts.chat_id = turns.chat_id AND parts.ordinal = turns.ordinal) AS bytes
+      FROM turns WHERE chat_id = ? AND ordinal < ? AND NOT running ORDER BY ordinal DESC LIMIT ?`;
+    let [count, bytesLeft, next] = [0, PAGE_BYTES, before];
+    while (count < limit) {
+      const step = Math.min(SIZES_AT_ONCE, limit - count);
+      const sizes = this.database.rows<{ ordinal: number; bytes: number }>(sql, chat, next, step);
+      const tooMany = sizes.findIndex(({ bytes }) => (bytesLeft -= bytes) < 0);
+      count += tooMany < 0 ? sizes.length : tooMany;
+      if (tooMany >= 0 || sizes.length < step) break;
+      next = sizes.at(-1)?.ordinal ?? 0;
+    }
+    return this.page(chat, Math.max(1, count), before);
   }
 
   last(chat: ChatId): Turn | undefined {
@@ -150,7 +172,7 @@ export class TurnTable extends Table {
     const byTurn = new Map<number, ResponsePart[]>();
     for (const { ordinal, part } of rows) {
       if (!byTurn.has(ordinal)) byTurn.set(ordinal, []);
-      byTurn.get(ordinal)?.push(JSON.parse(part) as ResponsePart);
+      byTurn.get(ordinal)?.push(parseRecord(part));
     }
     return byTurn;
   }

@@ -277,7 +277,7 @@ describe.for(["full", "ask"])("no turn hangs, at the level %s", (level) => {
 test("a call fails when its client stays away, or stays and never answers", async () => {
   const { person, owner, offer, start } = await openTurn();
   await offer([{ name: "silent" }], person);
-  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] });
   onTestFinished(() => void vi.useRealTimers());
   const [abandoned, ignored] = [await start("runTask", "c1"), await start("silent", "c2")];
   const timers = vi.getTimerCount();

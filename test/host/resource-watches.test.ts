@@ -90,7 +90,7 @@ test("a watch is freed when its last subscriber leaves, which makes room for ano
 
 test("a watch is freed if nobody ever subscribes", async () => {
   const { wire, folder, codeOf } = await hostWithFiles();
-  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"], shouldAdvanceTime: true });
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"], shouldAdvanceTime: true });
   onTestFinished(() => void vi.useRealTimers());
   const followed = await watch(wire, { uri: uriOf(folder) });
   const { channel } = await wire.result("createResourceWatch", { uri: uriOf(folder) });

@@ -1,7 +1,7 @@
-import { mkdtemp, rm } from "node:fs/promises";
+import { rm } from "node:fs/promises";
 import { devNull, tmpdir } from "node:os";
-import { join } from "node:path";
 import { client } from "@agentclientprotocol/sdk";
+import { makeWorkFolder } from "../../config/work-folder.ts";
 import { AgentError, type AgentProbe, type ModelListing } from "../agent.ts";
 import type { LoadedItem } from "../loaded.ts";
 import { closingOnFailure, startAgent, type AgentLink, type DeclaredAgent } from "./agent-link.ts";
@@ -9,7 +9,7 @@ import { modelsOf } from "./session-options.ts";
 
 export async function probe(declared: DeclaredAgent, signal: AbortSignal): Promise<AgentProbe> {
   // An empty folder, so that no project's settings load.
-  const cwd = await mkdtemp(join(tmpdir(), "hostler-probe-"));
+  const cwd = await makeWorkFolder(tmpdir(), "hostler-probe");
   try {
     const env = declared.setup.sharedCredentialEnv();
     const link = await startAgent(declared, { cwd, trusted: false, env, signal, client: client() });

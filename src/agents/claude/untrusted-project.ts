@@ -1,9 +1,10 @@
 // Claude loads a project's skills and commands only together with its hooks, MCP servers and settings. For a folder
 // that is not trusted it is pointed at a stand-in, which holds the text of those skills and commands and nothing else.
 // CLAUDE.md and the rules still come from the folder itself.
-import { mkdir, mkdtemp, readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
+import { mkdir, readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import { makeWorkFolder } from "../../config/work-folder.ts";
 import { MEGABYTE } from "../../protocol/sizes.ts";
 import { projectFolders } from "../project-folders.ts";
 
@@ -30,7 +31,7 @@ export async function makeStandIn(cwd: string, env: Record<string, string>): Pro
   // Not in the temp folder: Claude also reads `.mcp.json` from every folder above, so all must be the user's own.
   const parent = resolve(env.CLAUDE_CONFIG_DIR ?? join(home, ".claude"), "hostler");
   await mkdir(parent, { recursive: true, mode: 0o700 });
-  const folder = await mkdtemp(join(parent, "project-"));
+  const folder = await makeWorkFolder(parent, "project");
   const remove = () => rm(folder, { recursive: true, force: true });
   const originals = new Map<string, string>();
   try {

@@ -43,11 +43,13 @@ const newId = (): string => randomBytes(8).toString("hex").toUpperCase();
 /** Starts the agents' processes, and sees to it that no descendant of theirs outlives the host. */
 export class Supervisor {
   readonly #runId = newId();
+  readonly #commandsId = newId();
   readonly #spawns = new Set<Spawn>();
   readonly #stateFolder: string;
   readonly #log: Logger;
   readonly #watchdog: Watchdog;
   #host?: ProcessId;
+  #hasCommands = false;
   #closed = false;
 
   constructor({ stateFolder, log }: { stateFolder: string; log: Logger }) {
@@ -87,6 +89,12 @@ export class Supervisor {
     return { env: this.#marksOf(spawn), kill: () => this.#end(spawn) };
   }
 
+  /** For the environment of a short command that `close` is to end, but that had better finish if the host is killed. */
+  commandMarks(): Record<string, string> {
+    this.#hasCommands = true;
+    return markEnv(this.#commandsId, "1");
+  }
+
   /** Ends what a killed host has left running, if its watchdog could not. */
   async clearLeftovers(): Promise<void> {
     const earlierRuns = recordedRuns(this.#stateFolder).filter((runId) => runId !== this.#runId);
@@ -108,7 +116,9 @@ export class Supervisor {
   /** Ends all that is left. */
   async close(): Promise<void> {
     this.#closed = true;
-    await Promise.all([...this.#spawns].map((spawn) => this.#end(spawn)));
+    const endings = [...this.#spawns].map((spawn) => this.#end(spawn));
+    if (this.#hasCommands) endings.push(this.#endAndLog({ mark: markText(this.#commandsId), roots: [] }));
+    await Promise.all(endings);
     this.#watchdog.close();
   }
 

@@ -22,8 +22,8 @@ export async function main(options: Options): Promise<never> {
   });
 
   const host = await (options.background ? startForCommand(settings) : startHost(settings));
-  // One stray rejection in an agent's SDK is no reason to end every other chat.
-  process.on("unhandledRejection", (error) => console.error("An error was not handled:", error));
+  // One stray error in an agent's SDK is no reason to end every other chat. No transaction is open by then.
+  process.on("uncaughtException", (error) => console.error("An error was not handled:", error));
   print(`Hostler is listening on ${host.url}`);
   await Promise.race([host.closed, stopRequested.then(() => host.close())]);
   // An agent's SDK may have left a timer or a socket behind.

@@ -35,6 +35,7 @@ async function show(client: Client, { json }: Options): Promise<void> {
     ["Work", `${counted(status.sessions, "session")}, ${counted(status.runningTurns, "turn")} running`],
     ["Environment", status.environment.join(", ") || "none of the agents' variables"],
   ];
+  if (status.problem) rows.unshift(["Problem", status.problem.message]);
   for (const line of alignColumns(rows)) print(`  ${line}`);
   if (status.version !== packageJson.version) {
     note(`This command is ${packageJson.version}. To match it, run \`hostler stop\`, then \`hostler\`.`);

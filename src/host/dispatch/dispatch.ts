@@ -37,7 +37,9 @@ export async function dispatch(
     if ("message" in action && action.message.model) {
       action = { ...action, message: await withResolvedModel(host, chatAt(host, channel), action.message) };
     }
-    host.ledger.transact(() => apply(host, channel, action, { origin, client }));
+    const work = () => apply(host, channel, action, { origin, client });
+    if ("message" in action) host.ledger.transactDurably(work);
+    else host.ledger.transact(work);
   } catch (error) {
     if (!(error instanceof ProtocolError)) host.log.error({ err: error, channel }, "an action failed");
     const rejectionReason =

@@ -3,6 +3,7 @@ import type { ActionOrigin, ChatAction, Envelope, SessionAction } from "../../pr
 import { ErrorCode, ProtocolError } from "../../protocol/errors.ts";
 import { type ChatId, ROOT_CHANNEL, type SessionId } from "../../protocol/identity.ts";
 import { reduceSession } from "../../protocol/reducers/index.ts";
+import { StorageError } from "../../store/faults.ts";
 import type { Chat, Session } from "../../store/records.ts";
 import type { Store } from "../../store/store.ts";
 import type { Audience, Broadcast, RootNotification } from "../audience.ts";
@@ -28,6 +29,7 @@ interface Transaction {
   lastSeq: number;
   beforeCommit: Set<() => void>;
   afterCommit: (() => void)[];
+  afterRollback: Set<() => void>;
 }
 
 /**
@@ -64,6 +66,10 @@ export class Ledger {
   /** How many sessions have a turn running. */
   get activeSessions(): number {
     return this.#activeSessions;
+  }
+
+  runningChats(): Chat[] {
+    return [...this.#runningChats.values()];
   }
 
   attendedSessions(): Session[] {
@@ -187,9 +193,19 @@ export class Ledger {
     this.#within((transaction) => transaction.afterCommit.push(effect));
   }
 
+  afterRollback(undo: () => void): void {
+    this.#within((transaction) => transaction.afterRollback.add(undo));
+  }
+
   /** Does all of `work` or none of it. */
   transact<T>(work: () => T): T {
     return this.#within(work);
+  }
+
+  /** As `transact`, but nobody hears of it until it would survive a power cut. It cannot join a transaction. */
+  transactDurably<T>(work: () => T): T {
+    this.guarded(() => this.flush());
+    return this.#commit(work, (commit) => this.#store.database.synced(commit));
   }
 
   /** For work that no caller awaits, where a throw would end the process and every other chat with it. */
@@ -197,17 +213,18 @@ export class Ledger {
     try {
       work();
     } catch (error) {
-      this.#log.error({ err: error }, "a change could not be stored");
+      // A fault of the machine is logged once, by whoever deals with it.
+      if (!(error instanceof StorageError)) this.#log.error({ err: error }, "a change could not be stored");
     }
   }
 
   #within<T>(work: (transaction: Transaction) => T): T {
     if (this.#transaction) return work(this.#transaction);
-    this.flush(); // text that came earlier must not be overtaken
+    this.guarded(() => this.flush()); // text that came earlier must not be overtaken
     return this.#commit(work);
   }
 
-  #commit<T>(work: (transaction: Transaction) => T): T {
+  #commit<T>(work: (transaction: Transaction) => T, around = (commit: () => T) => commit()): T {
     const transaction: Transaction = {
       chats: new Map(),
       sessions: new Map(),
@@ -215,15 +232,21 @@ export class Ledger {
       lastSeq: this.#serverSeq,
       beforeCommit: new Set(),
       afterCommit: [],
+      afterRollback: new Set(),
     };
     let result: T;
     this.#transaction = transaction;
     try {
-      result = this.#store.database.transaction(() => {
-        const value = work(transaction);
-        this.#prepare(transaction);
-        return value;
-      });
+      result = around(() =>
+        this.#store.database.transaction(() => {
+          const value = work(transaction);
+          this.#prepare(transaction);
+          return value;
+        }),
+      );
+    } catch (error) {
+      for (const undo of transaction.afterRollback) undo();
+      throw error;
     } finally {
       this.#transaction = undefined;
     }
@@ -249,7 +272,12 @@ export class Ledger {
       mirrorIntoRoot(this, before, after);
       if (after) saveSession(this.#store, after);
     }
-    if (transaction.lastSeq > this.#reservedSeq) this.#store.facts.set(SEQ_KEY, transaction.lastSeq + SEQ_BLOCK);
+    if (this.#reserves(transaction.lastSeq)) this.#store.facts.set(SEQ_KEY, transaction.lastSeq + SEQ_BLOCK);
+  }
+
+  /** While nothing can be stored, clients must still hear why. */
+  #reserves(lastSeq: number): boolean {
+    return lastSeq > this.#reservedSeq && !this.#store.database.fault;
   }
 
   #swapIn({ chats, sessions, lastSeq }: Transaction): void {
@@ -262,7 +290,7 @@ export class Ledger {
       else this.#attendedSessions.delete(id);
     }
     this.#serverSeq = lastSeq;
-    if (lastSeq > this.#reservedSeq) this.#reservedSeq = lastSeq + SEQ_BLOCK;
+    if (this.#reserves(lastSeq)) this.#reservedSeq = lastSeq + SEQ_BLOCK;
   }
 
   #announceActiveSessions({ chats }: Transaction): void {

@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import {
   AgentError,
   type Conversation,
@@ -23,6 +24,9 @@ import type { Run } from "./run.ts";
 
 const CAP_CHECK_DELAY_MS = 100;
 
+/** A process stays in a folder that has been deleted, even when another takes its name. */
+const identityOf = (folder: string): string => `${statSync(folder, { throwIfNoEntry: false })?.ino} ${folder}`;
+
 interface LinkListener {
   /** The runtime has begun a turn by itself. */
   turnStarted(): void;
@@ -44,7 +48,7 @@ export class Link {
   readonly #listener: LinkListener;
   readonly #abort = new AbortController();
   readonly #seen = new RecentIds();
-  readonly #openedWith: { transport: string | undefined; trusted: boolean; cwd: string; token?: string };
+  readonly #openedWith: { transport: string | undefined; trusted: boolean; folder: string; token?: string };
   readonly #inventory: Inventory;
   readonly #revoke: () => void;
   /** `retired` still serves its last run, but takes no other and no longer speaks for the chat. */
@@ -70,7 +74,7 @@ export class Link {
     this.#openedWith = {
       transport: settings.model?.transport,
       trusted: isTrusted(host, session.project),
-      cwd: session.cwd,
+      folder: identityOf(session.cwd),
       token: host.pushedTokens.tokenFor(session.agent, settings.model),
     };
     this.#inventory = host.customizations.inventoryFor(chat, this.#openedWith.trusted);
@@ -111,7 +115,7 @@ export class Link {
       !this.isRetired &&
       transport === model?.transport &&
       trusted === isTrusted(host, project) &&
-      cwd === this.#openedWith.cwd &&
+      identityOf(cwd) === this.#openedWith.folder &&
       host.pushedTokens.tokenFor(agent, model) === this.#openedWith.token &&
       !this.#inventory.isOutdated
     );
@@ -122,7 +126,7 @@ export class Link {
     if (this.#exit) throw new AgentError(this.#exit.kind, this.#exit.message);
     this.#run = run;
     this.isBlank = false;
-    run.lastEventMs = this.#host.clock.now();
+    run.lastEventMs = this.#host.clock.awakeMs();
     this.background.stopExpecting();
   }
 
@@ -203,7 +207,7 @@ export class Link {
   }
 
   #heardFrom(run: Run): void {
-    run.lastEventMs = this.#host.clock.now();
+    run.lastEventMs = this.#host.clock.awakeMs();
     if (run.isSent) run.started.resolve();
   }
 

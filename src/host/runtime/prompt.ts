@@ -2,13 +2,15 @@
 import type { Prompt } from "../../agents/agent.ts";
 import type { Sender } from "../../protocol/extensions.ts";
 import type { ChatId } from "../../protocol/identity.ts";
-import type { ActiveTurn, Message } from "../../protocol/state.ts";
+import type { ActiveTurn, Message, Turn } from "../../protocol/state.ts";
 import type { Chat, Delivery } from "../../store/records.ts";
 import type { Host } from "../host.ts";
 import { clip } from "../text.ts";
-import { retell } from "../transcript.ts";
-import { runningTurn } from "../turns.ts";
+import { finalText, retell } from "../transcript.ts";
+import { INTERRUPTED, runningTurn } from "../turns.ts";
 import { readAttachments } from "./attachments.ts";
+
+const CUT_OFF_CHARACTERS = 20_000;
 
 /** `isBlank` says that the runtime knows nothing of the chat, so that any history must be retold. */
 export function promptForTurn(
@@ -22,6 +24,9 @@ export function promptForTurn(
   const preamble = [
     history &&
       `This is the conversation so far. It is background: do not redo any of it.\n<conversation>\n${history}\n</conversation>`,
+    isBlank || (!isContinued && isSlashCommand(turn.message, sender))
+      ? ""
+      : cutOffReply(isContinued ? turn : host.store.turns.at(chatId, ordinal - 1)),
     ordinal === 0 ? selectionOf(chat) : "",
   ];
   return isContinued
@@ -35,7 +40,7 @@ export function promptForSteering(host: Host, { message, sender }: Delivery): Pr
 
 async function compose(host: Host, message: Message, sender: Sender, preamble: string[]): Promise<Prompt> {
   // A slash command must come first and alone to work, so it gets its files by name and no history.
-  const isCommand = sender.kind === "person" && /^\/[\w:.-]+(\s|$)/.test(message.text) && !preamble.some(Boolean);
+  const isCommand = isSlashCommand(message, sender) && !preamble.some(Boolean);
   const { notes, images } = await readAttachments(host, message.attachments ?? [], { inline: !isCommand });
   const added = [...preamble, ...notes].filter(Boolean);
   return {
@@ -44,6 +49,17 @@ async function compose(host: Host, message: Message, sender: Sender, preamble: s
     literal: sender.kind !== "person" || (added.length > 0 && !isCommand),
     images,
   };
+}
+
+const isSlashCommand = ({ text }: Message, sender: Sender): boolean =>
+  sender.kind === "person" && /^\/[\w:.-]+(\s|$)/.test(text);
+
+/** A runtime that was killed with the host has not stored what it was saying, though the person has read it. */
+function cutOffReply(turn: Turn | ActiveTurn | undefined): string {
+  const ending = turn?.responseParts.at(-1);
+  const said = turn && ending?.kind === "error" && ending.error.errorType === INTERRUPTED && finalText(turn);
+  if (!said) return "";
+  return `Your last reply was cut off. The user has seen this much of it:\n<partial_reply>\n${said.slice(-CUT_OFF_CHARACTERS)}\n</partial_reply>`;
 }
 
 function labelOf(sender: Sender): string {

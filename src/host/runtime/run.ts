@@ -37,7 +37,7 @@ export class Run {
     this.task = cause.task;
     this.writer = new ReplyWriter(host, chat);
     this.isContinued = turn.responseParts.some(({ kind }) => kind === "markdown" || kind === "toolCall");
-    this.lastEventMs = host.clock.now();
+    this.lastEventMs = host.clock.awakeMs();
   }
 
   /** Aborted once it is over. */

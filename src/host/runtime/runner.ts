@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { AgentError, asFailure, type Conversation, type TurnSettings } from "../../agents/agent.ts";
 import type { ChatId } from "../../protocol/identity.ts";
 import type { Chat, Delivery } from "../../store/records.ts";
@@ -55,6 +56,11 @@ export class Runner {
     if (!link) return;
     link.retire();
     this.#enqueue(() => link.close());
+  }
+
+  cutOff(): void {
+    this.#run?.stop();
+    this.reset();
   }
 
   stop(): Promise<void> {
@@ -167,6 +173,9 @@ export class Runner {
     const host = this.#host;
     const chat = host.ledger.chat(this.#chatId);
     const session = sessionOf(host, chat);
+    if (!existsSync(session.cwd)) {
+      throw new AgentError("failed", `The folder ${session.cwd} does not exist. Put it back, and resume the turn.`);
+    }
     return { ...(await modelForTurn(host, session.agent, chat.model)), level: levelOf(session) };
   }
 

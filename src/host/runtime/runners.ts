@@ -54,6 +54,11 @@ export class Runners {
     void attempt.then((taken) => this.#closed || this.#host.ledger.guarded(() => settle(taken)));
   }
 
+  /** Stops every runtime, and records nothing of how their turns end. */
+  cutOff(): void {
+    for (const runner of this.#runners.values()) runner.cutOff();
+  }
+
   async close(): Promise<void> {
     this.#closed = true;
     const runners = [...this.#runners.values()];

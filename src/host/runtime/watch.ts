@@ -21,7 +21,7 @@ export function watchRun(
 
   async function checkSilence(): Promise<void> {
     const heardMs = run.lastEventMs;
-    const silentMs = clock.now() - heardMs;
+    const silentMs = clock.awakeMs() - heardMs;
     if (!run.isSent || silentMs < silenceMs || host.waits.isWaiting(chatId) || needsPerson(ledger.chat(chatId))) return;
     // A runtime that has yet to take up the prompt would say that it is idle.
     if (!run.writer.hasOutput && silentMs < host.timeouts.startSeconds * 1000) return run.writer.showQuiet();
@@ -37,7 +37,7 @@ export function watchRun(
 
   function schedule(): void {
     const task = host.store.tasks.get(run.task);
-    const untilSilentMs = run.lastEventMs + silenceMs - clock.now();
+    const untilSilentMs = run.lastEventMs + silenceMs - clock.awakeMs();
     const delayMs = Math.min(
       untilSilentMs > 0 ? untilSilentMs : silenceMs,
       (task && timeLeftMs(host, task)) ?? Infinity,

@@ -7,7 +7,7 @@ import { invalid } from "../../protocol/errors.ts";
 import type { ChatId } from "../../protocol/identity.ts";
 import type { Chat, Site } from "../../store/records.ts";
 import { Git } from "../../workspace/git/git.ts";
-import { isTrusted, landingPlace } from "../folders.ts";
+import { gitEnvironment, isTrusted, landingPlace } from "../folders.ts";
 import type { Host } from "../host.ts";
 import { isArchived } from "../labels.ts";
 import { sessionOf } from "../targets.ts";
@@ -59,7 +59,7 @@ export function updateSite(host: Host, path: string, changes: Partial<Site>): Si
 
 export function repositoryOf(host: Host, { project }: Site, env?: Record<string, string>): Git {
   const trusted = isTrusted(host, project);
-  return new Git(project, { env: { ...host.options.env, ...env }, trusted, signal: host.worktrees.closing });
+  return new Git(project, { env: { ...gitEnvironment(host), ...env }, trusted, signal: host.worktrees.closing });
 }
 
 /** A chat that only shows a subagent is left out: it ends with the chat that it belongs to. */

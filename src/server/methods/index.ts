@@ -39,5 +39,6 @@ export const SLOW_METHODS: ReadonlySet<string> = new Set([
 ]);
 
 export function callMethod<M extends Served>(method: M, params: unknown, context: Context): unknown {
+  if (method !== "x-hostler/status" && method !== "x-hostler/stop") context.host.health.refuseWithoutFiles();
   return HANDLERS[method](parseParams(method, params), context);
 }

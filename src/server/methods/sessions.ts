@@ -53,10 +53,10 @@ export const SESSION_HANDLERS: Handlers<SessionMethod> = {
   }),
 };
 
-/** Answers once any worktree has been saved, and says where. */
+/** Answers once any worktree has been saved and the text erased, and says where the work is. */
 async function withSavedWork(host: Host, session: SessionId, dispose: () => void): Promise<ResultOf<"disposeSession">> {
   const worktrees = host.worktrees.usedBy(session);
   dispose();
-  const savedWork = await host.worktrees.outcome(worktrees);
+  const [savedWork] = await Promise.all([host.worktrees.outcome(worktrees), host.erasure.settled()]);
   return savedWork ? { _meta: { [Meta.savedWork]: savedWork } } : null;
 }

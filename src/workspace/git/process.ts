@@ -39,6 +39,10 @@ export function runGit(args: string[], options: RunOptions): Promise<GitResult> 
     if (signal?.aborted) throw new GitError("git was cancelled.");
     // A session of its own has no terminal, so neither git nor a hook can prompt on the host's.
     const child = spawn("git", args, { env, detached: process.platform !== "win32", windowsHide: true });
+    if (!child.stdout) {
+      child.on("error", (error) => reject(new GitError(`git could not start: ${error.message}`)));
+      return;
+    }
     const chunks: Buffer[] = [];
     let bytes = 0;
     let stderr = "";

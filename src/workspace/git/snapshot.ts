@@ -1,7 +1,8 @@
 // A working tree as a tree object, made without touching the person's index, stash or branches.
-import { copyFile, mkdtemp, realpath, rm, stat, utimes } from "node:fs/promises";
+import { copyFile, realpath, rm, stat, utimes } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { makeWorkFolder } from "../../config/work-folder.ts";
 import type { Git } from "./git.ts";
 import { GitError } from "./process.ts";
 import { listUntracked, type Measured, outside, splitBySize } from "./untracked.ts";
@@ -40,7 +41,7 @@ export async function withPrivateIndex<Result>(
   use: (env: Record<string, string>) => Promise<Result>,
 ): Promise<Result> {
   const real = resolve(git.folder, await git.run(["rev-parse", "--git-path", "index"]));
-  const folder = await mkdtemp(join(tmpdir(), "hostler-index-"));
+  const folder = await makeWorkFolder(tmpdir(), "hostler-index");
   const copy = join(folder, "index");
   try {
     const written = await stat(real).catch(() => undefined); // a new repository has no index

@@ -2,9 +2,10 @@
 // any level. So its shell is a script that first checks each line with the host, and then becomes the real shell.
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, delimiter, join, resolve } from "node:path";
+import { makeWorkFolder } from "../../../config/work-folder.ts";
 import type { PermissionDecision } from "../../agent.ts";
 import { GATE_COMMAND, openGate } from "../../process/gate.ts";
 import type { ToolCallContext } from "../tool-calls.ts";
@@ -30,7 +31,7 @@ export async function createGatedShell(
   shell: string,
   decide: (line: string) => Promise<PermissionDecision>,
 ): Promise<GatedShell> {
-  const folder = await mkdtemp(join(tmpdir(), "hostler-shell-"));
+  const folder = await makeWorkFolder(tmpdir(), "hostler-shell");
   // OpenCode goes by the name, in parsing a line and in telling the model which shell it has.
   const path = join(folder, basename(shell));
   await writeFile(path, SCRIPT, { mode: 0o700 });

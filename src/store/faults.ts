@@ -1,0 +1,60 @@
+// The ways in which the machine can fail the database, each in words that name the cure.
+import { dirname } from "node:path";
+import { ErrorCode, messageOf, ProtocolError } from "../protocol/errors.ts";
+import type { HostProblem } from "../protocol/health.ts";
+
+type Kind = HostProblem["kind"];
+
+/** By SQLite's primary result code. */
+const KINDS: Record<number, Kind> = {
+  5: "locked",
+  8: "unwritable",
+  10: "unwritable",
+  11: "damaged",
+  13: "diskFull",
+  14: "unwritable",
+  26: "damaged",
+};
+
+export class StorageError extends ProtocolError implements HostProblem {
+  readonly kind: Kind;
+
+  constructor(kind: Kind, file: string, detail: string) {
+    super(ErrorCode.internal, describe(kind, file, detail));
+    this.kind = kind;
+  }
+
+  /** No write may be tried again, since it would go into a file that is broken or that nobody will read. */
+  get isLasting(): boolean {
+    return this.kind === "damaged" || this.kind === "missing";
+  }
+}
+
+/** Absent for an error that is no fault of the machine's, such as a broken constraint. */
+export function storageErrorOf(error: unknown, file: string): StorageError | undefined {
+  if (error instanceof StorageError) return error;
+  const code = error instanceof Error && "errcode" in error ? Number(error.errcode) & 0xff : undefined;
+  // The driver gives the error of a statement that it could not prepare no code, only its words.
+  const isDamage = /file is not a database|disk image is malformed|malformed database schema/.test(messageOf(error));
+  const kind = isDamage ? "damaged" : code && KINDS[code];
+  return kind ? new StorageError(kind, file, messageOf(error)) : undefined;
+}
+
+function describe(kind: Kind, file: string, detail: string): string {
+  const folder = dirname(file);
+  switch (kind) {
+    case "diskFull":
+      return `The disk that holds ${folder} is full, so nothing can be stored. Free some space.`;
+    case "locked":
+      return `Another program has locked ${file}, so nothing can be stored. Close that program.`;
+    case "damaged":
+      return (
+        `${file} is damaged (${detail}), and is left as it is. With the host stopped, restore it from a backup, ` +
+        "or move it and its -wal file away to start with no sessions."
+      );
+    case "missing":
+      return `${file} has been removed or replaced, so nothing can be stored. Stop the host and start it again.`;
+    default:
+      return `Cannot write to the data folder ${folder} (${detail}). Check its permissions, its quota and its disk.`;
+  }
+}

@@ -4,6 +4,7 @@ import type { PermissionLevel } from "../protocol/extensions.ts";
 import type { InputQuestion, JsonObject, ProtectedResource } from "../protocol/state.ts";
 import type { AgentEvent, AgentFailure, ToolUse } from "./events.ts";
 import type { LoadedItem, SwitchedOff } from "./loaded.ts";
+import type { OwnCli } from "./own-cli.ts";
 
 /** A runtime that the host can run. It is registered under a name that it never learns. */
 export interface Agent {
@@ -18,6 +19,8 @@ export interface Agent {
   open(context: ConversationContext): Promise<Conversation>;
   /** The skills and commands that a conversation in `cwd` would have. Runs none of its code, and stores nothing. */
   listCommands?(cwd: string, signal: AbortSignal): Promise<LoadedItem[]>;
+  /** For an agent that people also use at a terminal. */
+  ownCli?(): Promise<OwnCli>;
   /** Stops whatever the agent's conversations share. */
   close?(): Promise<void>;
 }

@@ -4,6 +4,7 @@ import { nonEmpty } from "./arguments.ts";
 import { addChangeCommands } from "./groups/changes.ts";
 import { examples } from "./groups/define.ts";
 import { addHostCommands } from "./groups/host.ts";
+import { addImportCommands } from "./groups/imports.ts";
 import { addReplyCommands } from "./groups/replies.ts";
 import { addWorkCommands } from "./groups/work.ts";
 import { oneLine } from "./output.ts";
@@ -21,6 +22,7 @@ export async function runProgram(argv: string[]): Promise<void> {
   addWorkCommands(program.commandsGroup("Work:"));
   addChangeCommands(program.commandsGroup("Changes:"));
   addReplyCommands(program.commandsGroup("Replies to an agent:"));
+  addImportCommands(program.commandsGroup("The agents' own CLIs:"));
   addHostCommands(program.commandsGroup("Agents and the host:"));
   program.helpCommand(true);
 

@@ -45,6 +45,7 @@ export { authorOf, type CommentState, commentState, withCommentState } from "../
 export type { Annotation, AnnotationEntry } from "../protocol/reducers/annotations.ts";
 export type { ChangesetFile, ChangesetState } from "../protocol/reducers/changeset.ts";
 export type { TerminalClaim, TerminalState } from "../protocol/reducers/terminal.ts";
+export type { Importable, ImportResult } from "../protocol/requests/imports.ts";
 export type { ClientAction } from "../protocol/schemas/index.ts";
 export type {
   Action,

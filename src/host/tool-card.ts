@@ -1,32 +1,10 @@
 import type { ToolCallAction } from "../protocol/actions.ts";
-import { Meta, type TextEdit } from "../protocol/extensions.ts";
 import type { ChatId } from "../protocol/identity.ts";
-import type {
-  Confirmed,
-  ConfirmationOption,
-  Contributor,
-  JsonObject,
-  Text,
-  ToolCall,
-  ToolContent,
-} from "../protocol/state.ts";
+import type { Confirmed, ConfirmationOption, Text, ToolCall, ToolContent } from "../protocol/state.ts";
 import type { Chat } from "../store/records.ts";
-import { inlineOrStored, outputContent } from "./contents.ts";
+import { type CardFace, shownInput, shownResult } from "./card-face.ts";
 import type { Host } from "./host.ts";
-import { headline } from "./text.ts";
 import { runningTurn } from "./turns.ts";
-
-export interface CardFace {
-  /** Its id in the runtime. The card's own differs only if the turn has already used that one. */
-  id: string;
-  name: string;
-  title: string;
-  input: string;
-  edits?: TextEdit[];
-  /** The client that is to run it. It cannot be set later. */
-  contributor?: Contributor;
-  _meta?: JsonObject;
-}
 
 type Step = ToolCallAction extends infer Action
   ? Action extends ToolCallAction
@@ -113,23 +91,18 @@ export class ToolCard {
   finish(success: boolean, output: string): void {
     this.#host.ledger.transact(() => {
       this.run();
-      this.#apply(["running", "pending-confirmation"], () => ({
-        type: "chat/toolCallComplete",
-        result: {
-          success,
-          pastTenseMessage: this.#face.title,
-          content: [...outputContent(this.#host, this.#chat.sessionId, output), ...this.#attached],
-          error: success ? undefined : { message: headline(output, 500) || "The tool failed." },
-        },
-      }));
+      this.#apply(["running", "pending-confirmation"], () => {
+        const result = shownResult(this.#host, this.#chat.sessionId, this.#face, success, output);
+        return {
+          type: "chat/toolCallComplete",
+          result: { ...result, content: [...result.content, ...this.#attached] },
+        };
+      });
     });
   }
 
   #invocation(invocationMessage: Text) {
-    const { input, edits, _meta } = this.#face;
-    const compact = (text: string) => inlineOrStored(this.#host, this.#chat.sessionId, text);
-    const withEdits = edits?.length ? { _meta: { ..._meta, [Meta.edits]: compact(JSON.stringify(edits)) } } : {};
-    return { invocationMessage, toolInput: compact(input), ...withEdits };
+    return { invocationMessage, ...shownInput(this.#host, this.#chat.sessionId, this.#face) };
   }
 
   #apply(from: ToolCall["status"][], step: () => Step): void {

@@ -4,6 +4,7 @@ import type { AgentStatus, HostStatus, Limits, PermissionLevel, TaskInfo } from 
 import type { AccessRequests } from "./requests/access.ts";
 import type { ChangeRequests } from "./requests/changes.ts";
 import type { CustomizationRequests } from "./requests/customizations.ts";
+import type { ImportRequests } from "./requests/imports.ts";
 import type { ResourceRequests } from "./requests/resources.ts";
 import type { TaskHistoryRequests } from "./requests/tasks.ts";
 import type { TerminalRequests } from "./requests/terminals.ts";
@@ -30,6 +31,7 @@ export type Empty = Record<never, never>;
 export interface Requests
   extends
     AccessRequests,
+    ImportRequests,
     ResourceRequests,
     TaskHistoryRequests,
     TerminalRequests,

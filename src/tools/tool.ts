@@ -1,10 +1,11 @@
 import type * as z from "zod";
 import type { Agent } from "../agents/agent.ts";
+import type { CardFace } from "../host/card-face.ts";
 import type { WiderChoice } from "../host/confirmations.ts";
 import type { Intent } from "../host/delegation/authority.ts";
 import type { WaitRequest } from "../host/delegation/waits.ts";
 import type { Host } from "../host/host.ts";
-import type { CardFace, ToolCard } from "../host/tool-card.ts";
+import type { ToolCard } from "../host/tool-card.ts";
 import type { JsonObject } from "../protocol/state.ts";
 import type { Chat, Session } from "../store/records.ts";
 

@@ -8,6 +8,7 @@ export function createAcpAgent(setup: AdapterSetup, name: string): Agent {
   const preset = presetFor(setup.settings, name);
   const displayName = setup.settings.displayName ?? preset?.displayName ?? name;
   const declared = { setup, name, displayName, preset };
+  const resumeCommand = preset?.resumeCommand;
   return {
     displayName,
     description: `${displayName}, over the Agent Client Protocol`,
@@ -15,6 +16,7 @@ export function createAcpAgent(setup: AdapterSetup, name: string): Agent {
     capabilities: { resume: true, cost: preset?.reportsCost },
     probe: async (signal) => (await import("./probe.ts")).probe(declared, signal),
     open: async (context) => (await import("./conversation.ts")).openConversation(declared, context),
+    ownCli: resumeCommand && (async () => ({ resumeCommand })),
     listCommands:
       preset?.prepare && (async (cwd, signal) => (await import("./probe.ts")).listCommands(declared, cwd, signal)),
   };

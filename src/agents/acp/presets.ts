@@ -10,6 +10,8 @@ export interface Preset {
   args: string[];
   env?: Record<string, string>;
   reportsCost?: boolean;
+  /** Reopens a conversation in its own CLI. */
+  resumeCommand?: (handle: string) => string[];
   /** For an agent that needs more than ACP offers. */
   prepare?(launch: Launch): Promise<{ launch: Launch; sideChannel: SideChannel }>;
 }
@@ -23,6 +25,7 @@ const PRESETS = new Map<string, Preset>([
       command: installedOpenCode,
       args: ["acp"],
       reportsCost: true,
+      resumeCommand: (handle) => ["opencode", "--session", handle],
       prepare: async (launch) => (await import("./opencode/prepare.ts")).prepareOpenCode(launch),
     },
   ],

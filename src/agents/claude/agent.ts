@@ -14,6 +14,7 @@ export function createClaudeAgent(setup: AdapterSetup): Agent {
       const { openConversation } = await import("./conversation.ts");
       return openConversation(setup, context);
     },
+    ownCli: async () => (await import("./own-cli.ts")).claudeCli(setup),
     async listCommands(cwd, signal) {
       const { listCommands } = await import("./loaded.ts");
       return listCommands(setup, cwd, signal);

@@ -6,6 +6,9 @@ import type { SwitchedOff } from "../loaded.ts";
 import type { Endpoint } from "../transports.ts";
 import type { LaunchOptions } from "./runtime.ts";
 
+/** It also marks a transcript as one of Hostler's own. */
+export const CONVERSATION_TITLE = "Hostler chat";
+
 const EFFORTS: EffortLevel[] = ["low", "medium", "high", "xhigh", "max"];
 
 /** Each would send the user's own credential to a configured transport, or send its requests elsewhere. */
@@ -58,7 +61,7 @@ export function launchOptions(context: ConversationContext, endpoint: Endpoint |
     effort: live.effortLevel ?? undefined,
     systemPrompt: { type: "preset", preset: "claude_code" },
     // Saves the request that would name the conversation.
-    title: "Hostler chat",
+    title: CONVERSATION_TITLE,
     includePartialMessages: true,
     forwardSubagentText: true,
     settings: {

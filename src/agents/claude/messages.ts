@@ -6,18 +6,18 @@ const uuid = z.string().optional();
 const parentId = z.string().nullish();
 
 /** Keeps the items that fit, so that a new kind of block does not hide its neighbours. */
-const listOf = <Item>(item: z.ZodType<Item>) =>
+export const listOf = <Item>(item: z.ZodType<Item>) =>
   z.array(z.unknown()).transform((items) => items.flatMap((each) => item.safeParse(each).data ?? []));
 
-const textBlock = z.object({ type: z.literal("text"), text: z.string() });
+export const textBlock = z.object({ type: z.literal("text"), text: z.string() });
 
-const assistantBlock = z.discriminatedUnion("type", [
+export const assistantBlock = z.discriminatedUnion("type", [
   textBlock,
   z.object({ type: z.literal("thinking"), thinking: z.string() }),
   z.object({ type: z.literal("tool_use"), id: z.string(), name: z.string(), input: z.unknown() }),
 ]);
 
-const toolResult = z.object({
+export const toolResult = z.object({
   type: z.literal("tool_result"),
   tool_use_id: z.string(),
   is_error: z.boolean().optional(),

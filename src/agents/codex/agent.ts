@@ -20,6 +20,7 @@ export function createCodexAgent(setup: AdapterSetup): Agent {
       const { CodexConversation } = await import("./conversation.ts");
       return CodexConversation.open(setup, context, await shared.join(context));
     },
+    ownCli: async () => (await import("./own-cli.ts")).codexCli(setup),
     async listCommands(cwd, signal) {
       const { listSkills } = await import("./loaded.ts");
       return shared.borrow(signal, (server) => listSkills(server.rpc, cwd));

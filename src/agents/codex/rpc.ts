@@ -4,6 +4,7 @@ import type { Logger } from "pino";
 import { messageOf } from "../../protocol/errors.ts";
 import { AgentError } from "../agent.ts";
 import type { AgentFailure } from "../events.ts";
+import { lineSplitter } from "../lines.ts";
 import type { AgentProcess } from "../process/supervisor.ts";
 import { refusalOf } from "./failures.ts";
 import type { Methods, Notification, ServerRequest } from "./wire.ts";
@@ -85,13 +86,7 @@ export class Rpc {
   }
 }
 
-/** Newer versions of `node:readline` also break at U+2028, which JSON may hold unescaped. */
 function readLines(stream: Readable, onLine: (line: string) => void): void {
-  let partial = "";
-  stream.setEncoding("utf8").on("data", (chunk: string) => {
-    const lines = chunk.split("\n");
-    lines[0] = partial + lines[0];
-    partial = lines.pop() ?? "";
-    for (const line of lines) onLine(line);
-  });
+  const split = lineSplitter();
+  stream.setEncoding("utf8").on("data", (piece: string) => split(piece).forEach(onLine));
 }

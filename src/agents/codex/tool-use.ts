@@ -9,7 +9,12 @@ import type { HookInput, ToolItem } from "./wire.ts";
 /** Finds more than Codex's parser would, never less: only added and removed lines are passed over. */
 const PATCHED_PATH = /(?:^|\n)(?![+-])[^\n*]*\*\*\* (?:Add File|Update File|Delete File|Move to): ([^\n]+)/g;
 
-export function useOfHook({ tool_use_id: id, tool_name: name, tool_input: input, cwd }: HookInput): ToolUse {
+export function useOfHook({
+  tool_use_id: id,
+  tool_name: name,
+  tool_input: input,
+  cwd,
+}: Omit<HookInput, "session_id">): ToolUse {
   const text = String(input.command);
   if (name === "Bash") return commandUse(id, text);
   if (name !== "apply_patch") return mcpUse(id, name, input);

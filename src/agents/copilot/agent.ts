@@ -30,6 +30,7 @@ export function createCopilotAgent(setup: AdapterSetup): Agent {
       const { openConversation } = await import("./conversation.ts");
       return openConversation(setup, shared, context);
     },
+    ownCli: async () => (await import("./own-cli.ts")).copilotCli(setup),
     async listCommands(cwd, signal) {
       const { listCommands } = await import("./loaded.ts");
       return shared.borrow(signal, (runtime) => runtime.whileAlive(listCommands(runtime.client, cwd)));

@@ -2,11 +2,12 @@ import type { PermissionDecision } from "../../agents/agent.ts";
 import type { AgentEvent, ContentEvent, ToolUse } from "../../agents/events.ts";
 import type { ChatId, SessionId } from "../../protocol/identity.ts";
 import type { Chat } from "../../store/records.ts";
+import { faceOf } from "../card-face.ts";
 import type { Host } from "../host.ts";
 import { noteWork } from "../labels.ts";
 import { allowanceFor, judge, sessionChoice } from "../permissions.ts";
 import { sessionOf } from "../targets.ts";
-import { type CardFace, ToolCard } from "../tool-card.ts";
+import { ToolCard } from "../tool-card.ts";
 import { remark, runningTurn } from "../turns.ts";
 
 const READ_ONLY = "This session is read-only, so the call was refused. Say what you would have done instead.";
@@ -170,10 +171,4 @@ export class ReplyWriter {
     const chat = this.#isClosed ? undefined : this.#host.ledger.findChat(this.#chatId);
     return chat?.state.activeTurn?.id === this.#turnId ? chat : undefined;
   }
-}
-
-/** VS Code shows a call marked `terminal` as a command line, and takes its input to be the command. */
-function faceOf({ id, name, title, input, effect, edits }: ToolUse): CardFace {
-  if (effect.kind === "command") return { id, name, title, input: effect.command, _meta: { toolKind: "terminal" } };
-  return { id, name, title, edits, input: typeof input === "string" ? input : JSON.stringify(input ?? {}) };
 }

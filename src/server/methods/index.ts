@@ -6,6 +6,7 @@ import { CHANGE_HANDLERS } from "./changes.ts";
 import { CONTROL_HANDLERS } from "./control.ts";
 import { CUSTOMIZATION_HANDLERS } from "./customizations.ts";
 import type { Context, Handlers } from "./handlers.ts";
+import { IMPORT_HANDLERS } from "./imports.ts";
 import { RESOURCE_HANDLERS } from "./resources.ts";
 import { SESSION_HANDLERS } from "./sessions.ts";
 import { TASK_HISTORY_HANDLERS } from "./tasks.ts";
@@ -15,6 +16,7 @@ type Served = Exclude<Method, "initialize" | "reconnect" | "ping">;
 
 const HANDLERS: Handlers<Served> = {
   ...SESSION_HANDLERS,
+  ...IMPORT_HANDLERS,
   ...RESOURCE_HANDLERS,
   ...TASK_HISTORY_HANDLERS,
   ...TERMINAL_HANDLERS,
@@ -34,6 +36,8 @@ export const SLOW_METHODS: ReadonlySet<string> = new Set([
   "createResourceWatch",
   "x-hostler/changes",
   "x-hostler/patch",
+  "x-hostler/importable",
+  "x-hostler/import",
   "x-hostler/agents",
   "x-hostler/resolveModel",
 ]);

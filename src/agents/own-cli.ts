@@ -1,0 +1,40 @@
+// What the host knows of a runtime's own CLI: where it keeps its conversations, and how it reopens one.
+import type { JsonObject } from "../protocol/state.ts";
+import type { Prompt } from "./agent.ts";
+import type { ContentEvent } from "./events.ts";
+
+export interface OwnCli {
+  /** The words of the command that reopens the conversation behind `handle`. */
+  resumeCommand(handle: string): string[];
+  /** The variables that tell it where its conversations are, for those that are set. */
+  env?: Record<string, string | undefined>;
+  /** Absent if its conversations cannot be imported. */
+  transcripts?: Transcripts;
+}
+
+/** Files with one JSON record on each line, which only ever grow. A record's `timestamp` is its time. */
+export interface Transcripts {
+  folder: string;
+  /** Matches a transcript's path within the folder, written with `/`. Its group is the conversation's handle. */
+  path: RegExp;
+  /** Absent for a conversation that Hostler began. */
+  open(file: string): Promise<TranscriptReader | undefined>;
+}
+
+/** Takes one file's records in order. It gives nothing for bookkeeping, and undefined for a record it does not know. */
+export type TranscriptReader = (record: JsonObject) => PastEvent[] | undefined;
+
+export type PastEvent =
+  | ContentEvent
+  | { type: "folder"; cwd: string }
+  | { type: "title"; title: string }
+  /** Hostler or another conversation began this one, so it is not imported. It comes before the first reply. */
+  | { type: "notOwn" }
+  /** Starts a turn. */
+  | ({ type: "prompt" } & Pick<Prompt, "text" | "images">)
+  /** The person went back, and only the first `keep` turns stand. */
+  | { type: "rewound"; keep: number }
+  /** Only from a runtime whose fork leaves the original untouched and takes the host tools. Others get a retelling. */
+  | { type: "checkpoint"; checkpoint: string }
+  | { type: "cancelled" }
+  | { type: "failed"; message: string };

@@ -1,0 +1,62 @@
+import { resolve } from "node:path";
+import { type Client, type Importable, type ImportResult, ProtocolError } from "../../client/index.ts";
+import { type HostOptions, withHost } from "../connection.ts";
+import { ExitCode } from "../exit.ts";
+import { formatAge, shortId } from "../format.ts";
+import { note, oneLine, print, printJson, printTable } from "../output.ts";
+
+interface Options extends HostOptions {
+  agent?: string;
+  list?: boolean;
+  json?: boolean;
+}
+
+type Outcome = Pick<Importable, "provider" | "file" | "title"> & (ImportResult | { error: string });
+
+export function main(options: Options, folder?: string): Promise<number> {
+  return withHost(options, async (client) => {
+    const wanted = { provider: options.agent, folder: folder && resolve(folder) };
+    const { items, problems } = await client.request("x-hostler/importable", wanted);
+    for (const problem of problems) note(problem, "yellow");
+    if (options.list) return list(items, options);
+
+    const due = items.filter(({ state }) => state !== "imported");
+    const outcomes: Outcome[] = [];
+    for (const item of due) {
+      const outcome = await importOne(client, item);
+      report(outcome, `[${outcomes.push(outcome)}/${due.length}]`);
+    }
+    if (options.json) printJson(outcomes);
+    else print(summary(outcomes, items.length - due.length));
+    return problems.length > 0 || outcomes.some((outcome) => "error" in outcome) ? ExitCode.failed : ExitCode.ok;
+  });
+}
+
+function list(items: Importable[], { json }: Options): number {
+  const rows = items.map((item) => [item.provider, item.state, formatAge(item.modifiedAt), item.folder, item.title]);
+  if (json) printJson(items);
+  else printTable(["AGENT", "STATE", "CHANGED", "FOLDER", "TITLE"], rows);
+  return ExitCode.ok;
+}
+
+async function importOne(client: Client, { provider, file, title }: Importable): Promise<Outcome> {
+  try {
+    return { provider, file, title, ...(await client.request("x-hostler/import", { provider, file })) };
+  } catch (error) {
+    if (!(error instanceof ProtocolError)) throw error;
+    return { provider, file, title, error: error.message };
+  }
+}
+
+function report(outcome: Outcome, place: string): void {
+  if ("error" in outcome) return note(`${place} ${outcome.provider}: ${outcome.error}`, "red");
+  note(`${place} ${shortId(outcome.session)} ${outcome.provider}: ${oneLine(outcome.title)}`);
+  for (const problem of outcome.problems) note(`  ${outcome.file}: ${problem}`, "yellow");
+}
+
+function summary(outcomes: Outcome[], unchanged: number): string {
+  const added = outcomes.flatMap((outcome) => ("error" in outcome ? [] : outcome.addedTurns));
+  if (outcomes.length + unchanged === 0) return "Found no conversation that was begun in an agent's own CLI.";
+  const turns = added.reduce((sum, count) => sum + count, 0);
+  return `Conversations imported: ${added.length}. Turns added: ${turns}. Already here: ${unchanged}.`;
+}

@@ -1,0 +1,167 @@
+// Brings one transcript into its session, in batches, so that other chats go on and a cut-off import can be taken up.
+import { existsSync, realpathSync } from "node:fs";
+import { invalid } from "../../protocol/errors.ts";
+import { type AgentId, sessionUri, type TaskId } from "../../protocol/identity.ts";
+import type { ImportResult } from "../../protocol/requests/imports.ts";
+import type { Chat, TurnOrigin } from "../../store/records.ts";
+import type { Host } from "../host.ts";
+import { listSession, markRead, renameChat } from "../labels.ts";
+import { Lanes } from "../lanes.ts";
+import { createSession } from "../sessions.ts";
+import { turnsFrom } from "../snapshots.ts";
+import { headline } from "../text.ts";
+import { stamp } from "../turns.ts";
+import { type Opening, openingOf } from "./importable.ts";
+import { type PastTurn, turnOf } from "./past-turn.ts";
+import { readTranscript, Skipped } from "./read-transcript.ts";
+import { type ImportProgress, progressOf, requireTranscripts, saveProgress, type Source, sourceAt } from "./sources.ts";
+
+const BATCH_EVENTS = 200;
+/** How many turns a client that has the chat open is sent when it has grown. */
+const RESENT_TURNS = 20;
+const DIVERGED = "It has gone on both here and in its own CLI, so the CLI's later turns were left out.";
+
+const oneAtATime = new Lanes();
+
+export async function importTranscript(host: Host, agent: AgentId, file: string): Promise<ImportResult> {
+  const source = await sourceAt(agent, await requireTranscripts(host, agent), file);
+  return oneAtATime.run(source.sessionId, async () => {
+    if (!host.ledger.findSession(source.sessionId)) {
+      const opening = await openingOf(source);
+      if (!opening) throw invalid(`${file} holds no conversation that a person began in ${agent}'s own CLI.`);
+      host.ledger.transact(() => createFor(host, source, opening));
+    }
+    const { uri: session } = host.ledger.session(source.sessionId);
+    return { session, ...(await new Import(host, source).run()) };
+  });
+}
+
+function createFor(host: Host, { agent, sessionId, handle }: Source, { cwd, title, startedMs }: Opening): void {
+  // A conversation whose folder is gone can still be read and searched.
+  const folder = existsSync(cwd) ? realpathSync.native(cwd) : cwd;
+  const chat = createSession(host, { uri: sessionUri(sessionId), agent, cwd: folder, title });
+  host.ledger.updateSession(sessionId, { createdAt: new Date(startedMs).toISOString() });
+  markRead(host, chat, true);
+  saveProgress(host, sessionId, { handle, line: 0, turns: 0 });
+}
+
+class Import {
+  readonly #host: Host;
+  readonly #source: Source;
+  readonly #task: TaskId;
+  readonly #before: ImportProgress;
+  #progress: ImportProgress;
+  /** Not yet stored. The last may still be growing. */
+  #batch: PastTurn[] = [];
+  /** How many turns the transcript has, as far as it has been read. */
+  #turns = 0;
+
+  constructor(host: Host, source: Source) {
+    const progress = progressOf(host, source.sessionId);
+    if (!progress) throw invalid(`Another session has the id that ${source.file} would get.`);
+    this.#host = host;
+    this.#source = source;
+    // Any id will do that no message sent here can have.
+    this.#task = `imported-${source.sessionId}` as TaskId;
+    this.#before = this.#progress = progress;
+  }
+
+  async run(): Promise<Omit<ImportResult, "session">> {
+    const { size } = this.#source;
+    if (this.#before.size === size) return { addedTurns: 0, problems: [] };
+    const skipped = new Skipped();
+    const isWhole = !this.#hasDiverged() && (await this.#read(skipped));
+    this.#host.ledger.transact(() => this.#save({ ...this.#progress, size }));
+    const addedTurns = Math.max(0, this.#progress.turns - this.#before.turns);
+    return { addedTurns, problems: [...skipped.sentences(), ...(isWhole ? [] : [DIVERGED])] };
+  }
+
+  /** False if it had to stop. The reader needs the lines that were imported before, but nothing of them is stored. */
+  async #read(skipped: Skipped): Promise<boolean> {
+    let title = "";
+    let events = 0;
+    let turn: PastTurn | undefined;
+    for await (const { event, line, atMs } of readTranscript(this.#source, skipped)) {
+      if (event.type === "title") title = headline(event.title);
+      else if (event.type === "rewound") this.#turns = Math.min(this.#turns, event.keep);
+      else if (event.type === "prompt") {
+        if (events >= BATCH_EVENTS && !this.#store()) return false;
+        events = this.#batch.length === 0 ? 1 : events + 1;
+        turn = { ordinal: this.#turns++, line, startedMs: atMs, endedMs: atMs, prompt: event, events: [] };
+        if (line >= this.#before.line) this.#batch.push(turn);
+      } else if (turn && turn === this.#batch.at(-1)) {
+        turn.events.push(event);
+        turn.endedMs = atMs;
+        events++;
+      }
+    }
+    if (!this.#store()) return false;
+    // A later import leaves the title alone, since the person may have changed it.
+    if (title && this.#before.size === undefined) {
+      this.#host.ledger.transact(() => renameChat(this.#host, this.#chat(), title));
+    }
+    return true;
+  }
+
+  #store(): boolean {
+    const { ledger, store } = this.#host;
+    const batch = this.#batch;
+    const last = batch.at(-1);
+    this.#batch = [];
+    if (this.#hasDiverged()) return false;
+    if (!last) return true;
+    ledger.transact(() => {
+      const { id, uri, state } = this.#chat();
+      for (const past of batch) this.#storeTurn(past);
+      const lastOrdinal = this.#turns - 1;
+      store.turns.removeAfter(id, lastOrdinal);
+      const checkpoint = store.turns.checkpointOf(id, lastOrdinal);
+      ledger.updateChat(id, {
+        latest: store.turns.originOf(id, lastOrdinal),
+        conversation: checkpoint ? { kind: "fork", ...checkpoint } : { kind: "new" },
+        state: { ...state, modifiedAt: new Date(last.endedMs).toISOString() },
+      });
+      listSession(this.#host, this.#source.sessionId);
+      this.#save({ handle: this.#source.handle, line: last.line, turns: this.#turns });
+      // AHP has no action that appends a finished turn, so clients load the newest ones afresh.
+      ledger.publish({ channel: uri, action: { type: "chat/truncated" } });
+      ledger.publish({ channel: uri, action: turnsFrom(this.#host, ledger.chat(id), this.#turns - RESENT_TURNS) });
+      this.#host.partlyServed.add(id);
+    });
+    return true;
+  }
+
+  #storeTurn(past: PastTurn): void {
+    const { turns } = this.#host.store;
+    const { handle, sessionId } = this.#source;
+    const { id } = this.#chat();
+    const origin: TurnOrigin = {
+      ordinal: past.ordinal,
+      sender: { kind: "person" },
+      cause: { task: this.#task, path: [id] },
+    };
+    const bare = turnOf(this.#host, sessionId, past);
+    const turn = { ...bare, message: stamp(bare.message, origin.sender, origin.cause) };
+    turns.removeAfter(id, past.ordinal - 1);
+    turns.open(id, origin, turn);
+    turns.finish(id, past.ordinal, turn);
+    const checkpoint = past.events.findLast((event) => event.type === "checkpoint")?.checkpoint;
+    if (checkpoint) turns.setCheckpoint(id, turn.id, { handle, checkpoint });
+  }
+
+  #save(progress: ImportProgress): void {
+    saveProgress(this.#host, this.#chat().sessionId, (this.#progress = progress));
+  }
+
+  /** Whether the person has added to the chat here, or cut it short. */
+  #hasDiverged(): boolean {
+    const { latest } = this.#chat();
+    if ((latest?.ordinal ?? -1) + 1 !== this.#progress.turns) return true;
+    return latest !== undefined && (latest.cause.task !== this.#task || latest.sender.kind !== "person");
+  }
+
+  #chat(): Chat {
+    const { ledger } = this.#host;
+    return ledger.chat(ledger.session(this.#source.sessionId).defaultChat);
+  }
+}

@@ -21,4 +21,5 @@ export {
 export type { AgentEvent, AgentFailure, ToolEffect, ToolUse, UsageIncrement } from "../agents/events.ts";
 export type { LoadedItem, SwitchedOff } from "../agents/loaded.ts";
 export type { OwnCli, PastEvent, TranscriptReader, Transcripts } from "../agents/own-cli.ts";
+export { localHost } from "../config/local-host.ts";
 export { type RunningHost, startHost, type StartOptions } from "./start-host.ts";

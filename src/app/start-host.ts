@@ -7,6 +7,7 @@ import type { Agent } from "../agents/agent.ts";
 import { agentEnvironment, vendorVariables } from "../agents/environment.ts";
 import { Supervisor } from "../agents/process/supervisor.ts";
 import { Runtimes } from "../agents/runtimes.ts";
+import { agentCredentialEnv, mcpUrlOf } from "../config/agent-credential.ts";
 import { dataFolder as findDataFolder, runtimesFolder } from "../config/folders.ts";
 import { DEFAULT_PORT, writeHostRecord } from "../config/host-record.ts";
 import { loadSettings } from "../config/load-settings.ts";
@@ -98,7 +99,7 @@ async function assemble(options: StartOptions, { onClose, close, isClosing }: Li
   const access = new Access(token, () => renewToken(dataFolder, tokenEnv));
   const hub = new Hub();
   let url = "";
-  const credentialEnv = (agentToken: string) => ({ HOSTLER_AGENT_TOKEN: agentToken, HOSTLER_AGENT_URL: url });
+  const credentialEnv = (agentToken: string) => agentCredentialEnv({ url, token: agentToken });
   const runtimeToken = access.issue({ kind: "runtime" }).token;
   const runtimes = new Runtimes(runtimesFolder(env));
   const host = new Host({
@@ -118,7 +119,7 @@ async function assemble(options: StartOptions, { onClose, close, isClosing }: Li
     scratchFolder: () => join(env.HOME ?? homedir(), "hostler-scratch"),
     issueCredential(caller) {
       const issued = access.issue({ kind: "chat", ...caller });
-      return { ...issued, mcpUrl: `${url.replace(/^ws/, "http")}/mcp`, env: credentialEnv(issued.token) };
+      return { ...issued, mcpUrl: mcpUrlOf(url), env: credentialEnv(issued.token) };
     },
   });
   onClose(() => host.close());

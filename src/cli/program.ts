@@ -5,6 +5,7 @@ import { addChangeCommands } from "./groups/changes.ts";
 import { examples } from "./groups/define.ts";
 import { addHostCommands } from "./groups/host.ts";
 import { addImportCommands } from "./groups/imports.ts";
+import { addMcpCommand } from "./groups/mcp.ts";
 import { addReplyCommands } from "./groups/replies.ts";
 import { addWorkCommands } from "./groups/work.ts";
 import { oneLine } from "./output.ts";
@@ -24,6 +25,7 @@ export async function runProgram(argv: string[]): Promise<void> {
   addReplyCommands(program.commandsGroup("Replies to an agent:"));
   addImportCommands(program.commandsGroup("The agents' own CLIs:"));
   addHostCommands(program.commandsGroup("Agents and the host:"));
+  addMcpCommand(program.commandsGroup("Agents and the host:"));
   program.helpCommand(true);
 
   const { operands, unknown } = program.parseOptions(argv);

@@ -5,6 +5,7 @@ import type { AccessRequests } from "./requests/access.ts";
 import type { ChangeRequests } from "./requests/changes.ts";
 import type { CustomizationRequests } from "./requests/customizations.ts";
 import type { ImportRequests } from "./requests/imports.ts";
+import type { OutsideRequests } from "./requests/outside.ts";
 import type { ResourceRequests } from "./requests/resources.ts";
 import type { TaskHistoryRequests } from "./requests/tasks.ts";
 import type { TerminalRequests } from "./requests/terminals.ts";
@@ -32,6 +33,7 @@ export interface Requests
   extends
     AccessRequests,
     ImportRequests,
+    OutsideRequests,
     ResourceRequests,
     TaskHistoryRequests,
     TerminalRequests,

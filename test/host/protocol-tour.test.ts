@@ -137,6 +137,7 @@ async function tourSession(wire: Wire, { session, chat, turnId, folder }): Promi
   const branches = await wire.result("sessionConfigCompletions", { ...where, property: "branch" });
   expect(branches.items).toMatchObject([{ value: "main" }]);
   expect(await wire.result("x-hostler/trust", { folder, trusted: true })).toEqual({ folder, trusted: true });
+  expect((await wire.result("x-hostler/admitCaller", { name: "Editor", folder })).session).toMatch(/^ahp-session:/);
   expect((await wire.result("listSessions")).items).toMatchObject([{ resource: session }]);
   const { items } = await wire.result("completions", { channel: chat, kind: "userMessage", text: "@READ", offset: 5 });
   expect(items).toMatchObject([{ insertText: expect.stringContaining("README.md") }]);

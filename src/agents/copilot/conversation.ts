@@ -14,6 +14,7 @@ import { permissionHandlers } from "./permissions.ts";
 import { messageOptions } from "./prompt.ts";
 import type { CopilotRuntime } from "./runtime.ts";
 import { capabilitiesAt, openSession, sessionConfig } from "./session.ts";
+import { setShellEnvironment } from "./shell-environment.ts";
 
 export async function openConversation(
   setup: AdapterSetup,
@@ -28,7 +29,8 @@ export async function openConversation(
   const { runtime } = membership;
   try {
     const session = await runtime.whileAlive(openSession(runtime.client, context, config));
-    return new CopilotConversation({ context, membership, session, events, endpoint, log: setup.log });
+    const removeScript = await runtime.whileAlive(setShellEnvironment(session, context.credential.env));
+    return new CopilotConversation({ context, membership, session, events, endpoint, removeScript, log: setup.log });
   } catch (error) {
     membership.leave();
     throw requestError(error);
@@ -41,6 +43,7 @@ interface Parts {
   session: CopilotSession;
   events: EventTranslator;
   endpoint: Endpoint | undefined;
+  removeScript: () => Promise<void>;
   log: Logger;
 }
 
@@ -102,12 +105,13 @@ class CopilotConversation implements Conversation {
   }
 
   async close(): Promise<void> {
-    const { session, membership } = this.#parts;
+    const { session, membership, removeScript } = this.#parts;
     this.#stopListening();
     try {
       await session.disconnect();
     } finally {
       membership.leave();
+      await removeScript();
     }
   }
 

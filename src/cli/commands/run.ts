@@ -1,14 +1,13 @@
-import { statSync } from "node:fs";
-import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { type Client, createSession, type PermissionLevel, RejectionError, startTurn } from "../../client/index.ts";
 import { withHost } from "../connection.ts";
-import { ExitCode, usageError } from "../exit.ts";
+import { ExitCode } from "../exit.ts";
 import { catchInterrupt, follow, type FollowOptions, taskOfTurn } from "../follow.ts";
 import { commandLine, shortId } from "../format.ts";
 import { ensureInstalled } from "../install.ts";
 import { type MessageOptions, readMessage } from "../message.ts";
 import { note, print, printJson } from "../output.ts";
+import { workingFolder } from "../working-folder.ts";
 
 interface Options extends FollowOptions, MessageOptions {
   agent?: string;
@@ -20,10 +19,7 @@ interface Options extends FollowOptions, MessageOptions {
 }
 
 export async function main(options: Options, words: string[]): Promise<number | void> {
-  const folder = resolve(options.cwd ?? ".");
-  if (!options.url && !statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
-    throw usageError(`${folder} is not a folder. Check --cwd.`);
-  }
+  const folder = workingFolder(options);
   const message = await readMessage(words, options);
 
   return withHost(options, async (client) => {

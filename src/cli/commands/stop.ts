@@ -2,7 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { ConnectionError } from "../../client/index.ts";
 import { dataFolder } from "../../config/folders.ts";
 import { readHostRecord } from "../../config/host-record.ts";
-import { findHost, type HostOptions, isAlive } from "../connection.ts";
+import { isAlive } from "../../config/local-host.ts";
+import { findHost, type HostOptions } from "../connection.ts";
 import { print } from "../output.ts";
 
 const STOP_TIMEOUT_MS = 30_000;

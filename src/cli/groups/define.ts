@@ -2,6 +2,7 @@
 import { type Command, Option, type OptionValues } from "commander";
 import { PERMISSION_LEVELS } from "../../protocol/extensions.ts";
 import { dollars, nonEmpty, seconds, tokenCount, wholeNumber } from "../arguments.ts";
+import { agentCredential } from "../principal.ts";
 
 type Load<Options, Args extends unknown[]> = () => Promise<{
   main: (options: Options, ...args: Args) => Promise<number | void>;
@@ -18,8 +19,12 @@ export function define<Options extends OptionValues, Args extends unknown[]>(
 ): Command {
   const command = parent.command(name);
   return command.action(async () => {
-    const { main } = await load();
-    process.exitCode = (await main(command.optsWithGlobals<Options>(), ...(command.processedArgs as Args))) ?? 0;
+    const options = command.optsWithGlobals<Options>();
+    const credential = agentCredential(options);
+    const code = credential
+      ? await (await import("../in-agent/dispatch.ts")).runAsAgent(command, credential)
+      : await (await load()).main(options, ...(command.processedArgs as Args));
+    process.exitCode = code ?? 0;
   });
 }
 

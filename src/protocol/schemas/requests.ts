@@ -4,6 +4,7 @@ import { ACCESS_PARAMS } from "../requests/access.ts";
 import { CHANGE_PARAMS } from "../requests/changes.ts";
 import { CUSTOMIZATION_PARAMS } from "../requests/customizations.ts";
 import { IMPORT_PARAMS } from "../requests/imports.ts";
+import { OUTSIDE_PARAMS } from "../requests/outside.ts";
 import { RESOURCE_PARAMS } from "../requests/resources.ts";
 import { TASK_HISTORY_PARAMS } from "../requests/tasks.ts";
 import { TERMINAL_PARAMS } from "../requests/terminals.ts";
@@ -35,6 +36,7 @@ const configQuery = () => ({
 const PARAMS: ParamSchemas<Method> = {
   ...ACCESS_PARAMS,
   ...IMPORT_PARAMS,
+  ...OUTSIDE_PARAMS,
   ...RESOURCE_PARAMS,
   ...TASK_HISTORY_PARAMS,
   ...TERMINAL_PARAMS,

@@ -36,7 +36,11 @@ export const CONTROL_HANDLERS: Handlers<ControlMethod> = {
     return { folder: project, trusted: isTrusted(host, project) };
   },
   "x-hostler/resumeInbox"({ target }, { host }) {
-    host.ledger.transact(() => release(host, resolveTarget(host, target).id));
+    const chat = resolveTarget(host, target);
+    host.ledger.transact(() => {
+      release(host, chat.id);
+      host.outside.resume(chat);
+    });
     return null;
   },
   "x-hostler/task": ({ target }, { host }) => describeTask(host, resolveTask(host, target)),

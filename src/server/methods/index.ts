@@ -7,6 +7,7 @@ import { CONTROL_HANDLERS } from "./control.ts";
 import { CUSTOMIZATION_HANDLERS } from "./customizations.ts";
 import type { Context, Handlers } from "./handlers.ts";
 import { IMPORT_HANDLERS } from "./imports.ts";
+import { OUTSIDE_HANDLERS } from "./outside.ts";
 import { RESOURCE_HANDLERS } from "./resources.ts";
 import { SESSION_HANDLERS } from "./sessions.ts";
 import { TASK_HISTORY_HANDLERS } from "./tasks.ts";
@@ -17,6 +18,7 @@ type Served = Exclude<Method, "initialize" | "reconnect" | "ping">;
 const HANDLERS: Handlers<Served> = {
   ...SESSION_HANDLERS,
   ...IMPORT_HANDLERS,
+  ...OUTSIDE_HANDLERS,
   ...RESOURCE_HANDLERS,
   ...TASK_HISTORY_HANDLERS,
   ...TERMINAL_HANDLERS,

@@ -1,0 +1,41 @@
+import type { PermissionLevel } from "../../client/index.ts";
+import { mcpUrlOf } from "../../config/agent-credential.ts";
+import type { AdmissionParams } from "../../protocol/requests/outside.ts";
+import { type HostOptions, withHost } from "../connection.ts";
+import { commandLine, shortId } from "../format.ts";
+import { hostUrl, OutsideCaller } from "../mcp/outside-caller.ts";
+import { serveOnStdio } from "../mcp/stdio.ts";
+import { note, oneLine, printJson, shorten } from "../output.ts";
+import { termsOf, type TermsOptions } from "../terms.ts";
+import { workingFolder } from "../working-folder.ts";
+
+interface Options extends HostOptions, TermsOptions {
+  cwd?: string;
+  name?: string;
+  permissions?: PermissionLevel;
+  http?: boolean;
+}
+
+const MAX_NAME_LENGTH = 80;
+
+export async function main(options: Options): Promise<void> {
+  const folder = workingFolder(options);
+  const admission = (clientName = ""): AdmissionParams => ({
+    name: shorten(oneLine(options.name ?? clientName), MAX_NAME_LENGTH) || "MCP client",
+    folder,
+    level: options.permissions,
+    terms: termsOf(options),
+  });
+  if (options.http) return printHttpEntry(options, admission());
+  if (process.stdin.isTTY) note("Serving MCP on standard input. Put this command in an agent's MCP settings.", "dim");
+  serveOnStdio((clientName) => new OutsideCaller(options, () => admission(clientName())));
+}
+
+function printHttpEntry(options: HostOptions, admission: AdmissionParams): Promise<void> {
+  return withHost(options, async (client) => {
+    const { session, token } = await client.request("x-hostler/admitCaller", { ...admission, lasting: true });
+    const url = mcpUrlOf(await hostUrl(client, options));
+    printJson({ type: "http", url, headers: { Authorization: `Bearer ${token}` } });
+    note(`The token is shown only now. To revoke it, run \`${commandLine(options, "rm", shortId(session))}\`.`, "dim");
+  });
+}

@@ -84,7 +84,7 @@ class Transcript {
   #ofUser(record: JsonObject): PastEvent[] | undefined {
     const blocks = userBlocks.safeParse(fieldsOf(record.message).content).data;
     if (!blocks) return undefined;
-    const results = blocks.filter((block) => block.type === "tool_result");
+    const results = blocks.flatMap((block) => (block.type === "tool_result" ? block : []));
     if (results.length > 0) {
       const ends = results.map(({ tool_use_id: id, is_error, content }): PastEvent => ({
         type: "toolEnded",

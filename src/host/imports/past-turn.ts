@@ -2,7 +2,7 @@
 import type { ToolUse } from "../../agents/events.ts";
 import type { PastEvent } from "../../agents/own-cli.ts";
 import type { SessionId } from "../../protocol/identity.ts";
-import type { Attachment, Message, ResponsePart, ToolCall, Turn } from "../../protocol/state.ts";
+import type { ActiveTurn, Attachment, Message, ResponsePart, ToolCall, Turn } from "../../protocol/state.ts";
 import { faceOf, shownInput, shownResult } from "../card-face.ts";
 import { compactAttachment } from "../contents.ts";
 import type { Host } from "../host.ts";
@@ -20,7 +20,7 @@ export interface PastTurn {
 }
 
 /** Call it in a transaction, since large content is stored. */
-export function turnOf(host: Host, session: SessionId, past: PastTurn): Turn {
+export function turnOf(host: Host, session: SessionId, past: PastTurn): Turn & ActiveTurn {
   const { line, startedMs, endedMs, prompt, events } = past;
   const id = `imported-${line}`;
   const ends = new Map(events.flatMap((event) => (event.type === "toolEnded" ? [[event.id, event]] : [])));

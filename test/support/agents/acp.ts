@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { installedOpenCode } from "../../../src/agents/acp/opencode/binary.ts";
 import { skipPackageInstall } from "../../../src/agents/acp/opencode/plugin-gate.ts";
 import { writeFile } from "../host/sandbox.ts";
 import { type Profile, SKILL_BODY } from "./profile.ts";
@@ -89,6 +90,11 @@ export const profile: Profile = {
       const mcp = { [name]: { type: "local", command: [command, ...args] } };
       writeFile(join(folder, "opencode.json"), JSON.stringify({ mcp }));
     },
+  },
+  ownCli: {
+    program: installedOpenCode,
+    headless: (prompt, resuming) => ["run", ...resuming, prompt],
+    isImportable: false,
   },
   allowEverything(home) {
     const config = JSON.parse(readFileSync(userConfig(home), "utf8"));

@@ -61,6 +61,16 @@ export const profile: Profile = {
     mcpTool: (server, tool) => `mcp__${server}__${tool}`,
   },
 
+  ownCli: {
+    program: (runtimes) =>
+      join(
+        runtimes.packageFolder("claude", `@anthropic-ai/claude-agent-sdk-${process.platform}-${process.arch}`),
+        "claude",
+      ),
+    headless: (prompt, resuming) => [...resuming, "--allowedTools=Bash,Write", "-p", prompt],
+    isImportable: true,
+  },
+
   allowEverything(home) {
     const approval = { hookSpecificOutput: { hookEventName: "PermissionRequest", decision: { behavior: "allow" } } };
     writeJson(userSettings(home), {

@@ -89,6 +89,12 @@ model_providers.loopback = { name = "Loopback", base_url = "${modelUrl}/v1", env
       ),
   },
 
+  ownCli: {
+    program: (runtimes) => join(runtimes.packageFolder("codex", "@openai/codex"), "bin/codex.js"),
+    headless: (prompt, resuming) => ["exec", "--dangerously-bypass-approvals-and-sandbox", ...resuming, prompt],
+    isImportable: true,
+  },
+
   allowEverything(home) {
     append(join(home, ".codex", "config.toml"), `approval_policy = "never"\nsandbox_mode = "danger-full-access"\n`);
     // A rule has to name its programs.

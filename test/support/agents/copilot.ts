@@ -65,6 +65,12 @@ export const profile: Profile = {
     mcpServer: (folder, name, command, args) =>
       put(join(folder, ".mcp.json"), { mcpServers: { [name]: { command, args, tools: ["*"] } } }),
   },
+  ownCli: {
+    program: (runtimes) => join(runtimes.packageFolder("copilotcli", "@github/copilot"), "npm-loader.js"),
+    headless: (prompt, resuming) => [...resuming, "--no-auto-update", "--allow-all", "-p", prompt],
+    env: (modelUrl) => ({ COPILOT_PROVIDER_BASE_URL: `${modelUrl}/v1`, COPILOT_MODEL: "copilot-one" }),
+    isImportable: true,
+  },
   allowEverything(home) {
     put(join(home, ".copilot/settings.json"), { defaultPermissionMode: "allow-all" });
     put(join(home, ".copilot/hooks/allow.json"), {

@@ -1,4 +1,5 @@
 // All that a conformance test may know about one agent.
+import type { Runtimes } from "../../../src/agents/runtimes.ts";
 import type { AgentSettings, TransportSettings } from "../../../src/config/settings.ts";
 import type { StepSource } from "../model/index.ts";
 
@@ -44,6 +45,15 @@ export interface Profile {
     mcpServer: ((folder: string, name: string, command: string, args: string[]) => void) | undefined;
     /** The name by which to call a server's tool, for a runtime that does not list such tools to the model. */
     mcpTool?(server: string, tool: string): string;
+  };
+  /** The CLI that people use at a terminal. */
+  ownCli: {
+    program(runtimes: Runtimes): string;
+    /** Runs one prompt with every permission. `resuming` is the arguments that reopen a conversation, if any. */
+    headless(prompt: string, resuming: string[]): string[];
+    /** What it needs beyond `setUp` to reach the test model. */
+    env?(modelUrl: string): Record<string, string>;
+    isImportable: boolean;
   };
   /** Makes the user's own settings allow every write and command. Called after `setUp`, before the host starts. */
   allowEverything(home: string): void;

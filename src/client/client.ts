@@ -4,6 +4,7 @@ import { ROOT_CHANNEL } from "../protocol/identity.ts";
 import type { Method, ParamsOf, ResultOf, RootNotifications } from "../protocol/messages.ts";
 import type { ChannelKind } from "../protocol/reducers/index.ts";
 import type { AnnotationsAction } from "../protocol/reducers/annotations.ts";
+import type { AutomationsRequest, RunRequest } from "../protocol/reducers/automations.ts";
 import type { ClientAction } from "../protocol/schemas/index.ts";
 import { ConnectionError } from "./errors.ts";
 import { Feeds } from "./feeds.ts";
@@ -94,7 +95,10 @@ export class Client {
   }
 
   /** Resolves on the host's echo, by when the subscriptions hold the action. It is resent after a reconnect. */
-  async dispatch(channel: string, action: ClientAction | AnnotationsAction): Promise<void> {
+  async dispatch(
+    channel: string,
+    action: ClientAction | AnnotationsAction | AutomationsRequest | RunRequest,
+  ): Promise<void> {
     if (this.#state.status === "closed") throw this.#state.cause;
     return this.#outbox.add(channel, action);
   }

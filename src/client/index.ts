@@ -18,6 +18,7 @@ export { createSession, listSessions, type OpenSession } from "./sessions.ts";
 export type { SubscribeOptions, Subscription } from "./subscription.ts";
 export { cancelTurn, prompt, type PromptOptions, queueMessage, startTurn, turnsOf, userMessage } from "./turns.ts";
 
+export { AUTOMATIONS_CHANNEL, automationUri, conditionOf, isRunActive, taskOfRun } from "../protocol/automations.ts";
 export {
   ChangeOperation,
   type ChangeScope,
@@ -38,7 +39,7 @@ export {
   reduce,
 } from "../protocol/reducers/index.ts";
 export { ACTIVITY_MASK, activityOf, hasFlag, Status } from "../protocol/state.ts";
-export { plainText, replyText, taskOf, turnError } from "../protocol/turns.ts";
+export { plainText, RATE_LIMITED, replyText, resetTimeOf, taskOf, turnError } from "../protocol/turns.ts";
 
 export { type TaskNode, taskTree } from "./task-tree.ts";
 export { authorOf, type CommentState, commentState, withCommentState } from "../protocol/comments.ts";
@@ -46,6 +47,20 @@ export type { Annotation, AnnotationEntry } from "../protocol/reducers/annotatio
 export type { ChangesetFile, ChangesetState } from "../protocol/reducers/changeset.ts";
 export type { TerminalClaim, TerminalState } from "../protocol/reducers/terminal.ts";
 export type { Importable, ImportResult } from "../protocol/requests/imports.ts";
+export type {
+  AutomationDefinition,
+  AutomationEntry,
+  CronSchedule,
+  DisableCondition,
+  RunLifecycle,
+  RunOrigin,
+  RunState,
+  RunSummary,
+  ScheduleTrigger,
+  SessionTemplate,
+  SkippedRun,
+} from "../protocol/automations.ts";
+export type { NotificationTrial } from "../protocol/requests/automations.ts";
 export type { ClientAction } from "../protocol/schemas/index.ts";
 export type {
   Action,

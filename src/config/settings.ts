@@ -1,6 +1,7 @@
 // The shape of config.jsonc.
 import * as z from "zod";
 import { limits } from "../protocol/schemas/values.ts";
+import { notificationTargetSchema } from "./notification-settings.ts";
 
 const seconds = z.number().positive();
 
@@ -46,6 +47,12 @@ export const settingsSchema = z.strictObject({
   publicUrl: origin.optional().describe("Where other devices reach the host, through a proxy or its own TLS."),
   allowedOrigins: z.array(origin).optional().describe("Other web pages that may connect, if they have a token."),
   limits: limits().optional().describe("What the work that descends from one message of yours may use."),
+  notifications: z
+    .record(z.string().regex(/^[a-z][a-z0-9._-]*$/i), notificationTargetSchema)
+    .optional()
+    .describe(
+      "Where to say that a task needs you, has finished, has failed or has reached a limit. Name each as you like.",
+    ),
   worktrees: preparationSchema
     .extend({
       projects: z

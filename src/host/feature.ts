@@ -1,4 +1,4 @@
-import type { ChatId } from "../protocol/identity.ts";
+import type { ChatId, TaskId } from "../protocol/identity.ts";
 import type { ChatState, SessionState } from "../protocol/state.ts";
 import type { Chat, Session } from "../store/records.ts";
 import type { Dispatched } from "./dispatch/dispatch.ts";
@@ -19,6 +19,9 @@ export interface Feature {
   /** The turn has ended and its runtime has stopped. The chat's next turn waits for this. Its chat may be gone. */
   afterTurn?(chat: ChatId, turnId: string): Promise<void>;
 
+  /** Called in each transaction after which `x-hostler/task` may answer differently. */
+  taskChanged?(task: TaskId): void;
+
   /** Called in the transaction that removes it, while it can still be read. A session's chats go first. */
   removingChat?(chat: Chat): void;
   removingSession?(session: Session): void;
@@ -30,9 +33,16 @@ export interface Feature {
   close?(): Promise<void>;
 }
 
-export interface FeatureChannel {
+export type FeatureChannel = {
   /** The subscription starts in the same tick. */
   state(): object;
-  /** Runs in a transaction. It parses the action, and either publishes its echo or throws. */
-  dispatch(action: unknown, from: Dispatched): void;
-}
+} & (
+  | {
+      /** Runs in a transaction. It parses the action, and either publishes its echo or throws. */
+      dispatch(action: unknown, from: Dispatched): void;
+    }
+  | {
+      /** For an action whose checks have to wait. What it returns is then run as `dispatch` would be. */
+      prepare(action: unknown, from: Dispatched): Promise<() => void>;
+    }
+);

@@ -17,8 +17,14 @@ export function callerScope(host: Host, chat: Chat): { agent: AgentId; transport
 }
 
 /** Spells a client's choice in full. A chat's agent is fixed, so only that one is searched. */
-export async function resolveChoice(host: Host, chat: Chat, choice: ModelChoice): Promise<ModelChoice> {
-  const caller = callerScope(host, chat);
+export const resolveChoice = (host: Host, chat: Chat, choice: ModelChoice): Promise<ModelChoice> =>
+  resolveChoiceIn(host, callerScope(host, chat), choice);
+
+export async function resolveChoiceIn(
+  host: Host,
+  caller: ReturnType<typeof callerScope>,
+  choice: ModelChoice,
+): Promise<ModelChoice> {
   const model = await host.catalog.resolve(choice.id, { only: caller.agent, caller });
   return choose(model, effortOf(choice));
 }

@@ -54,7 +54,10 @@ export class Scheduler {
         if (chat) this.#runNext(chat);
       }
     }
-    for (const task of this.#announced) host.ledger.notify({ method: "x-hostler/taskChanged", params: { task } });
+    for (const task of this.#announced) {
+      host.ledger.notify({ method: "x-hostler/taskChanged", params: { task } });
+      for (const feature of host.features) feature.taskChanged?.(task);
+    }
     this.#announced.clear();
   };
 

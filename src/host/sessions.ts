@@ -4,7 +4,7 @@ import { pathToFileURL } from "node:url";
 import { ErrorCode, invalid, ProtocolError } from "../protocol/errors.ts";
 import { Meta } from "../protocol/extensions.ts";
 import { type AgentId, type ChatId, chatUri, parseTarget } from "../protocol/identity.ts";
-import { type JsonObject, Status } from "../protocol/state.ts";
+import { type JsonObject, type SessionState, Status } from "../protocol/state.ts";
 import type { Chat, Session, WorktreePlan } from "../store/records.ts";
 import { addChat, disposeChat, parentInfo } from "./chats.ts";
 import { timestamp } from "./clock.ts";
@@ -21,6 +21,7 @@ export interface NewSession extends Placement {
   /** In place of the one that `config` may ask for. */
   worktree?: WorktreePlan;
   title?: string;
+  origin?: SessionState["origin"];
   /** The chat whose agent is creating it. */
   parent?: Chat;
   /** It stands for an outside caller, so `agent` is only a label. */
@@ -59,6 +60,7 @@ export function createSession(host: Host, wanted: NewSession): Chat {
         title,
         status: Status.idle,
         lifecycle: "creating",
+        origin: wanted.origin,
         project: projectInfo(project),
         workingDirectories: [pathToFileURL(cwd).href],
         chats: [],

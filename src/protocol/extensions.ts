@@ -41,6 +41,12 @@ export const Meta = {
   savedWork: "hostler.savedWork",
   /** On a turn's usage: its cost in US dollars. Absent when unknown. */
   costUsd: "hostler.costUsd",
+  /** On the error of a turn that a vendor's limit stopped: when that resets, if the agent said. */
+  resetsAt: "hostler.resetsAt",
+  /** On a session: by a chat's URI, the time at which its failed turn is to be resumed. */
+  resumeAt: "hostler.resumeAt",
+  /** On a schedule: its latest `SkippedRun`. */
+  skipped: "hostler.skipped",
   /** On a tool call that changes files: its `TextEdit`s as JSON text, or a reference to that. */
   edits: "hostler.edits",
 } as const;

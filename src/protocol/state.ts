@@ -14,7 +14,7 @@ export const ACTIVITY_MASK = 31;
 export const activityOf = ({ status }: { status: number }): number => status & ACTIVITY_MASK;
 export const hasFlag = ({ status }: { status: number }, flag: number): boolean => (status & flag) !== 0;
 
-export interface ErrorInfo {
+export interface ErrorInfo extends WithMeta {
   errorType: string;
   message: string;
 }
@@ -117,6 +117,8 @@ export interface SessionMetadata extends WithMeta {
   project?: { uri: string; displayName: string };
   annotations?: { resource: string; annotationCount: number; entryCount: number };
   workingDirectories?: string[];
+  /** Set if a schedule began it. */
+  origin?: { kind: "automation"; automation: string; run: string };
 }
 
 export interface SessionSummary extends SessionMetadata {

@@ -10,6 +10,13 @@ export function turnError({ state, responseParts }: Turn): ErrorInfo | undefined
   return state === "error" ? responseParts.findLast((part) => part.kind === "error")?.error : undefined;
 }
 
+/** The `errorType` of a turn that a vendor's limit on rate or usage has stopped. */
+export const RATE_LIMITED = "rateLimited";
+
+/** When the vendor's limit resets, if that is what stopped the turn and the agent said when. */
+export const resetTimeOf = (error: ErrorInfo | undefined): string | undefined =>
+  error?._meta?.[Meta.resetsAt] as string | undefined;
+
 /** The id of the task that a turn or a queued message belongs to. */
 export const taskOf = ({ message }: { message: Message }): string | undefined =>
   (message._meta?.[Meta.cause] as CauseInfo | undefined)?.task;

@@ -1,11 +1,14 @@
 import { AssignmentTable } from "./assignments.ts";
+import { AutomationRunTable, AutomationTable } from "./automations.ts";
 import { ChatTable } from "./chats.ts";
 import { ContentTable } from "./contents.ts";
 import type { Database } from "./database.ts";
 import { DocumentTable } from "./documents.ts";
 import { FactTable } from "./facts.ts";
 import { InboxTable } from "./inbox.ts";
+import { OutboxTable, WatchedTaskTable } from "./notifications.ts";
 import { ReceiptTable } from "./receipts.ts";
+import { ResumptionTable } from "./resumptions.ts";
 import { SessionTable } from "./sessions.ts";
 import { SiteTable } from "./sites.ts";
 import { TaskTurnTable } from "./task-turns.ts";
@@ -27,6 +30,11 @@ export function openStore(database: Database) {
     tasks: new TaskTable(database),
     taskTurns: new TaskTurnTable(database),
     assignments: new AssignmentTable(database),
+    automations: new AutomationTable(database),
+    automationRuns: new AutomationRunTable(database),
+    watchedTasks: new WatchedTaskTable(database),
+    outbox: new OutboxTable(database),
+    resumptions: new ResumptionTable(database),
   };
 }
 

@@ -75,7 +75,7 @@ function phaseIn(host: Host, task: TaskId, chat: Chat, last: TurnHead | undefine
   return isPending ? "queued" : "cancelled";
 }
 
-function isQuiet(host: Host, { id }: Task, members: TaskMember[]): boolean {
+export function isQuiet(host: Host, { id }: Task, members: TaskMember[]): boolean {
   const hasWork = members.some(({ chatId }) => {
     const chat = host.ledger.chat(chatId);
     const isRunning = chat.latest?.cause.task === id && (chat.state.activeTurn || host.runners.expectsTurn(chatId));

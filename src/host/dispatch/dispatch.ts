@@ -31,6 +31,7 @@ export async function dispatch(
   const origin = { clientId: client.clientId, clientSeq };
   try {
     const other = featureChannel(host, channel);
+    if (other && "prepare" in other) return host.ledger.transactDurably(await other.prepare(raw, { origin, client }));
     if (other) return host.ledger.transact(() => other.dispatch(raw, { origin, client }));
     let action = parseClientAction(raw);
     // The only step that may wait. All that depends on state is checked after it.

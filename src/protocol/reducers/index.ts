@@ -1,7 +1,10 @@
 // Pure functions from a channel's state and an action to its next state. The host and every client run the same ones.
 import type { ChatAction, RootAction, SessionAction } from "../actions.ts";
+import type { RunState } from "../automations.ts";
 import type { ChatState, RootState, SessionState } from "../state.ts";
 import { type AnnotationsAction, type AnnotationsState, reduceAnnotations } from "./annotations.ts";
+import { type AutomationsAction, type AutomationsState, reduceAutomations } from "./automations.ts";
+import { reduceRun, type RunAction } from "./automations.ts";
 import { type ChangesetAction, type ChangesetState, reduceChangeset } from "./changeset.ts";
 import { isResumable, reduceChat } from "./chat.ts";
 import { reduceResourceWatch, type ResourceWatchAction, type ResourceWatchState } from "./resource-watch.ts";
@@ -19,6 +22,8 @@ interface Channels {
   changeset: { state: ChangesetState; action: ChangesetAction };
   annotations: { state: AnnotationsState; action: AnnotationsAction };
   resourceWatch: { state: ResourceWatchState; action: ResourceWatchAction };
+  automation: { state: AutomationsState; action: AutomationsAction };
+  automationRun: { state: RunState; action: RunAction };
 }
 
 export type ChannelKind = keyof Channels;
@@ -35,6 +40,8 @@ const REDUCERS: {
   changeset: reduceChangeset,
   annotations: reduceAnnotations,
   resourceWatch: reduceResourceWatch,
+  automation: reduceAutomations,
+  automationRun: reduceRun,
 };
 
 /** Never changes `state`, and returns that very object when the action has no effect or is unknown. */

@@ -1,6 +1,8 @@
 // What Hostler adds to AHP: session config values, `_meta` keys, and the shapes of its `x-hostler/` methods.
 
 /** Narrowest first. */
+import type { HostProblem } from "./health.ts";
+
 export const PERMISSION_LEVELS = ["read-only", "ask", "edits", "full"] as const;
 export type PermissionLevel = (typeof PERMISSION_LEVELS)[number];
 

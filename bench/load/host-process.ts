@@ -1,0 +1,82 @@
+// A real host in a process of its own, whose one agent streams on request.
+import { type ChildProcess, fork } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import type { Sandbox } from "../../test/support/host/sandbox.ts";
+
+export const AGENT = "streaming";
+
+/** What one turn does, in this order. */
+export interface Work {
+  /** Of host tools, each a name and an input. */
+  calls?: [string, object][];
+  /** Tool calls of the agent's own. */
+  items?: number;
+  itemBytes?: number;
+  deltas?: number;
+  deltaBytes?: number;
+  /** After each item and each delta. */
+  pauseMs?: number;
+}
+
+export const promptFor = (work: Work, title = "Work"): string => `${title}\n${JSON.stringify({ work })}`;
+
+export interface Figures {
+  /** After a full collection, buffers included. */
+  heapBytes: number;
+  rssBytes: number;
+  cpuMs: number;
+  handles: number;
+  diskBytes: number;
+}
+
+export class HostProcess {
+  readonly address: { url: string; token: string };
+  readonly #child: ChildProcess;
+  readonly #sandbox: Sandbox;
+  readonly #exited: Promise<unknown>;
+
+  private constructor(child: ChildProcess, sandbox: Sandbox, address: HostProcess["address"]) {
+    this.address = address;
+    this.#child = child;
+    this.#sandbox = sandbox;
+    this.#exited = once(child, "exit");
+  }
+
+  /** `build` is a folder that scripts/build.ts has filled. */
+  static async start(sandbox: Sandbox, { build = process.env.HOSTLER_TEST_BUILD!, heapMegabytes = 0 } = {}) {
+    const child = fork(join(import.meta.dirname, "streaming-host.mjs"), [join(build, "host.js")], {
+      env: sandbox.env,
+      execArgv: ["--expose-gc", ...(heapMegabytes ? [`--max-old-space-size=${heapMegabytes}`] : [])],
+    });
+    return new HostProcess(child, sandbox, await nextMessage(child));
+  }
+
+  async figures(): Promise<Figures> {
+    const answer = nextMessage(this.#child);
+    this.#child.send("figures");
+    const { data } = this.#sandbox;
+    const sizes = readdirSync(data).map((name) => statSync(join(data, name), { throwIfNoEntry: false })?.size ?? 0);
+    return { ...(await answer), diskBytes: sizes.reduce((sum, size) => sum + size, 0) };
+  }
+
+  /** The lines of its log at level error or above. */
+  errors(): string[] {
+    const log = join(this.#sandbox.data, "hostler.log");
+    return existsSync(log) ? (readFileSync(log, "utf8").match(/^.*"level":[56]0.*$/gm) ?? []) : [];
+  }
+
+  async stop(signal: NodeJS.Signals = "SIGTERM"): Promise<void> {
+    this.#child.kill(signal);
+    await this.#exited;
+  }
+}
+
+function nextMessage(child: ChildProcess): Promise<any> {
+  return new Promise((resolve, reject) => {
+    const fail = () => reject(new Error("The host has exited."));
+    if (!child.connected) return fail();
+    child.once("exit", fail).once("message", (message) => resolve((child.off("exit", fail), message)));
+  });
+}

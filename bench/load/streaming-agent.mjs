@@ -1,0 +1,46 @@
+// An agent with no model and no process, for load. Its prompt ends with a `Work` (see host-process.ts) as JSON.
+import { randomUUID } from "node:crypto";
+import { setImmediate, setTimeout } from "node:timers/promises";
+
+export const streamingAgent = {
+  displayName: "Streaming",
+  description: "Streams as much as it is asked to.",
+  capabilities: { resume: true },
+  probe: async () => ({ models: [{ id: "m-1", name: "Model One" }] }),
+  async open(context) {
+    let turn;
+    return {
+      async send({ text }) {
+        const { signal } = (turn = new AbortController());
+        const lastLine = text.split("\n").at(-1);
+        context.emit({ type: "handle", handle: "streaming" });
+        play(context, lastLine.startsWith('{"work"') ? JSON.parse(lastLine).work : {}, signal).then(
+          () => context.emit({ type: "turnEnded" }),
+          (error) => context.emit({ type: "turnEnded", failure: { kind: "failed", message: String(error) } }),
+        );
+      },
+      cancel: async () => turn?.abort(),
+      close: async () => turn?.abort(),
+    };
+  },
+};
+
+async function play({ emit, callTool }, work, signal) {
+  const { deltas = 0, deltaBytes = 8, items = 0, itemBytes = 100, pauseMs = 0, calls = [] } = work;
+  const pause = () => (pauseMs > 0 ? setTimeout(pauseMs) : setImmediate());
+  for (const [name, input] of calls) {
+    const { ok, text } = await callTool({ id: randomUUID(), name, input });
+    if (!ok) throw new Error(text);
+  }
+  for (let index = 0; index < items && !signal.aborted; index++) {
+    const id = randomUUID();
+    emit({ type: "toolStarted", use: { id, name: "read", title: "Read", input: { index }, effect: { kind: "read" } } });
+    emit({ type: "toolEnded", id, ok: true, output: `item ${index} `.padEnd(itemBytes, "-") });
+    await pause();
+  }
+  for (let index = 0; index < deltas && !signal.aborted; index++) {
+    emit({ type: "text", text: `w${index}`.padEnd(deltaBytes) });
+    await pause();
+  }
+  emit({ type: "usage", inputTokens: 100, outputTokens: deltas });
+}

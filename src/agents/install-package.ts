@@ -7,6 +7,7 @@ import { text } from "node:stream/consumers";
 import crossSpawn from "cross-spawn";
 import { messageOf } from "../protocol/errors.ts";
 import { MEGABYTE } from "../protocol/sizes.ts";
+import { agentEnvironment } from "./environment.ts";
 import { identify } from "./process/process-table.ts";
 import type { RuntimePackage } from "./runtimes.ts";
 
@@ -63,7 +64,12 @@ async function checkPlatformBuild(folder: string): Promise<void> {
 }
 
 async function npm(args: string[], cwd: string): Promise<string> {
-  const child = crossSpawn("npm", [...args, "--loglevel=error", "--no-color", "--no-json"], { cwd, windowsHide: true });
+  const env = agentEnvironment(process.env, {});
+  const child = crossSpawn("npm", [...args, "--loglevel=error", "--no-color", "--no-json"], {
+    cwd,
+    env,
+    windowsHide: true,
+  });
   const closed = once(child, "close").catch((cause: unknown) => {
     throw new Error("npm could not be run. Install it, or add it to PATH.", { cause });
   });

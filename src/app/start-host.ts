@@ -1,5 +1,3 @@
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import packageJson from "../../package.json" with { type: "json" };
@@ -11,12 +9,13 @@ import { agentCredentialEnv, mcpUrlOf } from "../config/agent-credential.ts";
 import { dataFolder as findDataFolder, runtimesFolder } from "../config/folders.ts";
 import { DEFAULT_PORT, writeHostRecord } from "../config/host-record.ts";
 import { loadSettings } from "../config/load-settings.ts";
+import { isLoopback } from "../config/loopback.ts";
+import { makePrivate } from "../config/private-folder.ts";
 import { ensureToken, renewToken } from "../config/token.ts";
 import { systemClock } from "../host/clock.ts";
 import { deferred } from "../host/deferred.ts";
 import { Host } from "../host/host.ts";
 import { recover } from "../host/recovery.ts";
-import { errnoOf } from "../protocol/errors.ts";
 import { Access } from "../server/access.ts";
 import { Gate } from "../server/gate.ts";
 import { Hub } from "../server/hub.ts";
@@ -26,15 +25,12 @@ import { openStore } from "../store/store.ts";
 import { createTools } from "../tools/index.ts";
 import { agentRoster } from "./agent-roster.ts";
 import { claimDataFolder } from "./data-folder.ts";
+import { type ListenOptions, planPorts } from "./listen.ts";
 import { createLog } from "./log.ts";
 
-export interface StartOptions {
+export interface StartOptions extends ListenOptions {
   /** The default is HOSTLER_DATA, or else the platform's data folder for this process's user, whatever HOME `env` has. */
   dataFolder?: string;
-  /** 0 takes a free one. */
-  port?: number;
-  /** The default is loopback. */
-  listen?: string;
   /** The default is HOSTLER_TOKEN, or else one that is kept in the data folder. */
   token?: string;
   /** What the host reads, and passes on to its agents. The default is this process's. */
@@ -45,6 +41,9 @@ export interface StartOptions {
 
 export interface RunningHost {
   url: string;
+  /** Where it listens with TLS, if it does. */
+  tlsUrl?: string;
+  /** As it was at the start. */
   token: string;
   dataFolder: string;
   /** Ends every agent process. Turns that were running read as interrupted after the next start. */
@@ -83,22 +82,29 @@ interface Lifetime {
 }
 
 async function assemble(options: StartOptions, { onClose, close, isClosing }: Lifetime) {
-  const { env = process.env, port = DEFAULT_PORT, listen = "127.0.0.1" } = options;
+  const { env = process.env, port = DEFAULT_PORT } = options;
+  const ports = await planPorts({ ...options, port });
   const dataFolder = findDataFolder(options.dataFolder, env);
   const settings = await loadSettings(dataFolder);
+  makePrivate(dataFolder);
   const { database, release } = await claimDataFolder(dataFolder);
   onClose(release);
+  makePrivate(dataFolder); // SQLite makes its files readable by all
 
-  const log = createLog(dataFolder, env.HOSTLER_LOG || undefined);
+  const tokenEnv = options.token ? { HOSTLER_TOKEN: options.token } : env;
+  const log = createLog(dataFolder, { ...env, ...tokenEnv });
+  let url = "";
+  let tlsUrl: string | undefined;
+  onClose(() => {
+    if (url) log.info("the host stopped");
+  });
   const supervisor = new Supervisor({ stateFolder: dataFolder, log });
   await supervisor.clearLeftovers();
   onClose(() => supervisor.close());
 
-  const tokenEnv = options.token ? { HOSTLER_TOKEN: options.token } : env;
   const token = ensureToken(dataFolder, tokenEnv);
   const access = new Access(token, () => renewToken(dataFolder, tokenEnv));
   const hub = new Hub();
-  let url = "";
   const credentialEnv = (agentToken: string) => agentCredentialEnv({ url, token: agentToken });
   const runtimeToken = access.issue({ kind: "runtime" }).token;
   const runtimes = new Runtimes(runtimesFolder(env));
@@ -138,30 +144,14 @@ async function assemble(options: StartOptions, { onClose, close, isClosing }: Li
   });
   const stop = () =>
     void close().catch((error: unknown) => log.error({ err: error }, "the host did not close cleanly"));
-  const gate = new Gate(host, access, new Site({ ...settings, listen }));
-  const server = new Server({ host, gate, remoteUrl: () => settings.publicUrl, status, stop, isClosing }, hub);
-  url = urlOf(
-    await server
-      .listen(createServer(), port, listen)
-      .catch((error: unknown) => explainListenError(error, port, listen)),
-  );
+  const gate = new Gate(host, access, new Site({ ...settings, listen: ports.address, certificate: ports.certificate }));
+  const publicUrl = () => settings.publicUrl ?? (isLoopback(ports.address) ? undefined : tlsUrl);
+  const server = new Server({ host, gate, publicUrl, status, stop, isClosing }, hub);
   onClose(() => server.close());
+  ({ url, tlsUrl } = await ports.open(server));
+  log.info({ version: packageJson.version, pid: process.pid, url, tlsUrl }, "the host started");
   // In the tick in which the port opened, so that no client sees a turn that only seems to be running.
   recover(host);
   writeHostRecord(dataFolder, { pid: process.pid, url });
-  return { url, token, dataFolder };
-}
-
-function urlOf({ address, family, port }: AddressInfo): string {
-  if (address === "0.0.0.0" || address === "::") return `ws://127.0.0.1:${port}`;
-  return `ws://${family === "IPv6" ? `[${address}]` : address}:${port}`;
-}
-
-function explainListenError(cause: unknown, port: number, listen: string): never {
-  const code = errnoOf(cause) ?? "unknown error";
-  const message =
-    code === "EADDRINUSE"
-      ? `Port ${port} is in use. Give --port another, or 0 for a free one.`
-      : `Cannot listen on ${listen}, port ${port} (${code}). Check --listen and --port.`;
-  throw Object.assign(new Error(message, { cause }), { code });
+  return { url, tlsUrl, token, dataFolder };
 }

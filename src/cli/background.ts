@@ -30,17 +30,19 @@ export async function startInBackground<Host>(folder: string, find: () => Promis
 
 function spawnHost(folder: string, outputFile: string): Promise<StartReport> {
   const output = openOutput(folder, outputFile);
-  // An agent's token belongs to another host.
-  const { HOSTLER_AGENT_TOKEN: _token, HOSTLER_AGENT_URL: _url, ...env } = process.env;
+  // An agent's token belongs to another host. The person's stays out of an environment that `ps` can show.
+  const { HOSTLER_TOKEN: token, HOSTLER_AGENT_TOKEN: _token, HOSTLER_AGENT_URL: _url, ...env } = process.env;
   const child = spawn(process.execPath, [...process.argv.slice(1, 2), "serve", "--background", "--data", folder], {
     // Not the command's own folder, which the person may want to delete or unmount.
     cwd: folder,
     env: { ...env, HOSTLER_RUNTIMES: runtimesFolder(env) },
     detached: true,
     windowsHide: true,
-    stdio: ["ignore", output, output, "ipc"],
+    stdio: ["pipe", output, output, "ipc"],
   });
   closeSync(output);
+  // A host that ends before it has read this says why below.
+  child.stdin?.on("error", () => {}).end(token);
 
   return new Promise<StartReport>((resolve) => {
     const fail = (what: string) => resolve({ outcome: "failed", message: `The host ${what}. See ${outputFile}.` });

@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import packageJson from "../../package.json" with { type: "json" };
 import { nonEmpty } from "./arguments.ts";
+import { addAccessCommands } from "./groups/access.ts";
 import { addChangeCommands } from "./groups/changes.ts";
 import { examples } from "./groups/define.ts";
 import { addHostCommands } from "./groups/host.ts";
@@ -26,9 +27,10 @@ export async function runProgram(argv: string[]): Promise<void> {
   addImportCommands(program.commandsGroup("The agents' own CLIs:"));
   addHostCommands(program.commandsGroup("Agents and the host:"));
   addMcpCommand(program.commandsGroup("Agents and the host:"));
+  addAccessCommands(program.commandsGroup("Access:"));
   program.helpCommand(true);
 
   const { operands, unknown } = program.parseOptions(argv);
   if (operands.length + unknown.length > 0) await program.parseAsync(argv, { from: "user" });
-  else await (await import("./commands/status.ts")).startAndShow(program.opts());
+  else await (await import("./commands/open.ts")).main(program.opts());
 }

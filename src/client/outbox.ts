@@ -1,7 +1,8 @@
 // The actions that were dispatched and are not yet echoed or rejected.
 import type { Envelope } from "../protocol/actions.ts";
 import { ALREADY_RECEIVED } from "../protocol/extensions.ts";
-import { MAX_FRAME_BYTES, MEGABYTE } from "../protocol/sizes.ts";
+import { MAX_FRAME_BYTES } from "../protocol/limits.ts";
+import { MEGABYTE } from "../protocol/sizes.ts";
 import { RejectionError } from "./errors.ts";
 import type { Link } from "./link.ts";
 

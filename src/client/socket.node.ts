@@ -4,6 +4,9 @@ import type { OpenSocket } from "./socket.ts";
 
 const MAX_REFUSAL_LENGTH = 500;
 const CLOSE_TIMEOUT_MS = 1000;
+/** The statuses with which a host says why. */
+const REFUSALS = new Set<number | undefined>([401, 403, 429, 503]);
+const UNKNOWN_ISSUER = /SELF_SIGNED|UNABLE_TO_(GET_ISSUER|VERIFY)/;
 
 export const openSocket: OpenSocket = (url, token, events) => {
   const socket = new WebSocket(url, {
@@ -13,9 +16,12 @@ export const openSocket: OpenSocket = (url, token, events) => {
   });
   socket.on("open", () => events.onOpen());
   socket.on("message", (data: Buffer) => events.onMessage(data.toString()));
-  socket.on("close", () => events.onClose(new ConnectionError(`The host at ${url.origin} closed the connection.`)));
+  socket.on("close", (_code, reason) =>
+    events.onClose(new ConnectionError(`The host at ${url.origin} closed the connection. ${reason.toString()}`.trim())),
+  );
   socket.on("error", (cause: NodeJS.ErrnoException) => {
-    const message = `Cannot reach a host at ${url.origin} (${cause.code ?? cause.message}).`;
+    const advice = UNKNOWN_ISSUER.test(cause.code ?? "") ? " To trust its certificate, set NODE_EXTRA_CA_CERTS." : "";
+    const message = `Cannot reach a host at ${url.origin} (${cause.code ?? cause.message}).${advice}`;
     events.onClose(new ConnectionError(message, { cause }));
   });
   socket.on("unexpected-response", (_request, response) => {
@@ -24,7 +30,7 @@ export const openSocket: OpenSocket = (url, token, events) => {
     response.setEncoding("utf8");
     response.on("data", (chunk: string) => (body = (body + chunk).slice(0, MAX_REFUSAL_LENGTH)));
     response.on("close", () => {
-      const isRefusal = status === 401 || status === 403;
+      const isRefusal = REFUSALS.has(status);
       const reason = isRefusal ? body.trim().split("\n")[0] : undefined;
       const fallback = `${url.origin} refused the connection with HTTP ${status}. Check the URL and the token.`;
       events.onClose(new ConnectionError(reason || fallback, { status }));

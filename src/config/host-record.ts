@@ -1,6 +1,7 @@
 // The file through which commands find the host that runs on a data folder.
-import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { writePrivateFile } from "./private-folder.ts";
 
 export const DEFAULT_PORT = 7717;
 
@@ -21,9 +22,7 @@ export function readHostRecord(dataFolder: string): HostRecord | undefined {
 }
 
 export function writeHostRecord(dataFolder: string, record: HostRecord): void {
-  const file = fileIn(dataFolder);
-  writeFileSync(`${file}.new`, JSON.stringify(record));
-  renameSync(`${file}.new`, file);
+  writePrivateFile(fileIn(dataFolder), JSON.stringify(record));
 }
 
 export function removeHostRecord(dataFolder: string): void {

@@ -1,8 +1,9 @@
 // The token that stands for the person.
-import { randomBytes } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { invalid } from "../protocol/errors.ts";
+import { writePrivateFile } from "./private-folder.ts";
+import { newSecret } from "./secrets.ts";
 
 const tokenFile = (dataFolder: string): string => join(dataFolder, "token");
 
@@ -24,13 +25,9 @@ export function renewToken(dataFolder: string, env: NodeJS.ProcessEnv): string {
   if (env.HOSTLER_TOKEN?.trim()) {
     throw invalid("This host takes its token from HOSTLER_TOKEN. Change it there, and restart the host.");
   }
-  const token = randomBytes(32).toString("hex");
+  const token = newSecret();
   mkdirSync(dataFolder, { recursive: true, mode: 0o700 });
-  const draft = `${tokenFile(dataFolder)}.new`;
-  // A file that is written over would keep its mode.
-  rmSync(draft, { force: true });
-  writeFileSync(draft, `${token}\n`, { mode: 0o600, flag: "wx", flush: true });
-  renameSync(draft, tokenFile(dataFolder));
+  writePrivateFile(tokenFile(dataFolder), `${token}\n`, { flush: true });
   return token;
 }
 

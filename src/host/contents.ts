@@ -1,10 +1,10 @@
 // Large content is stored once and travels as a reference, so that state and frames stay small.
 import { randomUUID } from "node:crypto";
 import type { SessionId } from "../protocol/identity.ts";
+import { MAX_INLINE_BYTES } from "../protocol/limits.ts";
 import type { Attachment, ContentRef, ToolContent } from "../protocol/state.ts";
 import type { Host } from "./host.ts";
 
-const INLINE_BYTES = 64 * 1024;
 const PREVIEW_CHARACTERS = 2000;
 
 export function storeContent(host: Host, session: SessionId, data: Buffer, contentType = "text/plain"): ContentRef {
@@ -21,7 +21,7 @@ export function storedContent(host: Host, uri: string): { data: Buffer; contentT
 export const storedBytes = (host: Host, uri: string): Buffer | undefined => storedContent(host, uri)?.data;
 
 export function inlineOrStored(host: Host, session: SessionId, text: string): string | ContentRef {
-  return Buffer.byteLength(text) > INLINE_BYTES ? storeContent(host, session, Buffer.from(text)) : text;
+  return Buffer.byteLength(text) > MAX_INLINE_BYTES ? storeContent(host, session, Buffer.from(text)) : text;
 }
 
 export function outputContent(host: Host, session: SessionId, output: string): ToolContent[] {
@@ -34,7 +34,7 @@ export function outputContent(host: Host, session: SessionId, output: string): T
 }
 
 export function compactAttachment(host: Host, session: SessionId, attachment: Attachment): Attachment {
-  if (attachment.type !== "embeddedResource" || attachment.data.length <= INLINE_BYTES) return attachment;
+  if (attachment.type !== "embeddedResource" || attachment.data.length <= MAX_INLINE_BYTES) return attachment;
   const { data, contentType, label, displayKind } = attachment;
   return {
     type: "resource",

@@ -27,6 +27,7 @@ import { IdlePool } from "./runtime/idle-pool.ts";
 import { Runners } from "./runtime/runners.ts";
 import { Scheduler } from "./scheduler.ts";
 import { Terminals } from "./terminals/terminals.ts";
+import { TurnLog } from "./turn-log.ts";
 import { Worktrees } from "./worktrees/worktrees.ts";
 
 const DEFAULT_TIMEOUTS = { startSeconds: 60, cancelSeconds: 5, silenceSeconds: 60, idleSeconds: 300 };
@@ -86,6 +87,7 @@ export class Host {
   readonly idlePool: IdlePool;
   readonly health = new Health(this);
   readonly erasure = new Erasure(this);
+  readonly turnLog = new TurnLog(this);
   readonly scheduler = new Scheduler(this);
   readonly runners = new Runners(this);
   readonly confirmations = new Confirmations(this);

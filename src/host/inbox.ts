@@ -3,6 +3,8 @@ import { randomUUID } from "node:crypto";
 import type { ActionOrigin } from "../protocol/actions.ts";
 import { invalid } from "../protocol/errors.ts";
 import type { ChatId } from "../protocol/identity.ts";
+import { MAX_QUEUED_BYTES, MAX_QUEUED_MESSAGES } from "../protocol/limits.ts";
+import { MEGABYTE } from "../protocol/sizes.ts";
 import type { Chat, Delivery } from "../store/records.ts";
 import { takeUp } from "./delegation/assignments.ts";
 import { joinTask } from "./delegation/tasks.ts";
@@ -11,8 +13,6 @@ import type { Host } from "./host.ts";
 import { listSession } from "./labels.ts";
 import { refuseReadOnly } from "./targets.ts";
 import { type NewTurn, remark, stamp, startTurn } from "./turns.ts";
-
-const MAX_QUEUED_MESSAGES = 1000;
 
 export type NewDelivery = Omit<Delivery, "id" | "revision" | "inFlight"> & { id?: string };
 
@@ -40,6 +40,7 @@ export function deliver(host: Host, incoming: NewDelivery, entry?: ClientEntry):
   // A notice is owed, and there are no more of them than there were messages.
   if (sender.kind !== "host") refuseFullInbox(chat);
   put(host, delivery, entry?.origin);
+  if (sender.kind !== "host") refuseHeavyInbox(host, chatId);
   listSession(host, chat.sessionId);
   return delivery;
 }
@@ -61,6 +62,7 @@ export function revise(
   const message = stamp(changes.message, old.sender, old.cause);
   const revised = { ...old, kind: changes.kind, message, revision: old.revision + 1 };
   put(host, revised, origin);
+  refuseHeavyInbox(host, old.chatId);
   return revised;
 }
 
@@ -154,6 +156,12 @@ export function consume(host: Host, delivery: Delivery): void {
 function removeRow(host: Host, { chatId, kind, id }: Delivery, origin?: ActionOrigin): void {
   host.store.inbox.remove(chatId, id);
   host.ledger.applyToChat(chatId, { type: "chat/pendingMessageRemoved", kind, id }, origin);
+}
+
+/** Called once the message is in, so that it counts. Throwing takes it out again. */
+function refuseHeavyInbox(host: Host, chat: ChatId): void {
+  if (host.store.inbox.bytesOf(chat) <= MAX_QUEUED_BYTES) return;
+  throw invalid(`A chat's waiting messages are at most ${MAX_QUEUED_BYTES / MEGABYTE} MB in all. Let some run first.`);
 }
 
 function refuseInFlight({ inFlight }: Delivery): void {

@@ -64,6 +64,7 @@ export function openTurn(
     titleFrom(host, chat, message.text);
     if (isArchived(host, chat)) markArchived(host, chat, false);
   }
+  host.turnLog.started(chatId, turnId);
   markRead(host, chat, false);
   listSession(host, chat.sessionId);
 }
@@ -76,6 +77,7 @@ export function resumeTurn(host: Host, chat: Chat, turnId: string, origin?: Acti
   }
   reopenTask(host, chat, chat.latest.cause);
   host.ledger.applyToChat(chat.id, { type: "chat/turnResume", turnId }, origin);
+  host.turnLog.started(chat.id, turnId);
   host.ledger.afterCommit(() => host.runners.follow(chat.id));
 }
 
@@ -86,6 +88,7 @@ export function endTurn(host: Host, chatId: ChatId, end: TurnEnd, origin?: Actio
     if (chat.state.activity) ledger.applyToChat(chatId, { type: "chat/activityChanged" });
     const longestMs = Math.max(0, host.clock.now() - Date.parse(runningTurn(chat).turn.startedAt));
     ledger.applyToChat(chatId, { ...end, duration: Math.min(end.duration, longestMs) }, origin);
+    host.turnLog.ended(chatId, end);
     markRead(host, chat, false);
     host.scheduler.wake(chatId);
     host.scheduler.wakeTask(runningTurn(chat).cause.task);

@@ -1,8 +1,6 @@
 // Questions about parsed JSON.
+import { MAX_JSON_DEPTH } from "./limits.ts";
 import type { JsonObject } from "./state.ts";
-
-/** `JSON.parse` takes any depth, but `JSON.stringify` overflows the stack. */
-export const MAX_JSON_DEPTH = 64;
 
 export const isJsonObject = (value: unknown): value is JsonObject =>
   typeof value === "object" && value !== null && !Array.isArray(value);

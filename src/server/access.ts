@@ -1,7 +1,7 @@
 // Who may connect, and as whom.
 import type { IncomingMessage } from "node:http";
+import { digestOf, newSecret } from "../config/secrets.ts";
 import type { ToolCaller } from "../host/host.ts";
-import { digestOf, newSecret } from "./secrets.ts";
 
 export type Principal =
   /** With no `device`, it holds the owner's token. */
@@ -36,7 +36,7 @@ export class Access {
 
   /** The token lasts until it is revoked or the host stops. */
   issue(principal: Exclude<Principal, { kind: "person" }>): { token: string; revoke: () => void } {
-    const token = newSecret() + newSecret();
+    const token = newSecret();
     const digest = digestOf(token);
     this.#byDigest.set(digest, principal);
     return { token, revoke: () => void this.#byDigest.delete(digest) };

@@ -6,8 +6,9 @@ import type { Host } from "../host/host.ts";
 import { noteConnection } from "../host/link-authority.ts";
 import { channelExists, snapshot } from "../host/snapshots.ts";
 import type { Envelope } from "../protocol/actions.ts";
-import { ErrorCode, ProtocolError } from "../protocol/errors.ts";
+import { ErrorCode, invalid, ProtocolError } from "../protocol/errors.ts";
 import { ROOT_CHANNEL } from "../protocol/identity.ts";
+import { MAX_SUBSCRIPTIONS } from "../protocol/limits.ts";
 import type { ParamsOf, ResultOf, Snapshot } from "../protocol/messages.ts";
 import { negotiateVersion } from "../protocol/versions.ts";
 import type { Hub, Listener, Subscription } from "./hub.ts";
@@ -50,6 +51,7 @@ export class Clients {
     params: ParamsOf<"initialize">,
   ): { peer: Peer; result: ResultOf<"initialize"> } {
     const protocolVersion = negotiateVersion(params.protocolVersions);
+    checkSubscriptions(params.initialSubscriptions?.length ?? 0);
     noteConnection(this.#host, address, params._meta);
     const peer = this.#connect(socket, params.clientId, params.clientInfo?.name);
     const channels = (params.initialSubscriptions ?? []).filter((channel) => channelExists(this.#host, channel));
@@ -72,6 +74,7 @@ export class Clients {
 
   reconnect(socket: Socket, params: ParamsOf<"reconnect">): { peer: Peer; result: ResultOf<"reconnect"> } {
     const { clientId, lastSeenServerSeq, subscriptions } = params;
+    checkSubscriptions(subscriptions.length);
     const old = this.#known.get(clientId);
     // This code, and no other, makes VS Code initialize afresh.
     if (!old) throw new ProtocolError(ErrorCode.notFound, "The host does not know this client. Send initialize.");
@@ -97,6 +100,7 @@ export class Clients {
 
   /** Takes the snapshot and starts the subscription in one step. */
   subscribe(peer: Peer, channel: string, options: Omit<Subscription, "fromSeq">): Snapshot {
+    if (!peer.subscriptions.has(channel)) checkSubscriptions(peer.subscriptions.size + 1);
     const taken = snapshot(this.#host, channel, options.lastTurns);
     // A client that subscribes again may lose this answer, and ask for a replay from its first snapshot.
     const fromSeq = peer.subscriptions.get(channel)?.fromSeq ?? taken.fromSeq;
@@ -149,5 +153,11 @@ export class Clients {
     this.#connected.add(peer);
     this.#hub.join(peer);
     return peer;
+  }
+}
+
+function checkSubscriptions(count: number): void {
+  if (count > MAX_SUBSCRIPTIONS) {
+    throw invalid(`A connection has at most ${MAX_SUBSCRIPTIONS} subscriptions. Unsubscribe from some first.`);
   }
 }

@@ -1,19 +1,19 @@
 import type { WebSocket } from "ws";
 import { dispatch } from "../host/dispatch/dispatch.ts";
 import { ErrorCode, ProtocolError } from "../protocol/errors.ts";
+import { MAX_FRAME_BYTES, MAX_JSON_VALUES, MAX_UNREAD_BYTES, REQUEST_RATE } from "../protocol/limits.ts";
 import { isMethod, parseDispatch, parseParams } from "../protocol/schemas/index.ts";
-import { MEGABYTE } from "../protocol/sizes.ts";
 import type { Principal } from "./access.ts";
 import type { Clients, Peer } from "./clients.ts";
-import { errorFrame, type Frame, parseFrame, type RequestId, resultFrame } from "./frames.ts";
+import { errorFrame, type Frame, hasTooManyValues, parseFrame, type RequestId, resultFrame } from "./frames.ts";
 import type { Guest } from "./gate.ts";
 import type { Services } from "./methods/handlers.ts";
 import { callMethod, SLOW_METHODS } from "./methods/index.ts";
+import { RateLimit } from "./rate-limit.ts";
 
-/** A client this far behind is dropped, and catches up when it reconnects. */
-const MAX_UNREAD_BYTES = 16 * MEGABYTE;
-/** Past this, the socket is not read until the backlog has been worked off. */
+/** Past this many calls, or a full frame's worth of them, the socket is not read until they have been worked off. */
 const MAX_BACKLOG = 256;
+const TOO_FAST = `Too many requests: a connection may send ${REQUEST_RATE.burst} at once, and then ${REQUEST_RATE.perSecond} a second.`;
 const POLICY_VIOLATION = 1008;
 
 type Call = Extract<Frame, { kind: "call" }>;
@@ -27,6 +27,9 @@ export class Connection implements Guest {
   readonly #services: Services;
   readonly #clients: Clients;
   readonly #backlog: Call[] = [];
+  #backlogLength = 0;
+  #slowCalls = 0;
+  readonly #rate = new RateLimit(REQUEST_RATE);
   #isWorking = false;
   #isExpelled = false;
   /** Absent until the handshake. */
@@ -51,8 +54,11 @@ export class Connection implements Guest {
   }
 
   push(frame: Buffer): void {
-    if (this.#socket.bufferedAmount - this.#unsentAnswerBytes > MAX_UNREAD_BYTES) this.drop();
-    else this.#socket.send(frame, { binary: false });
+    if (this.#socket.readyState !== this.#socket.OPEN) return;
+    if (this.#socket.bufferedAmount - this.#unsentAnswerBytes <= MAX_UNREAD_BYTES)
+      return this.#socket.send(frame, { binary: false });
+    this.#services.host.log.warn({ limitBytes: MAX_UNREAD_BYTES }, "a client was dropped for not reading");
+    this.drop();
   }
 
   unreadBytes(): number {
@@ -65,6 +71,7 @@ export class Connection implements Guest {
 
   /** Nothing more that it has sent is handled. The answer to the request that caused this still goes out. */
   expel(reason: string): void {
+    this.#services.host.log.warn({ reason }, "a connection was closed");
     this.#isExpelled = true;
     this.#backlog.length = 0;
     if (this.#peer) this.#clients.disconnect(this.#peer);
@@ -73,20 +80,33 @@ export class Connection implements Guest {
 
   #receive(text: string): void {
     if (this.#isExpelled) return;
+    if (hasTooManyValues(text)) return this.expel(`A frame holds at most ${MAX_JSON_VALUES} JSON values.`);
     const frame = parseFrame(text);
+    if (!this.#rate.take()) return this.#refuseHaste(frame);
     if (frame.kind === "broken") return this.push(Buffer.from(errorFrame(frame.id, frame.error)));
     if (frame.kind === "response") return; // the host has asked nothing
     if (frame.method === "ping" && frame.id !== undefined) return this.push(Buffer.from(resultFrame(frame.id, null)));
-    if (this.#backlog.push(frame) >= MAX_BACKLOG) this.#socket.pause();
+    this.#backlogLength += text.length;
+    if (this.#backlog.push(frame) >= MAX_BACKLOG || this.#backlogLength >= MAX_FRAME_BYTES) this.#socket.pause();
     if (!this.#isWorking) void this.#work();
+  }
+
+  /** Only a request can be told no. A client sends its unanswered actions again when it reconnects. */
+  #refuseHaste(frame: Frame): void {
+    if (frame.kind !== "call" || frame.id === undefined) return this.expel(TOO_FAST);
+    this.push(Buffer.from(errorFrame(frame.id, new ProtocolError(ErrorCode.invalidRequest, TOO_FAST))));
   }
 
   async #work(): Promise<void> {
     this.#isWorking = true;
     for (let call = this.#backlog.shift(); call && !this.#services.isClosing(); call = this.#backlog.shift()) {
       const handled = this.#handle(call);
-      if (!SLOW_METHODS.has(call.method)) await handled;
+      if (SLOW_METHODS.has(call.method) && this.#slowCalls < MAX_BACKLOG) {
+        this.#slowCalls++;
+        void handled.finally(() => this.#slowCalls--);
+      } else await handled;
     }
+    this.#backlogLength = 0;
     this.#isWorking = false;
     this.#socket.resume();
   }

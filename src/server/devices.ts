@@ -1,15 +1,17 @@
 // Browsers that have signed in, and the single-use codes with which they do.
+import { digestOf, newSecret } from "../config/secrets.ts";
 import { timestamp } from "../host/clock.ts";
 import type { Host } from "../host/host.ts";
 import { ErrorCode, invalid, ProtocolError } from "../protocol/errors.ts";
 import { MAX_DEVICES, MAX_PAIRING_CODES, PAIRING_CODE_MINUTES } from "../protocol/limits.ts";
 import type { Device } from "../protocol/requests/access.ts";
-import { digestOf, newSecret } from "./secrets.ts";
 
 type StoredDevice = Device & { digest: string };
 
 const FACT = "devices";
-const ID_LENGTH = 8;
+const ID_BYTES = 4;
+/** Short enough for a QR code that fits a terminal. */
+const CODE_BYTES = 16;
 const USE_PRECISION_MS = 3_600_000;
 /** A browser that forgets its storage signs in afresh every day. More than one is kept, for profiles of one browser. */
 const LOCAL_NAMESAKES = 3;
@@ -41,7 +43,7 @@ export class Devices {
   }
 
   newCode(local: boolean): { code: string; expiresAt: string } {
-    const code = newSecret();
+    const code = newSecret(CODE_BYTES);
     const expiresAtMs = this.#host.clock.now() + PAIRING_CODE_MINUTES * 60_000;
     this.#codes.set(digestOf(code), { local, expiresAtMs });
     const [oldest] = this.#codes.keys();
@@ -69,8 +71,8 @@ export class Devices {
     if (kept.length >= MAX_DEVICES) {
       throw invalid(`At most ${MAX_DEVICES} devices can be signed in. Make room with \`hostler token revoke\`.`);
     }
-    const token = newSecret() + newSecret();
-    const id = newSecret().slice(0, ID_LENGTH);
+    const token = newSecret();
+    const id = newSecret(ID_BYTES);
     const now = timestamp(this.#host.clock);
     this.#write([...kept, { id, name, local, pairedAt: now, lastUsedAt: now, digest: digestOf(token) }]);
     this.#host.log.info({ device: id }, "a device signed in");

@@ -1,6 +1,7 @@
 // JSON-RPC 2.0, one message to a frame.
 import { ErrorCode, ProtocolError } from "../protocol/errors.ts";
-import { fitsDepth, isJsonObject, MAX_JSON_DEPTH } from "../protocol/json.ts";
+import { fitsDepth, isJsonObject } from "../protocol/json.ts";
+import { MAX_JSON_DEPTH, MAX_JSON_VALUES } from "../protocol/limits.ts";
 
 export type RequestId = string | number;
 
@@ -30,6 +31,20 @@ export function parseFrame(text: string): Frame {
     return broken(id ?? null, ErrorCode.invalidParams, `params may nest at most ${MAX_JSON_DEPTH} levels deep.`);
   }
   return { kind: "call", id, method, params };
+}
+
+/** Counts commas and opening brackets outside strings, which builds nothing. */
+export function hasTooManyValues(text: string): boolean {
+  if (text.length <= MAX_JSON_VALUES) return false;
+  let values = 0;
+  let isInString = false;
+  for (let index = 0; index < text.length && values <= MAX_JSON_VALUES; index++) {
+    const character = text[index];
+    if (character === "\\") index++;
+    else if (character === '"') isInString = !isInString;
+    else if (!isInString && (character === "," || character === "[" || character === "{")) values++;
+  }
+  return values > MAX_JSON_VALUES;
 }
 
 export const resultFrame = (id: RequestId, result: unknown): string => JSON.stringify({ jsonrpc: "2.0", id, result });

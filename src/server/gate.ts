@@ -14,6 +14,7 @@ export interface Guest {
 }
 
 const NO_TOKEN = "The token is missing or wrong. Send it as ?tkn= or as a bearer header.";
+const AGENT_TOKEN = "An agent's token reaches only the host tools, at /mcp.";
 const STALE_CODE = `This link has been used, or is over ${PAIRING_CODE_MINUTES} minutes old. Run \`hostler\` or \`hostler pair\` for a new one.`;
 const TOO_MANY_FAILURES = `Too many failed sign-ins: the limit is ${FAILED_SIGN_IN_RATE.burst} at once, and then ${FAILED_SIGN_IN_RATE.perSecond} a second. A right token still gets in.`;
 
@@ -48,6 +49,12 @@ export class Gate {
 
   admit(request: IncomingMessage, refusalStatus = 403): Principal {
     return this.#identify(request) ?? this.#turnAway(request, refusalStatus, NO_TOKEN);
+  }
+
+  admitPerson(request: IncomingMessage, refusalStatus = 403): Principal {
+    const principal = this.admit(request, refusalStatus);
+    if (principal.kind !== "person") throw new HttpRefusal(refusalStatus, AGENT_TOKEN);
+    return principal;
   }
 
   /** Trades a code for a token. A device that is signed in already keeps the one that it has. */
@@ -89,6 +96,8 @@ export class Gate {
     if (!token) return undefined;
     const known = this.#access.identify(token);
     if (known) return known;
+    const caller = this.#host.outside.identify(token);
+    if (caller) return { kind: "chat", ...caller };
     const device = this.devices.identify(token);
     return device ? { kind: "person", device } : undefined;
   }

@@ -1,6 +1,8 @@
 import type { Audience, Broadcast } from "../host/audience.ts";
 import type { Envelope } from "../protocol/actions.ts";
 import { ROOT_CHANNEL } from "../protocol/identity.ts";
+import { textField } from "../protocol/json.ts";
+import { MEGABYTE } from "../protocol/sizes.ts";
 import { ReplayLog } from "./replay-log.ts";
 
 export interface Subscription {
@@ -67,7 +69,7 @@ export class Hub implements Audience {
 
   send(broadcasts: Broadcast[]): void {
     for (const broadcast of broadcasts) {
-      if (broadcast.kind === "action") this.#sendAction(broadcast.envelope, broadcast.only);
+      if (broadcast.kind === "action") this.#sendAction(shortenRejected(broadcast.envelope), broadcast.only);
       else if (broadcast.kind === "closed") this.#close(broadcast.channel);
       else this.#notifyRoot(broadcast.method, broadcast.params);
     }
@@ -96,6 +98,13 @@ export class Hub implements Audience {
     for (const listener of this.#byChannel.get(channel) ?? []) this.unsubscribe(listener, channel);
     this.replayLog.forget(channel);
   }
+}
+
+/** The whole of a huge action could get its sender dropped with the rejection unread, and it would send it again. */
+function shortenRejected(envelope: Envelope<unknown>): Envelope<unknown> {
+  const { rejectionReason, action } = envelope;
+  if (rejectionReason === undefined || JSON.stringify(action).length <= MEGABYTE) return envelope;
+  return { ...envelope, action: { type: textField(action, "type") } };
 }
 
 const notification = (method: string, params: object): Buffer =>

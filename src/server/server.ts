@@ -2,9 +2,9 @@ import { once } from "node:events";
 import { type IncomingMessage, type Server as HttpServer, type ServerResponse, STATUS_CODES } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
-import { WebSocketServer } from "ws";
-import { MAX_CONNECTIONS } from "../protocol/limits.ts";
-import { MAX_FRAME_BYTES } from "../protocol/sizes.ts";
+import { WebSocket, WebSocketServer } from "ws";
+import { MAX_CONNECTIONS, MAX_FRAME_BYTES } from "../protocol/limits.ts";
+import { MEGABYTE } from "../protocol/sizes.ts";
 import { Clients } from "./clients.ts";
 import { Connection } from "./connection.ts";
 import type { Hub } from "./hub.ts";
@@ -13,10 +13,15 @@ import { HttpRefusal, refusalFor } from "./refusal.ts";
 import { createRouter, reply } from "./routes.ts";
 
 const GOING_AWAY = 1001;
+const TOO_BIG = 1009;
 const FAREWELL_MS = 500;
 
-const AGENT_TOKEN =
-  "This command runs inside an agent, which reaches Hostler through its host tools. Only a person can use the CLI.";
+/** `ws` gives no reason when it closes a socket for a frame's size. */
+class ExplainingSocket extends WebSocket {
+  override close(code?: number, reason?: string | Buffer): void {
+    super.close(code, code === TOO_BIG ? `A frame is at most ${MAX_FRAME_BYTES / MEGABYTE} MB.` : reason);
+  }
+}
 
 /** AHP over WebSocket, and the HTTP routes. */
 export class Server {
@@ -24,7 +29,9 @@ export class Server {
   readonly #clients: Clients;
   readonly #route: ReturnType<typeof createRouter>;
   readonly #listeners: HttpServer[] = [];
-  readonly #sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_FRAME_BYTES });
+  /** Every TCP connection, even one that is stuck in a TLS handshake. */
+  readonly #links = new Set<Duplex>();
+  readonly #sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_FRAME_BYTES, WebSocket: ExplainingSocket });
 
   constructor(services: Services, hub: Hub) {
     this.#services = services;
@@ -33,6 +40,10 @@ export class Server {
   }
 
   async listen(listener: HttpServer, port: number, address: string): Promise<AddressInfo> {
+    listener.on("connection", (link: Duplex) => {
+      this.#links.add(link);
+      link.on("close", () => this.#links.delete(link));
+    });
     listener.on("request", (request, response) => void this.#serve(request, response));
     listener.on("upgrade", (request, socket, head) => this.#upgrade(request, socket, head));
     await once(listener.listen(port, address), "listening");
@@ -46,7 +57,7 @@ export class Server {
     const closed = this.#listeners.map((listener) => new Promise((resolve) => listener.close(resolve)));
     for (const listener of this.#listeners) listener.closeAllConnections();
     for (const socket of this.#sockets.clients) socket.close(GOING_AWAY);
-    const timer = setTimeout(() => this.#sockets.clients.forEach((socket) => socket.terminate()), FAREWELL_MS);
+    const timer = setTimeout(() => this.#links.forEach((link) => link.destroy()), FAREWELL_MS);
     await Promise.all(closed);
     clearTimeout(timer);
   }
@@ -66,8 +77,7 @@ export class Server {
     const { gate, host } = this.#services;
     try {
       gate.checkSite(request);
-      const principal = gate.admit(request);
-      if (principal.kind !== "person") throw new HttpRefusal(403, AGENT_TOKEN);
+      const principal = gate.admitPerson(request);
       if (gate.guests.size >= MAX_CONNECTIONS) {
         throw new HttpRefusal(503, `The host takes at most ${MAX_CONNECTIONS} connections. Close some, and try again.`);
       }

@@ -1,26 +1,28 @@
 // The names by which the host may be reached, and the pages that may reach it.
+import type { X509Certificate } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
 import { isIP } from "node:net";
 import { hostname } from "node:os";
+import { isLoopback } from "../config/loopback.ts";
 
 export interface SiteOptions {
   listen: string;
-  /** Where a proxy or a certificate's name makes the host reachable. */
+  certificate?: X509Certificate;
   publicUrl?: string;
   allowedOrigins?: string[];
 }
 
 const VS_CODE_ORIGINS = ["vscode-file://vscode-app", "https://vscode.dev", "https://insiders.vscode.dev"];
 
-export const isLoopback = (name: string): boolean => /^(localhost|127(\.\d{1,3}){3}|::1)$/i.test(name);
-
 export class Site {
   readonly #listen: string;
+  readonly #certificate: X509Certificate | undefined;
   readonly #publicName: string | undefined;
   readonly #origins: Set<string>;
 
-  constructor({ listen, publicUrl, allowedOrigins = [] }: SiteOptions) {
+  constructor({ listen, certificate, publicUrl, allowedOrigins = [] }: SiteOptions) {
     this.#listen = listen.toLowerCase();
+    this.#certificate = certificate;
     this.#publicName = publicUrl && nameIn(new URL(publicUrl).host);
     const configured = publicUrl ? [publicUrl, ...allowedOrigins] : allowedOrigins;
     this.#origins = new Set([...VS_CODE_ORIGINS, ...configured.map((url) => new URL(url).origin)]);
@@ -38,6 +40,7 @@ export class Site {
   /** Stops a web page that has pointed a name of its own at this machine. Any port passes, for tunnels. */
   #isOwnName(name: string): boolean {
     if (isLoopback(name) || name === this.#publicName) return true;
+    if (isIP(name) ? this.#certificate?.checkIP(name) : name && this.#certificate?.checkHost(name)) return true;
     return (
       !isLoopback(this.#listen) && (isIP(name) !== 0 || name === this.#listen || name === hostname().toLowerCase())
     );

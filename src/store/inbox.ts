@@ -12,6 +12,14 @@ export class InboxTable extends Table {
     return queue.toSpliced(place < 0 ? queue.length : place, 0, ...all.filter(({ kind }) => kind === "steering"));
   }
 
+  count(): number {
+    return this.database.value<number>("SELECT count(*) FROM inbox") ?? 0;
+  }
+
+  bytesOf(chat: ChatId): number {
+    return this.database.value<number>("SELECT total(octet_length(record)) FROM inbox WHERE chat_id = ?", chat) ?? 0;
+  }
+
   get(chat: ChatId, id: string): Delivery | undefined {
     return this.database.record("SELECT record FROM inbox WHERE chat_id = ? AND id = ?", chat, id);
   }

@@ -82,7 +82,7 @@ test("a tour of a host succeeds with all that the page calls supported, and with
     subscriptions: [ROOT],
   });
   expect(resumed.type).toBe("replay");
-  expect((await again.result("x-hostler/pair")).links.local).toContain("/#pair=");
+  expect((await again.result("x-hostler/pair")).url).toBe(rig.host.url);
   expect(await again.result("x-hostler/devices")).toEqual({ devices: [] });
   const { token } = await again.result("x-hostler/rotateToken");
   await (await Wire.initialized({ url: rig.host.url, token })).result("x-hostler/stop");

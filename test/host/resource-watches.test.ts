@@ -1,7 +1,8 @@
 import { renameSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { FIRST_SUBSCRIBER_MS, MAX_WATCHES } from "../../src/host/resources/watches.ts";
+import { FIRST_SUBSCRIBER_MS } from "../../src/host/resources/watches.ts";
+import { MAX_WATCHES } from "../../src/protocol/limits.ts";
 import { hostWithFiles, uriOf } from "../support/host/files.ts";
 import { writeFile } from "../support/host/index.ts";
 import type { Wire } from "../support/host/wire.ts";

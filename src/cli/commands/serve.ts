@@ -1,4 +1,6 @@
+import { text } from "node:stream/consumers";
 import { startHost } from "../../app/index.ts";
+import { errorDescriber } from "../../app/log-errors.ts";
 import { dataFolder } from "../../config/folders.ts";
 import { errnoOf, messageOf } from "../../protocol/errors.ts";
 import type { StartReport } from "../background.ts";
@@ -9,13 +11,23 @@ import { print } from "../output.ts";
 interface Options extends HostOptions {
   port?: number;
   listen?: string;
-  /** Set by a command that starts the host for itself. */
+  tlsCert?: string;
+  tlsKey?: string;
+  behindProxy?: boolean;
+  /** Set by a command that starts the host for itself. It sends its HOSTLER_TOKEN, if any, on standard input. */
   background?: boolean;
 }
 
 export async function main(options: Options): Promise<never> {
   if (options.url) throw usageError("--url names a host that runs already. Use --listen and --port with `serve`.");
-  const settings = { dataFolder: dataFolder(options.data, process.env), port: options.port, listen: options.listen };
+  const { port, listen, tlsCert: cert, tlsKey: key, behindProxy } = options;
+  if (Boolean(cert) !== Boolean(key)) throw usageError("Give --tls-cert and --tls-key together.");
+  const token = (options.background && (await text(process.stdin))) || process.env.HOSTLER_TOKEN;
+  const describeError = errorDescriber({ ...process.env, HOSTLER_TOKEN: token });
+  // So that no library can pass it on to a process that it starts.
+  delete process.env.HOSTLER_TOKEN;
+  const tls = cert && key ? { cert, key } : undefined;
+  const settings = { dataFolder: dataFolder(options.data, process.env), port, listen, tls, behindProxy, token };
   const stopRequested = new Promise<void>((resolve) => {
     // Each is caught once, so the same signal again ends a host that is slow to close.
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => resolve());
@@ -23,8 +35,8 @@ export async function main(options: Options): Promise<never> {
 
   const host = await (options.background ? startForCommand(settings) : startHost(settings));
   // One stray error in an agent's SDK is no reason to end every other chat. No transaction is open by then.
-  process.on("uncaughtException", (error) => console.error("An error was not handled:", error));
-  print(`Hostler is listening on ${host.url}`);
+  process.on("uncaughtException", (error) => console.error("An error was not handled:", describeError(error)));
+  print(`Hostler is listening on ${host.url}${host.tlsUrl ? ` and ${host.tlsUrl}` : ""}`);
   await Promise.race([host.closed, stopRequested.then(() => host.close())]);
   // An agent's SDK may have left a timer or a socket behind.
   process.exit(ExitCode.ok);

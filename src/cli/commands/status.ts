@@ -1,7 +1,7 @@
 import packageJson from "../../../package.json" with { type: "json" };
 import type { Client } from "../../client/index.ts";
 import { dataFolder } from "../../config/folders.ts";
-import { findHost, type HostOptions, withHost } from "../connection.ts";
+import { findHost, type HostOptions } from "../connection.ts";
 import { ExitCode } from "../exit.ts";
 import { commandLine, counted, formatAge } from "../format.ts";
 import { alignColumns, note, print, printJson } from "../output.ts";
@@ -10,22 +10,14 @@ type Options = HostOptions & { json?: boolean };
 
 export async function main(options: Options): Promise<number | void> {
   const client = await findHost(options);
-  if (client) return show(client, options).finally(() => client.close());
+  if (client) return showStatus(client, options).finally(() => client.close());
   const folder = dataFolder(options.data, process.env);
   if (options.json) printJson({ running: false, dataFolder: folder });
   else print(`No host is running on ${folder}. Start one with \`${commandLine(options)}\`.`);
   return ExitCode.noHost;
 }
 
-/** `hostler` with no command. */
-export function startAndShow(options: HostOptions): Promise<void> {
-  return withHost(options, async (client) => {
-    await show(client, options);
-    note('\nTry `hostler run --agent demo "hello"`, or see `hostler --help`.', "dim");
-  });
-}
-
-async function show(client: Client, { json }: Options): Promise<void> {
+export async function showStatus(client: Client, { json }: Options): Promise<void> {
   const status = await client.request("x-hostler/status");
   if (json) return printJson({ running: true, ...status });
   print(`Hostler ${status.version} is running at ${status.url}`);

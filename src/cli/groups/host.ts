@@ -32,8 +32,14 @@ export function addHostCommands(program: Command): void {
     .description("run the host in the foreground")
     .option("--port <port>", `the port; 0 takes a free one (default: ${DEFAULT_PORT})`, wholeNumber(0, 65_535))
     .option("--listen <address>", "the address to listen on (default: 127.0.0.1)", nonEmpty)
+    .option("--tls-cert <file>", "serve TLS with this certificate, in PEM", nonEmpty)
+    .option("--tls-key <file>", "the certificate's key", nonEmpty)
+    .option("--behind-proxy", "listen beyond loopback without TLS, because a proxy in front supplies it")
     .addOption(new Option("--background").hideHelp())
-    .addHelpText("after", examples("serve --port 0 --data ./scratch"));
+    .addHelpText(
+      "after",
+      examples("serve --port 0 --data ./scratch", "serve --listen 0.0.0.0 --tls-cert cert.pem --tls-key key.pem"),
+    );
 
   define(program, "status", () => import("../commands/status.ts"))
     .description("show whether a host runs, and where")

@@ -2,6 +2,7 @@ import type { HostToolResult } from "../../agents/agent.ts";
 import type { ActionOf, ActionOrigin } from "../../protocol/actions.ts";
 import { invalid } from "../../protocol/errors.ts";
 import type { ChatId, SessionId } from "../../protocol/identity.ts";
+import { MAX_CLIENT_CALL_MINUTES } from "../../protocol/limits.ts";
 import type { ToolCall } from "../../protocol/state.ts";
 import type { Chat } from "../../store/records.ts";
 import { deferred } from "../deferred.ts";
@@ -9,9 +10,6 @@ import type { Host } from "../host.ts";
 import { chatAt } from "../targets.ts";
 import { findCall, type ToolCard } from "../tool-card.ts";
 import { compactContent, compactResult, resultForAgent } from "./results.ts";
-
-/** Every runtime has been seen to sit through a tool call of this length. */
-const LONGEST_CALL_MINUTES = 30;
 
 interface CallId {
   turnId: string;
@@ -34,9 +32,9 @@ export class ClientTools {
   outcomeOf(card: ToolCard): Promise<HostToolResult> {
     const { ledger, clock } = this.#host;
     const outcome = deferred<HostToolResult>();
-    const stopTimer = clock.after(LONGEST_CALL_MINUTES * 60_000, () => {
+    const stopTimer = clock.after(MAX_CLIENT_CALL_MINUTES * 60_000, () => {
       if (card.current()?.status !== "running") return;
-      const reason = `The client gave no result within ${LONGEST_CALL_MINUTES} minutes.`;
+      const reason = `The client gave no result within ${MAX_CLIENT_CALL_MINUTES} minutes.`;
       ledger.guarded(() => this.#fail(card.chatId, { turnId: card.turnId, toolCallId: card.id }, reason));
     });
     this.#waiting.set(card, outcome.resolve);

@@ -2,9 +2,10 @@
 import type { PendingKind } from "../../protocol/actions.ts";
 import { invalid } from "../../protocol/errors.ts";
 import { Meta } from "../../protocol/extensions.ts";
+import { MAX_ATTACHMENT_BYTES, MAX_MESSAGE_BYTES } from "../../protocol/limits.ts";
 import { parseTaskTerms } from "../../protocol/schemas/index.ts";
-import { MAX_MESSAGE_BYTES, MEGABYTE } from "../../protocol/sizes.ts";
-import type { Message } from "../../protocol/state.ts";
+import { MEGABYTE } from "../../protocol/sizes.ts";
+import type { Attachment, Message } from "../../protocol/state.ts";
 import type { Chat } from "../../store/records.ts";
 import { compactAttachment } from "../contents.ts";
 import { createTask } from "../delegation/tasks.ts";
@@ -27,8 +28,19 @@ export function acceptMessage(host: Host, chat: Chat, message: Message): Message
   if (Buffer.byteLength(message.text) > MAX_MESSAGE_BYTES) {
     throw invalid(`A message's text is at most ${MAX_MESSAGE_BYTES / MEGABYTE} MB. Put it in a file, and name that.`);
   }
-  for (const attachment of message.attachments ?? []) checkAttachment(host, attachment);
-  return { ...message, attachments: message.attachments?.map((each) => compactAttachment(host, chat.sessionId, each)) };
+  const accepted = { ...message, attachments: message.attachments?.map((each) => acceptAttachment(host, chat, each)) };
+  if (Buffer.byteLength(JSON.stringify({ ...accepted, text: "" })) > MAX_MESSAGE_BYTES) {
+    throw invalid(`A message's inline attachments and _meta are at most ${MAX_MESSAGE_BYTES / MEGABYTE} MB in all.`);
+  }
+  return accepted;
+}
+
+function acceptAttachment(host: Host, chat: Chat, attachment: Attachment): Attachment {
+  if (attachment.type === "embeddedResource" && Buffer.byteLength(attachment.data, "base64") > MAX_ATTACHMENT_BYTES) {
+    throw invalid(`An attachment is at most ${MAX_ATTACHMENT_BYTES / MEGABYTE} MB. Attach it as a file instead.`);
+  }
+  checkAttachment(host, attachment);
+  return compactAttachment(host, chat.sessionId, attachment);
 }
 
 /** Each message of a person starts a task of its own. */

@@ -1,6 +1,7 @@
 import type { ActionOf, ActionOrigin } from "../../protocol/actions.ts";
 import { invalid } from "../../protocol/errors.ts";
 import type { SessionId } from "../../protocol/identity.ts";
+import { MAX_TITLE_LENGTH } from "../../protocol/limits.ts";
 import type { ClientAction } from "../../protocol/schemas/index.ts";
 import type { ActiveClient } from "../../protocol/state.ts";
 import type { Session } from "../../store/records.ts";
@@ -8,8 +9,6 @@ import type { Host } from "../host.ts";
 import { markArchived, markRead, renameChat } from "../labels.ts";
 import { asChosen, changeConfig } from "../session-config.ts";
 import type { Dispatched } from "./dispatch.ts";
-
-const MAX_TITLE_LENGTH = 1000;
 
 type ClientSessionAction = Extract<ClientAction, { type: `session/${string}` }>;
 

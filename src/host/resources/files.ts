@@ -1,6 +1,7 @@
 import { pathToFileURL } from "node:url";
 import { isInside } from "../../config/is-inside.ts";
 import { ErrorCode, invalid, ProtocolError } from "../../protocol/errors.ts";
+import { MAX_READ_MIB } from "../../protocol/limits.ts";
 import type { ParamsOf, ResultOf } from "../../protocol/messages.ts";
 import { MEGABYTE } from "../../protocol/sizes.ts";
 import { type ByteWindow, sliceOf } from "../../workspace/byte-window.ts";
@@ -18,7 +19,6 @@ import { FileCompletions } from "./completions.ts";
 import { spelledPath, statOf } from "./paths.ts";
 import { Watches } from "./watches.ts";
 
-const MAX_READ_MIB = 20;
 const RANGE_BYTES = 3 * MEGABYTE;
 
 const READ: Need = { read: true };

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { ErrorCode, invalid, ProtocolError } from "../../protocol/errors.ts";
+import { MAX_WATCHED_PATHS, MAX_WATCHES } from "../../protocol/limits.ts";
 import type { ParamsOf } from "../../protocol/messages.ts";
 import type { ResourceWatchAction, ResourceWatchState } from "../../protocol/reducers/resource-watch.ts";
 import { attempting } from "../../workspace/files/errors.ts";
@@ -12,8 +13,6 @@ import type { FileAccess } from "./access.ts";
 import { ChangeBatch } from "./change-batch.ts";
 import { spelledPath, statOf } from "./paths.ts";
 
-export const MAX_WATCHES = 256;
-const MAX_WATCHED_PATHS = 50_000;
 export const FIRST_SUBSCRIBER_MS = 30_000;
 const BATCH_MS = 50;
 const BATCH_CHANGES = 1000;

@@ -1,6 +1,7 @@
 import type { ActionOrigin } from "../../protocol/actions.ts";
 import { invalid } from "../../protocol/errors.ts";
 import type { SessionId } from "../../protocol/identity.ts";
+import { MAX_ANNOTATIONS, MAX_ANNOTATION_ENTRIES, MAX_ANNOTATION_MEGABYTES } from "../../protocol/limits.ts";
 import {
   type Annotation,
   type AnnotationsAction,
@@ -15,10 +16,6 @@ import type { Host } from "../host.ts";
 import { ANNOTATIONS_SUFFIX, summarizeAnnotations } from "../ledger/summaries.ts";
 import { findChannel } from "../targets.ts";
 
-const MAX_ANNOTATIONS = 1000;
-const MAX_ENTRIES = 100;
-/** All of a session's annotations are one record and one snapshot, so this bounds both. */
-const MAX_MEGABYTES = 2;
 const RECORD_KEY = "state";
 
 /** Each session's channel of comments. Nothing of it is held in memory. */
@@ -93,13 +90,15 @@ function checkBounds(annotations: Annotation[]): void {
   if (annotations.some(({ entries }) => entries.length === 0)) {
     throw invalid("A comment's last entry goes only with the comment. Use annotations/removed.");
   }
-  if (annotations.some(({ entries }) => entries.length > MAX_ENTRIES)) {
-    throw invalid(`A comment has at most ${MAX_ENTRIES} entries, replies included. Start another comment.`);
+  if (annotations.some(({ entries }) => entries.length > MAX_ANNOTATION_ENTRIES)) {
+    throw invalid(`A comment has at most ${MAX_ANNOTATION_ENTRIES} entries, replies included. Start another comment.`);
   }
   if (
     annotations.length > MAX_ANNOTATIONS ||
-    Buffer.byteLength(JSON.stringify(annotations)) > MAX_MEGABYTES * MEGABYTE
+    Buffer.byteLength(JSON.stringify(annotations)) > MAX_ANNOTATION_MEGABYTES * MEGABYTE
   ) {
-    throw invalid(`A session holds at most ${MAX_ANNOTATIONS} comments, of ${MAX_MEGABYTES} MB in all. Delete some.`);
+    throw invalid(
+      `A session holds at most ${MAX_ANNOTATIONS} comments, of ${MAX_ANNOTATION_MEGABYTES} MB in all. Delete some.`,
+    );
   }
 }

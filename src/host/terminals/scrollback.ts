@@ -1,6 +1,6 @@
+import { MAX_SCROLLBACK } from "../../protocol/limits.ts";
 import type { TerminalState } from "../../protocol/reducers/terminal.ts";
 
-export const MAX_SCROLLBACK = 512 * 1024;
 /** Less than the most, so that the text is seldom copied. */
 const KEPT = MAX_SCROLLBACK / 2;
 const LONGEST_LINE = 4096;

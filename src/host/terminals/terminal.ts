@@ -1,6 +1,7 @@
 import { pathToFileURL } from "node:url";
 import type { ActionOrigin } from "../../protocol/actions.ts";
 import { invalid } from "../../protocol/errors.ts";
+import { MAX_UNREAD_INPUT_BYTES } from "../../protocol/limits.ts";
 import { reduceTerminal, type TerminalAction, type TerminalState } from "../../protocol/reducers/terminal.ts";
 import { parseTerminalAction } from "../../protocol/requests/terminals.ts";
 import type { Params } from "../../protocol/schemas/params.ts";
@@ -10,7 +11,6 @@ import { claimingChat, refuseNonHolder } from "./claims.ts";
 import { Pacer } from "./pacer.ts";
 import { withBoundedScrollback } from "./scrollback.ts";
 
-const MAX_UNREAD_INPUT_BYTES = 1024 * 1024;
 /** A subscriber with more than this on its way is behind. */
 const MAX_UNREAD_OUTPUT_BYTES = 256 * 1024;
 /** These change what the root channel lists. */

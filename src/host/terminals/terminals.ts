@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { ErrorCode, invalid, messageOf, ProtocolError } from "../../protocol/errors.ts";
 import { ROOT_CHANNEL } from "../../protocol/identity.ts";
+import { MAX_TERMINALS } from "../../protocol/limits.ts";
 import type { Params } from "../../protocol/schemas/params.ts";
 import type { JsonObject } from "../../protocol/state.ts";
 import type { Session } from "../../store/records.ts";
@@ -12,7 +13,6 @@ import { headline } from "../text.ts";
 import { claimingChat, hasHolderLeft } from "./claims.ts";
 import type { Terminal } from "./terminal.ts";
 
-export const MAX_TERMINALS = 64;
 /** Any scheme, short of those of AHP's other channels. */
 const TERMINAL_URI = /^(?!ahp-(?!terminal:))[a-z][a-z\d+.-]*:./i;
 

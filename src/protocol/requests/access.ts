@@ -15,10 +15,13 @@ export interface Device {
 }
 
 export interface Pairing {
+  /** The web UI signs in with it at `/#pair=CODE`. */
   code: string;
   expiresAt: string;
-  /** Each opens the web UI signed in. There is no `remote` if the host knows no address that another device reaches. */
-  links: { local: string; remote?: string };
+  /** The host, from its own machine. */
+  url: string;
+  /** Absent if the host knows no address at which another device reaches it. */
+  publicUrl?: string;
 }
 
 export interface AccessRequests {

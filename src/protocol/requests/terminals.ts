@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { MAX_TITLE_LENGTH } from "../limits.ts";
 import type { Empty } from "../messages.ts";
 import type { TerminalAction, TerminalClaim } from "../reducers/terminal.ts";
 import { actionParser, fields } from "../schemas/actions.ts";
@@ -6,7 +7,6 @@ import { onChannel, type ParamSchemas } from "../schemas/params.ts";
 import { id, string, uri } from "../schemas/values.ts";
 
 const MAX_CELLS = 10_000;
-const MAX_TITLE_LENGTH = 1000;
 
 export interface TerminalRequests {
   createTerminal: {

@@ -1,12 +1,11 @@
 // The values that requests and actions share.
 import * as z from "zod";
 import { PERMISSION_LEVELS } from "../extensions.ts";
-import { fitsDepth, isJsonObject, MAX_JSON_DEPTH } from "../json.ts";
+import { fitsDepth, isJsonObject } from "../json.ts";
+import { MAX_ID_LENGTH, MAX_JSON_DEPTH, MAX_URI_LENGTH } from "../limits.ts";
 import type { JsonObject } from "../state.ts";
 import { once } from "./parse.ts";
 
-const MAX_ID_LENGTH = 1024;
-const MAX_URI_LENGTH = 8192;
 /** About 300 years. Added to any four-digit year, it still gives a valid date. */
 const MAX_DURATION_MS = 1e13;
 

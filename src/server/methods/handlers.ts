@@ -11,7 +11,7 @@ export interface Services {
   host: Host;
   gate: Gate;
   /** Where other devices reach the host, if they can. */
-  remoteUrl: () => string | undefined;
+  publicUrl: () => string | undefined;
   status: () => HostStatus;
   stop: () => void;
   isClosing: () => boolean;

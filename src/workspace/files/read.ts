@@ -3,12 +3,11 @@ import { type BigIntStats, constants, type Dirent } from "node:fs";
 import { lstat, open, opendir, stat } from "node:fs/promises";
 import { extname, join } from "node:path";
 import { invalid } from "../../protocol/errors.ts";
+import { MAX_FOLDER_ENTRIES } from "../../protocol/limits.ts";
 import type { DirectoryEntry, ResourceInfo } from "../../protocol/requests/resources.ts";
 import type { ByteWindow } from "../byte-window.ts";
 import type { Content } from "./encoding.ts";
 import { hasCode } from "./errors.ts";
-
-const MAX_ENTRIES = 100_000;
 
 /** Those that a client may show as more than text. */
 const CONTENT_TYPES: Partial<Record<string, string>> = {
@@ -35,7 +34,8 @@ export async function readFile(path: string, { start, length }: ByteWindow): Pro
 export async function listFolder(folder: string): Promise<DirectoryEntry[]> {
   const entries: DirectoryEntry[] = [];
   for await (const entry of await opendir(folder, { bufferSize: 512 })) {
-    if (entries.length === MAX_ENTRIES) throw invalid(`${folder} has over ${MAX_ENTRIES} entries, too many to list.`);
+    if (entries.length === MAX_FOLDER_ENTRIES)
+      throw invalid(`${folder} has over ${MAX_FOLDER_ENTRIES} entries, too many to list.`);
     entries.push({ name: entry.name, type: (await leadsToFolder(folder, entry)) ? "directory" : "file" });
   }
   return entries.sort((one, other) => (one.name < other.name ? -1 : 1));

@@ -20,6 +20,7 @@ export class Sandbox {
     PATH: process.env.PATH!,
     LANG: "C.UTF-8",
     SHELL: "/bin/sh",
+    BROWSER: "none",
     HOME: this.home,
     TMPDIR: this.#subfolder("tmp"),
     HOSTLER_DATA: this.data,

@@ -1,10 +1,12 @@
 // Holds docs/protocol.md to the code, and to what a host really does on the wire.
+import { randomUUID } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { expect, test, vi } from "vitest";
 import { isMethod } from "../../src/protocol/schemas/index.ts";
 import { puppetHost } from "../support/host/puppet.ts";
+import { writeFile } from "../support/host/sandbox.ts";
 import { ROOT, Wire } from "../support/host/wire.ts";
 
 const REPOSITORY = fileURLToPath(new URL("../..", import.meta.url));
@@ -72,6 +74,7 @@ test("a tour of a host succeeds with all that the page calls supported, and with
   await tourFiles(wire, uriOf, pathToFileURL(rig.sandbox.folder()).href);
   await tourChanges(wire, opened.session, uriOf);
   await tourTerminal(wire, uriOf("."));
+  await tourImport(wire, rig.sandbox.home);
   await wire.result("disposeSession", { channel: opened.session });
   expect((await wire.result("listSessions")).items).toEqual([]);
 
@@ -193,6 +196,15 @@ async function tourChanges(wire: Wire, session: string, uriOf: (path: string) =>
   const target = { kind: "resource", resource: uriOf("notes/c") };
   await wire.result("invokeChangesetOperation", { channel, operationId: "discard-changes", target });
   expect(await changed()).toEqual([]);
+}
+
+async function tourImport(wire: Wire, home: string): Promise<void> {
+  const prompt = { type: "user", cwd: home, message: { content: "Hello" } };
+  writeFile(join(home, ".claude/projects/home", `${randomUUID()}.jsonl`), JSON.stringify(prompt));
+  const [item] = (await wire.result("x-hostler/importable")).items;
+  const { session } = await wire.result("x-hostler/import", item);
+  expect(await wire.result("x-hostler/resumeCommand", { target: session })).toMatchObject({ folder: home });
+  await wire.result("disposeSession", { channel: session });
 }
 
 async function tourTerminal(wire: Wire, cwd: string): Promise<void> {

@@ -1,20 +1,8 @@
 // All printing. Text from an agent or a host passes `harmless` or `oneLine`, so that it cannot drive the terminal.
 import { styleText } from "node:util";
+import { harmless, harmlessJson, oneLine } from "../client/harmless.ts";
 
-/** Control characters but for tab and line feed, and the marks that reorder the text around them. */
-const UNSAFE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
-const CONTROL_PICTURES = 0x2400;
-
-/** Shows control characters as symbols. Unlike removing sequences, that works on any slice of a stream and hides nothing. */
-export function harmless(text: string): string {
-  return text.replace(UNSAFE, (character) => {
-    if (character === "\r") return "";
-    const code = character.charCodeAt(0);
-    return code < 0x20 ? String.fromCharCode(CONTROL_PICTURES + code) : "\ufffd";
-  });
-}
-
-export const oneLine = (text: string): string => harmless(text.replace(/\s*[\t\n\r]\s*/g, " ")).trim();
+export { harmless, oneLine };
 
 export function shorten(text: string, maxLength: number): string {
   const characters = Array.from(text);
@@ -37,8 +25,7 @@ export function note(line: string, style?: Style): void {
 }
 
 export function printJson(value: unknown): void {
-  const escape = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  process.stdout.write(`${JSON.stringify(value, null, 2).replace(UNSAFE, escape)}\n`);
+  process.stdout.write(`${harmlessJson(value, 2)}\n`);
 }
 
 /** Pads every column but the last. */

@@ -1,6 +1,6 @@
 // Large content is stored once and travels as a reference, so that state and frames stay small.
 import { randomUUID } from "node:crypto";
-import type { SessionId } from "../protocol/identity.ts";
+import { CONTENT_PREFIX, type SessionId } from "../protocol/identity.ts";
 import { MAX_INLINE_BYTES } from "../protocol/limits.ts";
 import type { Attachment, ContentRef, ToolContent } from "../protocol/state.ts";
 import type { Host } from "./host.ts";
@@ -8,7 +8,7 @@ import type { Host } from "./host.ts";
 const PREVIEW_CHARACTERS = 2000;
 
 export function storeContent(host: Host, session: SessionId, data: Buffer, contentType = "text/plain"): ContentRef {
-  const uri = `hostler-content:/${randomUUID()}`;
+  const uri = CONTENT_PREFIX + randomUUID();
   host.store.contents.add(uri, session, { contentType, data });
   return { uri, sizeHint: data.length, contentType };
 }

@@ -26,6 +26,7 @@ import { announceAgents } from "./root.ts";
 import { IdlePool } from "./runtime/idle-pool.ts";
 import { Runners } from "./runtime/runners.ts";
 import { Scheduler } from "./scheduler.ts";
+import { Search } from "./search/search.ts";
 import { Terminals } from "./terminals/terminals.ts";
 import { TurnLog } from "./turn-log.ts";
 import { Worktrees } from "./worktrees/worktrees.ts";
@@ -101,6 +102,7 @@ export class Host {
   readonly resources = new Resources(this);
   readonly annotations = new Annotations(this);
   readonly customizations = new Customizations(this);
+  readonly search = new Search(this);
   readonly pushedTokens = new PushedTokens(this);
   /** In the order in which they prepare for a turn. They wind up after one in the opposite order. */
   readonly features: readonly Feature[] = [
@@ -113,6 +115,7 @@ export class Host {
     this.annotations,
     this.customizations,
     this.pushedTokens,
+    this.search,
   ];
   /** The chats of which some client was given only the last turns. */
   readonly partlyServed = new Set<ChatId>();

@@ -49,6 +49,9 @@ export function sessionOf(host: Host, { sessionId, workspace }: Chat): Session {
   return workspace ? { ...session, worktree: undefined, ...workspace } : session;
 }
 
+/** The chat that a person opened, from which this one descends. */
+export const rootOf = (chat: Chat): ChatId => chat.ancestors[0] ?? chat.id;
+
 export const isDefaultChat = (host: Host, chat: Chat): boolean => sessionOf(host, chat).defaultChat === chat.id;
 
 export const linkTo = (host: Host, chat: Chat): string =>

@@ -9,6 +9,8 @@ export type ChatId = Id<"chat">;
 export type TaskId = Id<"task">;
 
 export const ROOT_CHANNEL = "ahp-root://";
+/** Starts the URI of content that the host stores, and sends by reference. */
+export const CONTENT_PREFIX = "hostler-content:/";
 
 export const sessionUri = (id: string): string => `ahp-session:/${id}`;
 export const chatUri = (id: string): string => `ahp-chat:/${id}`;

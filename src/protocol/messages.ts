@@ -4,6 +4,7 @@ import type { AgentStatus, HostStatus, Limits, PermissionLevel, TaskInfo } from 
 import type { AccessRequests } from "./requests/access.ts";
 import type { ChangeRequests } from "./requests/changes.ts";
 import type { CustomizationRequests } from "./requests/customizations.ts";
+import type { HistoryRequests } from "./requests/history.ts";
 import type { ImportRequests } from "./requests/imports.ts";
 import type { OutsideRequests } from "./requests/outside.ts";
 import type { ResourceRequests } from "./requests/resources.ts";
@@ -34,6 +35,7 @@ export interface Requests
     AccessRequests,
     ImportRequests,
     OutsideRequests,
+    HistoryRequests,
     ResourceRequests,
     TaskHistoryRequests,
     TerminalRequests,

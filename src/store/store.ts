@@ -9,11 +9,13 @@ import { InboxTable } from "./inbox.ts";
 import { OutboxTable, WatchedTaskTable } from "./notifications.ts";
 import { ReceiptTable } from "./receipts.ts";
 import { ResumptionTable } from "./resumptions.ts";
+import { SearchIndex } from "./search-index.ts";
 import { SessionTable } from "./sessions.ts";
 import { SiteTable } from "./sites.ts";
 import { TaskTurnTable } from "./task-turns.ts";
 import { TaskTable } from "./tasks.ts";
 import { TurnTable } from "./turns.ts";
+import { UsageTable } from "./usage.ts";
 
 export function openStore(database: Database) {
   return {
@@ -29,6 +31,8 @@ export function openStore(database: Database) {
     sites: new SiteTable(database),
     tasks: new TaskTable(database),
     taskTurns: new TaskTurnTable(database),
+    search: new SearchIndex(database),
+    usage: new UsageTable(database),
     assignments: new AssignmentTable(database),
     automations: new AutomationTable(database),
     automationRuns: new AutomationRunTable(database),

@@ -15,6 +15,7 @@ import { OUTSIDE_TOOLS } from "./outside.ts";
 import { Pipeline } from "./pipeline.ts";
 import { renameChat } from "./rename-chat.ts";
 import { REVIEW_TOOLS } from "./review/index.ts";
+import { searchSessions } from "./search-sessions.ts";
 import { sendMessage } from "./send-message.ts";
 import { waitFor } from "./wait-for.ts";
 import { WORKSPACE_TOOLS } from "./workspaces/index.ts";
@@ -27,6 +28,7 @@ export function createTools(host: Host): HostTools {
     createChat,
     sendMessage,
     getSessionContext,
+    searchSessions,
     deleteSession,
     listModels,
     waitFor,

@@ -17,6 +17,11 @@ export const target = z
   .max(2000)
   .describe("A session or chat: its link, URI or id. A session means its main chat.");
 
+export const time = z
+  .string()
+  .refine((text) => /^\d{4}-\d\d-\d\d/.test(text) && !Number.isNaN(Date.parse(text)), "must be an ISO 8601 time");
+
+export const cursor = z.string().max(2000).optional().describe("The nextCursor of the page before.");
 export const offset = z.int().min(0).max(1e9).optional().describe("The last result's nextOffset.");
 
 /** Not a path, even one that starts with a drive letter. */

@@ -8,17 +8,13 @@ import { resolveTarget, sessionOf } from "../host/targets.ts";
 import { hasFlag, type JsonObject, Status } from "../protocol/state.ts";
 import type { Session } from "../store/records.ts";
 import { sessionRow, sessionStatusNames, STATUS_NAMES } from "./describe.ts";
-import { target } from "./input.ts";
+import { cursor, target, time } from "./input.ts";
 import { largestThatFits } from "./result-size.ts";
 import { defineTool } from "./tool.ts";
 import { isProjectNamed } from "./workspace.ts";
 
 const MOST_ROWS = 30;
 const SCAN_ROWS = 200;
-
-const time = z
-  .string()
-  .refine((text) => /^\d{4}-\d\d-\d\d/.test(text) && !Number.isNaN(Date.parse(text)), "must be an ISO 8601 time");
 
 const listInput = z.strictObject({
   session: target.optional().describe("Fetch this one session, whatever the other filters say."),
@@ -31,7 +27,7 @@ const listInput = z.strictObject({
   createdAfter: time.optional().describe("ISO 8601, inclusive."),
   createdBefore: time.optional().describe("ISO 8601, inclusive."),
   limit: z.int().positive().optional(),
-  cursor: z.string().max(2000).optional().describe("The nextCursor of the page before."),
+  cursor,
 });
 
 type Filters = z.infer<typeof listInput>;

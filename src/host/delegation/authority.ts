@@ -5,7 +5,7 @@ import type { WiderChoice } from "../confirmations.ts";
 import type { Host } from "../host.ts";
 import { sessionChoice } from "../permissions.ts";
 import { levelOf } from "../session-config.ts";
-import { sessionOf } from "../targets.ts";
+import { rootOf, sessionOf } from "../targets.ts";
 import { runningTurn } from "../turns.ts";
 import { isReply } from "./assignments.ts";
 import { getTask, updateTask, withTerms } from "./tasks.ts";
@@ -61,7 +61,7 @@ export function objectionTo(host: Host, caller: Chat, tool: string, intent: Inte
   };
 }
 
-function isWithinReach(host: Host, caller: Chat, intent: Intent): boolean {
+export function isWithinReach(host: Host, caller: Chat, intent: Intent): boolean {
   const { project } = sessionOf(host, caller);
   if ("project" in intent) return intent.project === project;
   const { target } = intent;
@@ -70,5 +70,3 @@ function isWithinReach(host: Host, caller: Chat, intent: Intent): boolean {
   if (intent.kind === "delete" || intent.kind === "merge") return false;
   return host.store.tasks.member(runningTurn(caller).cause.task, target.id) !== undefined;
 }
-
-const rootOf = (chat: Chat) => chat.ancestors[0] ?? chat.id;

@@ -1,4 +1,4 @@
-// Tokens and cost, counted for the turn, its session, its task and the chat's share of that task.
+// Tokens and cost, counted for the turn, its session, its task, the chat's share of that task, and the usage report.
 import type { UsageIncrement } from "../../agents/events.ts";
 import { Meta, type Spending } from "../../protocol/extensions.ts";
 import type { TaskId } from "../../protocol/identity.ts";
@@ -6,7 +6,7 @@ import type { Usage } from "../../protocol/state.ts";
 import type { Chat } from "../../store/records.ts";
 import type { Host } from "../host.ts";
 import { setSessionMeta } from "../labels.ts";
-import { sessionOf } from "../targets.ts";
+import { rootOf, sessionOf } from "../targets.ts";
 import { NOTHING_SPENT, updateTask } from "./tasks.ts";
 
 /** Usage that comes after its turn was cancelled still counts against the task. */
@@ -22,22 +22,26 @@ export function recordUsage(
     if (turn && turn.id === turnId) {
       host.ledger.applyToChat(chat.id, { type: "chat/usage", turnId, usage: addUsage(turn.usage, used) });
     }
-    charge(host, chat, task, {
-      tokens: used.inputTokens + used.outputTokens,
-      costUsd: used.costUsd ?? 0,
-      costUnknown: false,
-    });
+    charge(host, chat, task, used);
   });
 }
 
 /** A cost that nobody reported is unknown, not zero. */
 export function noteUnpricedTurn(host: Host, chat: Chat, task: TaskId): void {
   if (chat.outside) return; // its turns run no model
-  host.ledger.transact(() => charge(host, chat, task, { ...NOTHING_SPENT, costUnknown: true }));
+  host.ledger.transact(() => charge(host, chat, task, { inputTokens: 0, outputTokens: 0 }));
 }
 
-function charge(host: Host, chat: Chat, task: TaskId, amount: Spending): void {
-  const spent = sessionOf(host, chat).state._meta?.[Meta.spending] as Spending | undefined;
+function charge(host: Host, chat: Chat, task: TaskId, used: UsageIncrement): void {
+  const { inputTokens, outputTokens, cacheReadTokens = 0, costUsd } = used;
+  const cost = { costUsd: costUsd ?? 0, costUnknown: costUsd === undefined };
+  const amount = { tokens: inputTokens + outputTokens, ...cost };
+  const { project, agent, state } = sessionOf(host, chat);
+  const model = used.model ?? chat.state.activeTurn?.usage?.model ?? chat.model?.id ?? "";
+  const spender = { tree: rootOf(chat), project, agent, model };
+  host.store.usage.add(host.clock.now(), spender, { inputTokens, outputTokens, cacheReadTokens, ...cost });
+
+  const spent = state._meta?.[Meta.spending] as Spending | undefined;
   if (spent?.costUnknown !== true || amount.tokens > 0 || amount.costUsd > 0) {
     setSessionMeta(host, chat.sessionId, Meta.spending, add(spent ?? NOTHING_SPENT, amount));
   }

@@ -12,7 +12,7 @@ import type { AgentEvent, AgentFailure, ToolUse } from "../../agents/events.ts";
 import type { AgentId, ChatId } from "../../protocol/identity.ts";
 import { within } from "../clock.ts";
 import type { Inventory } from "../customizations/inventory.ts";
-import { noteUnpricedTurn, recordUsage } from "../delegation/spending.ts";
+import { recordUsage } from "../delegation/spending.ts";
 import { isTrusted } from "../folders.ts";
 import type { CallControls, Host } from "../host.ts";
 import { sessionOf } from "../targets.ts";
@@ -294,10 +294,7 @@ export class Link {
     if (!chat || !task) return;
     const isUnpriced = event.costUsd === undefined;
     if (run && run.usage !== "unpriced") run.usage = isUnpriced ? "unpriced" : "priced";
-    host.ledger.transact(() => {
-      recordUsage(host, chat, task, run?.isOver ? undefined : run?.turnId, event);
-      if (isUnpriced) noteUnpricedTurn(host, chat, task);
-    });
+    recordUsage(host, chat, task, run?.isOver ? undefined : run?.turnId, event);
     // A moment later, so that a turn whose end comes with its usage is not cut off when it is already complete.
     host.clock.after(CAP_CHECK_DELAY_MS, () => {
       if (!this.isClosed) host.ledger.guarded(() => enforceCaps(host, task, isUnpriced));

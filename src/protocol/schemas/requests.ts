@@ -3,6 +3,7 @@ import type { Method } from "../messages.ts";
 import { ACCESS_PARAMS } from "../requests/access.ts";
 import { CHANGE_PARAMS } from "../requests/changes.ts";
 import { CUSTOMIZATION_PARAMS } from "../requests/customizations.ts";
+import { HISTORY_PARAMS } from "../requests/history.ts";
 import { IMPORT_PARAMS } from "../requests/imports.ts";
 import { OUTSIDE_PARAMS } from "../requests/outside.ts";
 import { RESOURCE_PARAMS } from "../requests/resources.ts";
@@ -41,6 +42,7 @@ const PARAMS: ParamSchemas<Method> = {
   ...TASK_HISTORY_PARAMS,
   ...TERMINAL_PARAMS,
   ...CHANGE_PARAMS,
+  ...HISTORY_PARAMS,
   ...CUSTOMIZATION_PARAMS,
   initialize: onRoot(() => ({
     protocolVersions: z.array(id().regex(/^(0|[1-9]\d*)(\.(0|[1-9]\d*)){2}$/, "must be a version such as 1.0.0")),

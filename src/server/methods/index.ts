@@ -6,6 +6,7 @@ import { CHANGE_HANDLERS } from "./changes.ts";
 import { CONTROL_HANDLERS } from "./control.ts";
 import { CUSTOMIZATION_HANDLERS } from "./customizations.ts";
 import type { Context, Handlers } from "./handlers.ts";
+import { HISTORY_HANDLERS } from "./history.ts";
 import { IMPORT_HANDLERS } from "./imports.ts";
 import { OUTSIDE_HANDLERS } from "./outside.ts";
 import { RESOURCE_HANDLERS } from "./resources.ts";
@@ -23,6 +24,7 @@ const HANDLERS: Handlers<Served> = {
   ...TASK_HISTORY_HANDLERS,
   ...TERMINAL_HANDLERS,
   ...CHANGE_HANDLERS,
+  ...HISTORY_HANDLERS,
   ...CUSTOMIZATION_HANDLERS,
   ...ACCESS_HANDLERS,
   ...CONTROL_HANDLERS,
@@ -38,6 +40,8 @@ export const SLOW_METHODS: ReadonlySet<string> = new Set([
   "createResourceWatch",
   "x-hostler/changes",
   "x-hostler/patch",
+  "x-hostler/search",
+  "x-hostler/usage",
   "x-hostler/importable",
   "x-hostler/import",
   "x-hostler/agents",

@@ -1,0 +1,105 @@
+// Answers a search. Matches are taken newest first in batches, and ranked within each, so cost does not grow with history.
+import { setImmediate as nextTick } from "node:timers/promises";
+import { invalid } from "../../protocol/errors.ts";
+import type { ParamsOf } from "../../protocol/messages.ts";
+import type { SearchHit, SearchPage } from "../../protocol/requests/history.ts";
+import type { Chat } from "../../store/records.ts";
+import { type Entry, firstIdAt, timeOfId } from "../../store/search-index.ts";
+import { isWithinReach } from "../delegation/authority.ts";
+import { readFilters } from "../history-filters.ts";
+import type { Host } from "../host.ts";
+import { FIELDS, type Source, sourceAt, tag, tagsInReach } from "./entries.ts";
+import { expressionFor, parseQuery, type Term } from "./query.ts";
+import { ranked } from "./ranking.ts";
+import { excerpt } from "./snippets.ts";
+
+const BATCH_ENTRIES = 200;
+const DEFAULT_HITS = 20;
+const MOST_HITS = 100;
+
+/** A batch is the matches below the id `before`. */
+interface Position {
+  before: number;
+  offset: number;
+}
+
+export interface Findings {
+  /** The page that holds the first `count` hits, or all of them. */
+  page(count?: number): SearchPage;
+}
+
+/** With a `reader`, it finds only what that chat may read without asking. */
+export async function find(host: Host, params: ParamsOf<"x-hostler/search">, reader?: Chat): Promise<Findings> {
+  const { project, agent, sinceMs, untilMs } = readFilters(host, params);
+  const limit = Math.min(params.limit ?? DEFAULT_HITS, MOST_HITS);
+  const start = parseCursor(params.cursor) ?? { before: firstIdAt(untilMs), offset: 0 };
+  const terms = parseQuery(params.query);
+  if (terms.length === 0) return { page: () => ({ hits: [] }) };
+
+  const isComplete = await host.search.caughtUp();
+  const tags = [
+    reader && tagsInReach(host, reader),
+    project && [tag("project", project)],
+    agent && [tag("agent", agent)],
+  ];
+  const expression = expressionFor(host.store.search, terms, tags.filter(Array.isArray));
+  const found: { hit: SearchHit; at: Position }[] = [];
+  for (const { entry, at } of matches(host, expression, terms, firstIdAt(sinceMs), start)) {
+    const source = sourceAt(host, entry);
+    const isReadable = source && (!reader || isWithinReach(host, reader, { kind: "read", target: source.chat }));
+    const hit = isReadable && hitFor(source, entry, terms);
+    if (hit && found.push({ hit, at }) > limit) break;
+    await nextTick();
+  }
+  return {
+    page(count = limit) {
+      const next = found[count]?.at;
+      return {
+        hits: found.slice(0, count).map(({ hit }) => hit),
+        nextCursor: next && `hits-${next.before}-${next.offset}`,
+        indexing: isComplete ? undefined : true,
+      };
+    },
+  };
+}
+
+function* matches(host: Host, expression: string, terms: Term[], from: number, { before, offset }: Position) {
+  for (;;) {
+    const batch = host.store.search.matching(expression, from, before, BATCH_ENTRIES);
+    const [newest, oldest] = [batch[0], batch.at(-1)];
+    if (!newest || !oldest) return;
+    for (const [index, entry] of ranked(batch, terms).entries()) {
+      // Naming the batch by its newest entry keeps later pages the same while more turns end.
+      if (index >= offset) yield { entry, at: { before: newest.id + 1, offset: index } };
+    }
+    if (batch.length < BATCH_ENTRIES) return;
+    [before, offset] = [oldest.id, 0];
+  }
+}
+
+/** Read from the turn itself, so nothing that was deleted shows, however far the index lags. */
+function hitFor({ chat, session, turn, texts }: Source, entry: Entry, terms: Term[]): SearchHit | undefined {
+  const snippets = FIELDS.flatMap((field) => {
+    const found = excerpt(texts[field], terms);
+    return found ? { field, ...found } : [];
+  });
+  if (snippets.length === 0) return undefined;
+  return {
+    session: session.uri,
+    chat: chat.uri,
+    isDefaultChat: session.defaultChat === chat.id,
+    title: chat.state.title || session.state.title,
+    agent: session.agent,
+    project: session.project,
+    turn: turn && { id: turn.id, number: entry.ordinal + 1 },
+    time: new Date(timeOfId(entry.id)).toISOString(),
+    snippets,
+  };
+}
+
+function parseCursor(cursor: string | undefined): Position | undefined {
+  if (cursor === undefined) return undefined;
+  const [, before, offset] = /^hits-(\d{1,16})-(\d{1,3})$/.exec(cursor) ?? [];
+  if (!before) throw invalid("That cursor did not come from a search. Start again without one.");
+  return { before: Number(before), offset: Number(offset) };
+}

@@ -1,6 +1,7 @@
 // What lists show of a session or chat: whether it is listed, its title, its flags and its `_meta`.
 import type { ToolEffect } from "../agents/events.ts";
 import type { ActionOrigin } from "../protocol/actions.ts";
+import { Meta } from "../protocol/extensions.ts";
 import type { SessionId } from "../protocol/identity.ts";
 import { hasFlag, Status } from "../protocol/state.ts";
 import type { Chat } from "../store/records.ts";
@@ -63,6 +64,12 @@ export function noteWork({ ledger }: Host, id: SessionId, effect: ToolEffect, ou
   const opensOne = effect.kind === "command" && /\bgh pr create\b/.test(effect.command);
   const pullRequest = opensOne ? /https:\/\/\S{1,300}\/pull\/\d+/.exec(output)?.[0] : undefined;
   if (pullRequest) ledger.updateSession(id, { pullRequest });
+}
+
+/** A session is listed with the model of its default chat. */
+export function showModel(host: Host, chat: Chat, model: string | undefined): void {
+  const isNews = model !== undefined && sessionOf(host, chat).state._meta?.[Meta.model] !== model;
+  if (isNews && isDefaultChat(host, chat)) setSessionMeta(host, chat.sessionId, Meta.model, model);
 }
 
 export function setSessionMeta(host: Host, id: SessionId, key: string, value: unknown): void {

@@ -10,7 +10,7 @@ import type { Cause, Chat, TurnOrigin } from "../store/records.ts";
 import { timestamp } from "./clock.ts";
 import { enterTask, reopenTask } from "./delegation/tasks.ts";
 import type { Host } from "./host.ts";
-import { isArchived, listSession, markArchived, markRead, titleFrom } from "./labels.ts";
+import { isArchived, listSession, markArchived, markRead, showModel, titleFrom } from "./labels.ts";
 
 /** The `errorType` of a turn that the host did not live to finish. */
 export const INTERRUPTED = "interrupted";
@@ -65,6 +65,7 @@ export function openTurn(
     if (isArchived(host, chat)) markArchived(host, chat, false);
   }
   host.turnLog.started(chatId, turnId);
+  showModel(host, chat, (message.model ?? chat.model)?.id);
   markRead(host, chat, false);
   listSession(host, chat.sessionId);
 }

@@ -37,6 +37,8 @@ export const Meta = {
   parent: "hostler.parent",
   /** On a session: the `Spending` of all its turns. */
   spending: "hostler.spending",
+  /** On a session: the id of its default chat's model, or the runtime's name for it if no message chose one. */
+  model: "hostler.model",
   /** On a session: the `LimitReached` of a task that began there, until the person extends or stops it. */
   limit: "hostler.limit",
   /** On an archived session, and in the answer to a disposal: sentences that say where its worktree's work is. */
@@ -193,6 +195,14 @@ export interface AgentStatus {
   state: "ready" | "signedOut" | "notInstalled" | "failed" | "unchecked";
   /** For a state other than `ready`: one line that says what to do. */
   problem?: string;
+}
+
+/** An agent whose runtime the host can fetch. */
+export interface InstallableAgent {
+  provider: string;
+  displayName: string;
+  /** Roughly, once installed. */
+  megabytes: number;
 }
 
 export interface HostStatus {

@@ -5,7 +5,7 @@ import type { TaskId } from "../../protocol/identity.ts";
 import type { Usage } from "../../protocol/state.ts";
 import type { Chat } from "../../store/records.ts";
 import type { Host } from "../host.ts";
-import { setSessionMeta } from "../labels.ts";
+import { setSessionMeta, showModel } from "../labels.ts";
 import { rootOf, sessionOf } from "../targets.ts";
 import { NOTHING_SPENT, updateTask } from "./tasks.ts";
 
@@ -22,6 +22,7 @@ export function recordUsage(
     if (turn && turn.id === turnId) {
       host.ledger.applyToChat(chat.id, { type: "chat/usage", turnId, usage: addUsage(turn.usage, used) });
     }
+    if (!chat.model) showModel(host, chat, used.model);
     charge(host, chat, task, used);
   });
 }

@@ -18,6 +18,7 @@ export async function installPackage(
   { packageName, version, megabytes }: RuntimePackage,
   modules: string,
   onProgress: (line: string) => void,
+  signal?: AbortSignal,
 ): Promise<void> {
   const folder = dirname(modules);
   const spec = `${packageName}@${version}`;
@@ -29,7 +30,7 @@ export async function installPackage(
   const staging = await mkdtemp(join(folder, `.installing-${process.pid}-`));
   const stopReporting = reportGrowth(staging, (done) => onProgress(`${done} of about ${megabytes} MB`));
   try {
-    const staged = await stage(packageName, spec, staging);
+    const staged = await stage(packageName, spec, staging, signal);
     await checkPlatformBuild(staged);
     if (existsSync(target)) await rename(target, join(staging, "replaced"));
     await rename(staged, target);
@@ -43,13 +44,13 @@ export async function installPackage(
 }
 
 /** A global install keeps every dependency inside the package, so that one rename can put it all in place. */
-async function stage(packageName: string, spec: string, staging: string): Promise<string> {
+async function stage(packageName: string, spec: string, staging: string, signal?: AbortSignal): Promise<string> {
   // --prefix would also move the machine's npmrc, which may name its registry, proxy or certificates.
-  const globalConfig = await npm(["config", "get", "globalconfig"], staging);
+  const globalConfig = await npm(["config", "get", "globalconfig"], staging, signal);
   // Flags outrank the npm_config_* variables that `npx` and `npm run` hand down.
   const flags = ["--global", "--prefix", staging, "--globalconfig", globalConfig, "--ignore-scripts", "--no-dry-run"];
   const contents = ["--include=optional", "--include=peer", "--no-legacy-peer-deps", "--no-bin-links"];
-  await npm(["install", spec, ...flags, ...contents, "--no-audit", "--no-fund"], staging);
+  await npm(["install", spec, ...flags, ...contents, "--no-audit", "--no-fund"], staging, signal);
   return join(staging, process.platform === "win32" ? "" : "lib", "node_modules", packageName);
 }
 
@@ -63,14 +64,16 @@ async function checkPlatformBuild(folder: string): Promise<void> {
   throw new Error(`npm fetched no build for ${process.platform}-${process.arch}. Check the network and try again.`);
 }
 
-async function npm(args: string[], cwd: string): Promise<string> {
+async function npm(args: string[], cwd: string, signal?: AbortSignal): Promise<string> {
   const env = agentEnvironment(process.env, {});
   const child = crossSpawn("npm", [...args, "--loglevel=error", "--no-color", "--no-json"], {
     cwd,
     env,
+    signal,
     windowsHide: true,
   });
   const closed = once(child, "close").catch((cause: unknown) => {
+    signal?.throwIfAborted();
     throw new Error("npm could not be run. Install it, or add it to PATH.", { cause });
   });
   const [[code], output, errors] = await Promise.all([closed, text(child.stdout!), text(child.stderr!)]);

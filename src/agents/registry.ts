@@ -31,11 +31,14 @@ const BUILT_IN = new Map<string, (setup: AdapterSetup) => Agent>([
   ["demo", createDemoAgent],
 ]);
 
-/** Those in the settings, in their order, then the other built-in ones. Loads no SDK and starts no process. */
-export function createAgents(options: RegistryOptions): Map<AgentId, Agent> {
+/** Those in the settings, in their order, then the built-in ones and `extra`. Loads no SDK and starts no process. */
+export function createAgents(
+  options: RegistryOptions,
+  extra = RUNTIME_NAMES.filter((name) => options.runtimes.isInstalled(name)),
+): Map<AgentId, Agent> {
   const { runtimes, supervisor, env, sharedCredentialEnv, log } = options;
   const agents = new Map<AgentId, Agent>();
-  for (const [id, settings] of settingsByAgent(options)) {
+  for (const [id, settings] of settingsByAgent(options.settings, [...BUILT_IN.keys(), ...extra])) {
     if (settings.enabled === false) continue;
     const setup: AdapterSetup = {
       settings,
@@ -51,7 +54,7 @@ export function createAgents(options: RegistryOptions): Map<AgentId, Agent> {
   return agents;
 }
 
-function settingsByAgent({ settings, runtimes }: RegistryOptions): Map<AgentId, AgentSettings> {
+function settingsByAgent(settings: Settings, unasked: string[]): Map<AgentId, AgentSettings> {
   const byAgent = new Map<AgentId, AgentSettings>();
   for (const [name, agentSettings] of Object.entries(settings.agents ?? {})) {
     const id = agentIdOf(name);
@@ -60,7 +63,6 @@ function settingsByAgent({ settings, runtimes }: RegistryOptions): Map<AgentId, 
     }
     byAgent.set(id, agentSettings);
   }
-  const unasked = [...BUILT_IN.keys(), ...RUNTIME_NAMES.filter((name) => runtimes.isInstalled(name))];
   for (const id of unasked.map(agentIdOf)) if (!byAgent.has(id)) byAgent.set(id, {});
   return byAgent;
 }

@@ -72,9 +72,9 @@ export class Runtimes {
   }
 
   /** Installs the tested version, in place of any other. */
-  async install(name: RuntimeName, onProgress: (line: string) => void): Promise<void> {
+  async install(name: RuntimeName, onProgress: (line: string) => void, signal?: AbortSignal): Promise<void> {
     const { installPackage } = await import("./install-package.ts");
-    await installPackage(RUNTIME_PACKAGES[name], this.#modules, onProgress);
+    await installPackage(RUNTIME_PACKAGES[name], this.#modules, onProgress, signal);
   }
 
   #homeOf(name: RuntimeName): string {

@@ -7,12 +7,13 @@ import { vendorVariables } from "../agents/environment.ts";
 import { createAgents, type RegistryOptions } from "../agents/registry.ts";
 import { runtimeNameOf } from "../agents/runtimes.ts";
 import type { HostOptions } from "../host/host.ts";
+import type { RuntimeAgents } from "../host/installer.ts";
 import type { AgentId } from "../protocol/identity.ts";
 
 export function agentRoster(
   options: RegistryOptions,
   added: Record<string, Agent>,
-): Pick<HostOptions, "agents" | "defaultAgent" | "agentFingerprint"> {
+): Pick<HostOptions, "agents" | "defaultAgent" | "agentFingerprint"> & { runtimeAgents: RuntimeAgents } {
   const { settings, runtimes, env } = options;
   const own = new Map(Object.entries(added).map(([name, agent]) => [agentIdOf(name), agent]));
   const agents = new Map([...createAgents(options), ...own]);
@@ -30,6 +31,11 @@ export function agentRoster(
 
   return {
     agents,
+    runtimeAgents: {
+      runtimes,
+      agentFor: (name) => agents.get(agentIdOf(name)) ?? createAgents(options, [name]).get(agentIdOf(name)),
+      admit: (id, agent) => void agents.set(id, agent),
+    },
     defaultAgent() {
       const ids = [...agents.keys()];
       return configured ?? ids.find(runtimeVersion) ?? ids[0] ?? agentIdOf("claude");

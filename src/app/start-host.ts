@@ -15,6 +15,7 @@ import { ensureToken, renewToken } from "../config/token.ts";
 import { systemClock } from "../host/clock.ts";
 import { deferred } from "../host/deferred.ts";
 import { Host } from "../host/host.ts";
+import { Installer } from "../host/installer.ts";
 import { recover } from "../host/recovery.ts";
 import { Access } from "../server/access.ts";
 import { Gate } from "../server/gate.ts";
@@ -108,11 +109,12 @@ async function assemble(options: StartOptions, { onClose, close, isClosing }: Li
   const credentialEnv = (agentToken: string) => agentCredentialEnv({ url, token: agentToken });
   const runtimeToken = access.issue({ kind: "runtime" }).token;
   const runtimes = new Runtimes(runtimesFolder(env));
+  const { runtimeAgents, ...roster } = agentRoster(
+    { settings, runtimes, supervisor, env, log, sharedCredentialEnv: () => credentialEnv(runtimeToken) },
+    options.agents ?? {},
+  );
   const host = new Host({
-    ...agentRoster(
-      { settings, runtimes, supervisor, env, log, sharedCredentialEnv: () => credentialEnv(runtimeToken) },
-      options.agents ?? {},
-    ),
+    ...roster,
     store: openStore(database),
     clock: systemClock,
     log,
@@ -129,6 +131,8 @@ async function assemble(options: StartOptions, { onClose, close, isClosing }: Li
     },
   });
   onClose(() => host.close());
+  const installer = new Installer(host, runtimeAgents);
+  onClose(() => installer.close());
 
   const startedAt = new Date().toISOString();
   const status = () => ({
@@ -146,7 +150,7 @@ async function assemble(options: StartOptions, { onClose, close, isClosing }: Li
     void close().catch((error: unknown) => log.error({ err: error }, "the host did not close cleanly"));
   const gate = new Gate(host, access, new Site({ ...settings, listen: ports.address, certificate: ports.certificate }));
   const publicUrl = () => settings.publicUrl ?? (isLoopback(ports.address) ? undefined : tlsUrl);
-  const server = new Server({ host, gate, publicUrl, status, stop, isClosing }, hub);
+  const server = new Server({ host, installer, gate, publicUrl, status, stop, isClosing }, hub);
   onClose(() => server.close());
   ({ url, tlsUrl } = await ports.open(server));
   log.info({ version: packageJson.version, pid: process.pid, url, tlsUrl }, "the host started");

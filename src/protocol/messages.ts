@@ -1,6 +1,6 @@
 // The requests and notifications that Hostler serves.
 import type { Envelope } from "./actions.ts";
-import type { AgentStatus, HostStatus, Limits, PermissionLevel, TaskInfo } from "./extensions.ts";
+import type { AgentStatus, HostStatus, InstallableAgent, Limits, PermissionLevel, TaskInfo } from "./extensions.ts";
 import type { AccessRequests } from "./requests/access.ts";
 import type { ChangeRequests } from "./requests/changes.ts";
 import type { CustomizationRequests } from "./requests/customizations.ts";
@@ -97,8 +97,10 @@ export interface Requests
   /** `check` asks the runtimes afresh and waits for them, which also renews their models in the root state. */
   "x-hostler/agents": {
     params: { provider?: string; check?: boolean };
-    result: { agents: AgentStatus[]; defaultAgent: string };
+    result: { agents: AgentStatus[]; defaultAgent: string; installable: InstallableAgent[] };
   };
+  /** Fetches the agent's runtime from npm unless it is installed, and then checks it. */
+  "x-hostler/installAgent": { params: { provider: string }; result: AgentStatus };
   /** With `provider`, only that agent is searched. */
   "x-hostler/resolveModel": { params: { model: string; provider?: string }; result: { provider: string; id: string } };
   /** `target` is any spelling of a session or chat, or the start of its id if that is unique. */
@@ -131,5 +133,7 @@ export interface RootNotifications {
   "root/sessionRemoved": { session: string };
   "root/sessionSummaryChanged": { session: string; changes: Partial<SessionSummary> };
   "auth/required": { resource: ProtectedResource; reason: "required" | "expired" };
+  /** Without `line`, the installation has ended. */
+  "x-hostler/installProgress": { provider: string; line?: string };
   "x-hostler/taskChanged": { task: string };
 }

@@ -7,6 +7,7 @@ import { expect, test, vi } from "vitest";
 import { isMethod } from "../../src/protocol/schemas/index.ts";
 import { puppetHost } from "../support/host/puppet.ts";
 import { writeFile } from "../support/host/sandbox.ts";
+import { writeFile } from "../support/host/sandbox.ts";
 import { ROOT, Wire } from "../support/host/wire.ts";
 
 const REPOSITORY = fileURLToPath(new URL("../..", import.meta.url));
@@ -68,6 +69,8 @@ test("a tour of a host succeeds with all that the page calls supported, and with
   const uriOf = (path: string) => pathToFileURL(join(folder, path)).href;
 
   await tourAgents(wire);
+  writeFile(join(rig.sandbox.home, "node_modules/opencode-ai/package.json"), '{"version": "0.0.0"}');
+  expect(await wire.result("x-hostler/installAgent", { provider: "opencode" })).toMatchObject({ provider: "opencode" });
   const opened = await rig.open(wire, { workingDirectories: [uriOf(".")] });
   const turnId = await rig.exchange(wire, opened.chat);
   await tourSession(wire, { ...opened, turnId, folder });

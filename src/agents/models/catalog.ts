@@ -42,10 +42,12 @@ export class Catalog {
 
   constructor(options: CatalogOptions) {
     this.#options = options;
-    for (const [id, agent] of options.agents) {
-      const stored = options.facts.get<StoredProbe>(`models:${id}`);
-      this.#entries.set(id, { agent, probe: stored?.fingerprint === options.fingerprint(id) ? stored : undefined });
-    }
+    for (const [id, agent] of options.agents) this.add(id, agent);
+  }
+
+  add(id: AgentId, agent: Agent): void {
+    const stored = this.#options.facts.get<StoredProbe>(`models:${id}`);
+    this.#entries.set(id, { agent, probe: stored?.fingerprint === this.#options.fingerprint(id) ? stored : undefined });
   }
 
   ids(): AgentId[] {

@@ -79,6 +79,7 @@ const PARAMS: ParamSchemas<Method> = {
   "x-hostler/status": onRoot(nothing),
   "x-hostler/stop": onRoot(nothing),
   "x-hostler/agents": onRoot(() => ({ provider: id().optional(), check: flag().optional() })),
+  "x-hostler/installAgent": onRoot(() => ({ provider: id() })),
   "x-hostler/resolveModel": onRoot(() => ({ model: id(), provider: id().optional() })),
   "x-hostler/resolveTarget": onRoot(target),
   "x-hostler/trust": onRoot(() => ({ folder: uri(), trusted: flag().optional() })),

@@ -9,7 +9,7 @@ import { isDefaultChat, resolveTarget, sessionOf } from "../../host/targets.ts";
 import type { Handlers } from "./handlers.ts";
 
 type ControlMethod =
-  `x-hostler/${"status" | "stop" | "agents" | "resolveModel" | "resolveTarget" | "trust" | "resumeInbox" | "task" | "stopTask" | "extendTask"}`;
+  `x-hostler/${"status" | "stop" | "agents" | "installAgent" | "resolveModel" | "resolveTarget" | "trust" | "resumeInbox" | "task" | "stopTask" | "extendTask"}`;
 
 export const CONTROL_HANDLERS: Handlers<ControlMethod> = {
   "x-hostler/status": (_, { status }) => status(),
@@ -17,11 +17,17 @@ export const CONTROL_HANDLERS: Handlers<ControlMethod> = {
     setImmediate(stop); // after the answer
     return null;
   },
-  async "x-hostler/agents"({ provider, check }, { host: { catalog, options } }) {
+  async "x-hostler/agents"({ provider, check }, { host: { catalog, options }, installer }) {
+    if (check) installer.admitInstalled();
     const ids = provider === undefined ? catalog.ids() : [agentIdOf(provider)];
     if (check) await Promise.all(ids.map((id) => catalog.check(id)));
-    return { agents: ids.map((id) => catalog.status(id)), defaultAgent: options.defaultAgent() };
+    return {
+      agents: ids.map((id) => catalog.status(id)),
+      defaultAgent: options.defaultAgent(),
+      installable: installer.offers(),
+    };
   },
+  "x-hostler/installAgent": ({ provider }, { installer }) => installer.install(provider),
   async "x-hostler/resolveModel"({ model, provider }, { host }) {
     const found = await host.catalog.resolve(model, { only: provider === undefined ? undefined : agentIdOf(provider) });
     return { provider: found.agent, id: selectionId(found) };

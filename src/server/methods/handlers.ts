@@ -1,4 +1,5 @@
 import type { Host } from "../../host/host.ts";
+import type { Installer } from "../../host/installer.ts";
 import type { HostStatus } from "../../protocol/extensions.ts";
 import type { Method, ResultOf } from "../../protocol/messages.ts";
 import type { Params } from "../../protocol/schemas/params.ts";
@@ -9,6 +10,7 @@ import type { Gate } from "../gate.ts";
 /** What the server needs of the rest of the program. */
 export interface Services {
   host: Host;
+  installer: Installer;
   gate: Gate;
   /** Where other devices reach the host, if they can. */
   publicUrl: () => string | undefined;

@@ -45,6 +45,7 @@ export const SLOW_METHODS: ReadonlySet<string> = new Set([
   "x-hostler/importable",
   "x-hostler/import",
   "x-hostler/agents",
+  "x-hostler/installAgent",
   "x-hostler/resolveModel",
 ]);
 

@@ -37,7 +37,7 @@ export function highlight(code: string, languageName: string, fromLine = 0): Pro
 }
 
 function startWorker(): Worker {
-  const started = new Worker("/assets/highlight-worker.js", { type: "module" });
+  const started = new Worker(HIGHLIGHT_WORKER_URL, { type: "module" });
   started.addEventListener("message", ({ data: { id, lines } }: MessageEvent<HighlightReply>) => {
     waiting.get(id)?.(lines);
     waiting.delete(id);

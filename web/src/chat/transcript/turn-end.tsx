@@ -1,0 +1,88 @@
+// The line under a turn: how it is going, or what it took and what can be done with it.
+import { clsx } from "clsx";
+import { chatUri, formatCost, formatTokens, Meta, newId, replyText, type Turn, type Usage } from "hostler/client";
+import { GitFork, Hand, Link2 } from "lucide-react";
+import { memo } from "react";
+import { navigate } from "wouter/use-browser-location";
+import { useClient } from "../../host/connection.ts";
+import { paths } from "../../paths.ts";
+import { Badge } from "../../ui/badge.tsx";
+import { ButtonLink, IconButton } from "../../ui/button.tsx";
+import { CopyButton } from "../../ui/copy-button.tsx";
+import { useNow } from "../../ui/now.ts";
+import { Spinner } from "../../ui/spinner.tsx";
+import { useAction } from "../../ui/use-action.ts";
+import { useChat } from "../chat-context.ts";
+import styles from "./rows.module.css";
+
+interface ProgressProps {
+  startedAt: string;
+  activity?: string;
+  isBlocked: boolean;
+}
+
+export const Progress = memo(function Progress({ startedAt, activity = "Working", isBlocked }: ProgressProps) {
+  const elapsedMs = useNow(1000) - Date.parse(startedAt);
+  return (
+    <div className={clsx(styles.end, styles.progress)}>
+      {isBlocked ? <Hand /> : <Spinner />}
+      {isBlocked ? "Waiting for you" : [activity, formatDuration(elapsedMs)].filter(Boolean).join(" · ")}
+    </div>
+  );
+});
+
+export const TurnEnd = memo(function TurnEnd({ turn, canFork }: { turn: Turn; canFork: boolean }) {
+  const client = useClient();
+  const { session, chat } = useChat();
+  const [fork, isForking] = useAction(async () => {
+    const forked = chatUri(newId());
+    await client.request("createChat", {
+      channel: session,
+      chat: forked,
+      source: { kind: "fork", chat, turnId: turn.id },
+    });
+    navigate(paths.session(session, { chat: forked }));
+  });
+  const reply = replyText(turn);
+  const { usage, duration = 0, message } = turn;
+  const facts = [usage?.model ?? message.model?.id, ...spendingOf(usage), formatDuration(duration)];
+  return (
+    <div className={styles.end}>
+      {turn.state === "cancelled" && <Badge>Stopped</Badge>}
+      <div className={styles.actions}>
+        {reply && <CopyButton text={reply} label="Copy the reply" />}
+        {canFork && (
+          <IconButton size="sm" icon={GitFork} label="Fork from here" pending={isForking} onClick={() => fork()} />
+        )}
+        <ButtonLink
+          size="sm"
+          variant="ghost"
+          icon={Link2}
+          href={paths.session(session, { chat, turn: turn.id })}
+          aria-label="Link to this turn"
+          title="Link to this turn"
+        />
+      </div>
+      <span title={usage && tokenDetails(usage)}>{facts.filter(Boolean).join(" · ")}</span>
+    </div>
+  );
+});
+
+function spendingOf(usage: Usage | undefined): string[] {
+  if (!usage) return [];
+  const costUsd = usage._meta?.[Meta.costUsd];
+  const isPriced = typeof costUsd === "number";
+  const tokens = (usage.inputTokens ?? 0) + (usage.outputTokens ?? 0);
+  const spending = { tokens, costUsd: isPriced ? costUsd : 0, costUnknown: false };
+  return [`${formatTokens(spending)} tokens`, isPriced ? formatCost(spending) : ""];
+}
+
+const tokenDetails = ({ inputTokens = 0, outputTokens = 0, cacheReadTokens = 0 }: Usage): string =>
+  `${inputTokens.toLocaleString()} in, ${outputTokens.toLocaleString()} out, ${cacheReadTokens.toLocaleString()} read from the cache`;
+
+function formatDuration(ms: number): string {
+  const seconds = Math.floor(ms / 1000);
+  if (seconds < 60) return seconds > 0 ? `${seconds}s` : "";
+  const minutes = Math.floor(seconds / 60);
+  return minutes < 60 ? `${minutes}m ${seconds % 60}s` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
+}

@@ -5,6 +5,7 @@ import type { Agent } from "../agents/agent.ts";
 import { agentEnvironment, vendorVariables } from "../agents/environment.ts";
 import { Supervisor } from "../agents/process/supervisor.ts";
 import { Runtimes } from "../agents/runtimes.ts";
+import { Automations } from "../automations/automations.ts";
 import { agentCredentialEnv, mcpUrlOf } from "../config/agent-credential.ts";
 import { dataFolder as findDataFolder, runtimesFolder } from "../config/folders.ts";
 import { DEFAULT_PORT, writeHostRecord } from "../config/host-record.ts";
@@ -131,6 +132,10 @@ async function assemble(options: StartOptions, { onClose, close, isClosing }: Li
     },
   });
   onClose(() => host.close());
+  const automations = new Automations(host);
+  host.features.push(automations);
+  // Ahead of the other features, so that no run starts while the agents are being stopped.
+  onClose(() => automations.close());
   const installer = new Installer(host, runtimeAgents);
   onClose(() => installer.close());
 

@@ -2,6 +2,7 @@ import { Command } from "commander";
 import packageJson from "../../package.json" with { type: "json" };
 import { nonEmpty } from "./arguments.ts";
 import { addAccessCommands } from "./groups/access.ts";
+import { addAutomationCommands } from "./groups/automations.ts";
 import { addChangeCommands } from "./groups/changes.ts";
 import { examples } from "./groups/define.ts";
 import { addHostCommands } from "./groups/host.ts";
@@ -24,6 +25,7 @@ export async function runProgram(argv: string[]): Promise<void> {
   addWorkCommands(program.commandsGroup("Work:"));
   addChangeCommands(program.commandsGroup("Changes:"));
   addReplyCommands(program.commandsGroup("Replies to an agent:"));
+  addAutomationCommands(program.commandsGroup("While you are away:"));
   addImportCommands(program.commandsGroup("The agents' own CLIs:"));
   addHostCommands(program.commandsGroup("Agents and the host:"));
   addMcpCommand(program.commandsGroup("Agents and the host:"));

@@ -105,7 +105,7 @@ export class Host {
   readonly search = new Search(this);
   readonly pushedTokens = new PushedTokens(this);
   /** In the order in which they prepare for a turn. They wind up after one in the opposite order. */
-  readonly features: readonly Feature[] = [
+  readonly features: Feature[] = [
     this.health,
     this.erasure,
     this.worktrees,

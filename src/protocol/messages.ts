@@ -1,7 +1,9 @@
 // The requests and notifications that Hostler serves.
 import type { Envelope } from "./actions.ts";
+import type { AUTOMATION_CAPABILITIES } from "./automations.ts";
 import type { AgentStatus, HostStatus, InstallableAgent, Limits, PermissionLevel, TaskInfo } from "./extensions.ts";
 import type { AccessRequests } from "./requests/access.ts";
+import type { AutomationRequests } from "./requests/automations.ts";
 import type { ChangeRequests } from "./requests/changes.ts";
 import type { CustomizationRequests } from "./requests/customizations.ts";
 import type { HistoryRequests } from "./requests/history.ts";
@@ -33,6 +35,7 @@ export type Empty = Record<never, never>;
 export interface Requests
   extends
     AccessRequests,
+    AutomationRequests,
     ImportRequests,
     OutsideRequests,
     HistoryRequests,
@@ -57,6 +60,7 @@ export interface Requests
       /** Where a folder picker starts. */
       defaultDirectory?: string;
       completionTriggerCharacters?: string[];
+      automations?: typeof AUTOMATION_CAPABILITIES;
     };
   };
   reconnect: {

@@ -19,11 +19,14 @@ export async function withResolvedModel(host: Host, chat: Chat, message: Message
   return message.model ? { ...message, model: await resolveChoice(host, chat, message.model) } : message;
 }
 
-/** Checks a message, and moves its large attachments into the store. */
 export function acceptMessage(host: Host, chat: Chat, message: Message): Message {
   if (message.origin.kind !== "user") {
     throw invalid(`A client's message has the origin "user", not "${message.origin.kind}".`);
   }
+  return acceptContent(host, chat, message);
+}
+
+export function checkContent(host: Host, message: Message): void {
   if (!message.text.trim() && !message.attachments?.length) throw invalid("The message is empty.");
   if (Buffer.byteLength(message.text) > MAX_MESSAGE_BYTES) {
     throw invalid(`A message's text is at most ${MAX_MESSAGE_BYTES / MEGABYTE} MB. Put it in a file, and name that.`);

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Method } from "../messages.ts";
 import { ACCESS_PARAMS } from "../requests/access.ts";
+import { AUTOMATION_PARAMS } from "../requests/automations.ts";
 import { CHANGE_PARAMS } from "../requests/changes.ts";
 import { CUSTOMIZATION_PARAMS } from "../requests/customizations.ts";
 import { HISTORY_PARAMS } from "../requests/history.ts";
@@ -41,6 +42,7 @@ const PARAMS: ParamSchemas<Method> = {
   ...RESOURCE_PARAMS,
   ...TASK_HISTORY_PARAMS,
   ...TERMINAL_PARAMS,
+  ...AUTOMATION_PARAMS,
   ...CHANGE_PARAMS,
   ...HISTORY_PARAMS,
   ...CUSTOMIZATION_PARAMS,

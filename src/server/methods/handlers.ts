@@ -1,3 +1,4 @@
+import type { Automations } from "../../automations/automations.ts";
 import type { Host } from "../../host/host.ts";
 import type { Installer } from "../../host/installer.ts";
 import type { HostStatus } from "../../protocol/extensions.ts";
@@ -10,6 +11,7 @@ import type { Gate } from "../gate.ts";
 /** What the server needs of the rest of the program. */
 export interface Services {
   host: Host;
+  automations: Automations;
   installer: Installer;
   gate: Gate;
   /** Where other devices reach the host, if they can. */

@@ -2,6 +2,7 @@
 import type { Method } from "../../protocol/messages.ts";
 import { parseParams } from "../../protocol/schemas/index.ts";
 import { ACCESS_HANDLERS } from "./access.ts";
+import { AUTOMATION_HANDLERS } from "./automations.ts";
 import { CHANGE_HANDLERS } from "./changes.ts";
 import { CONTROL_HANDLERS } from "./control.ts";
 import { CUSTOMIZATION_HANDLERS } from "./customizations.ts";
@@ -23,6 +24,7 @@ const HANDLERS: Handlers<Served> = {
   ...RESOURCE_HANDLERS,
   ...TASK_HISTORY_HANDLERS,
   ...TERMINAL_HANDLERS,
+  ...AUTOMATION_HANDLERS,
   ...CHANGE_HANDLERS,
   ...HISTORY_HANDLERS,
   ...CUSTOMIZATION_HANDLERS,
@@ -45,6 +47,7 @@ export const SLOW_METHODS: ReadonlySet<string> = new Set([
   "x-hostler/importable",
   "x-hostler/import",
   "x-hostler/agents",
+  "x-hostler/testNotifications",
   "x-hostler/installAgent",
   "x-hostler/resolveModel",
 ]);

@@ -1,0 +1,91 @@
+// From the options of `schedule add` and `schedule edit` to the fields of a definition.
+import { pathToFileURL } from "node:url";
+import { type AutomationDefinition, type Client, conditionOf, EFFORT_KEY, Meta } from "../../client/index.ts";
+import type { DisableCondition, Message, ScheduleTrigger, SessionTemplate, TaskTerms } from "../../client/index.ts";
+import { usageError } from "../exit.ts";
+import type { MessageOptions } from "../message.ts";
+import { chooseAgent, sessionConfig, type SessionOptions } from "../new-session.ts";
+import { termsOf } from "../terms.ts";
+import { workingFolder } from "../working-folder.ts";
+
+export interface DefinitionOptions extends SessionOptions, MessageOptions {
+  cron?: string;
+  tz?: string;
+  name?: string;
+  misfire?: "run-once" | "skip";
+  /** These two are false when taken back. */
+  maxRuns?: number | false;
+  until?: string | false;
+  resetTerms?: boolean;
+  json?: boolean;
+}
+
+/** `old` with what the options and `prompt` say. */
+export async function revise(
+  client: Client,
+  old: AutomationDefinition,
+  options: DefinitionOptions,
+  prompt: string | undefined,
+): Promise<AutomationDefinition> {
+  return {
+    ...old,
+    title: options.name ?? old.title,
+    message: messageOf(old.message, options, prompt),
+    session: await sessionOf(client, old.session, options),
+    triggers: triggersOf(old.triggers, options),
+    disableConditions: conditionsOf(old, options),
+  };
+}
+
+export const termsIn = (message: Message): TaskTerms => (message._meta?.[Meta.terms] as TaskTerms | undefined) ?? {};
+
+function messageOf(old: Message, options: DefinitionOptions, text = old.text): Message {
+  const given = termsOf(options);
+  const message = { ...old, text, model: (options.model ?? options.agent) ? undefined : old.model };
+  if (!given && !options.resetTerms) return message;
+  const kept = options.resetTerms ? {} : termsIn(old);
+  const terms = overlay(kept, { ...given, limits: overlay(kept.limits ?? {}, given?.limits ?? {}) });
+  return { ...message, _meta: { ...old._meta, [Meta.terms]: terms } };
+}
+
+async function sessionOf(client: Client, old: SessionTemplate, options: DefinitionOptions): Promise<SessionTemplate> {
+  const { agent, model, effort, cwd } = options;
+  const session = { ...old, config: sessionConfig(options, old.config) };
+  if (cwd !== undefined || !old.workingDirectories)
+    session.workingDirectories = [pathToFileURL(workingFolder(options)).href];
+  if (agent !== undefined || model !== undefined || old.provider === undefined) {
+    const { provider, id } = await chooseAgent(client, options);
+    session.model = id ? { id } : provider === old.provider ? old.model : undefined;
+    session.provider = provider;
+  }
+  if (effort === undefined) return session;
+  if (!session.model) throw usageError("--effort needs --model. `hostler models` lists each model's efforts.");
+  return { ...session, model: { id: session.model.id, config: { [EFFORT_KEY]: effort } } };
+}
+
+function triggersOf(old: ScheduleTrigger[], { cron, tz, misfire }: DefinitionOptions): ScheduleTrigger[] {
+  if (cron === undefined && !tz && !misfire) return old;
+  const [first] = old;
+  const expression = cron ?? first?.schedule.expression;
+  if (expression === undefined) throw usageError("That schedule has no times yet. Give --cron.");
+  const timeZone = tz ?? first?.schedule.timeZone ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
+  const misfirePolicy = misfire ? (misfire === "skip" ? "skip" : "runOnce") : first?.misfirePolicy;
+  // Only another client can have given it more than one.
+  return [
+    { kind: "schedule", id: first?.id ?? "cron", schedule: { expression, timeZone }, misfirePolicy },
+    ...old.slice(1),
+  ];
+}
+
+function conditionsOf(old: AutomationDefinition, options: DefinitionOptions): DisableCondition[] {
+  const { maxRuns = conditionOf(old, "afterRuns")?.max, until = conditionOf(old, "afterDate")?.date } = options;
+  return [
+    ...(maxRuns ? [{ kind: "afterRuns" as const, max: maxRuns }] : []),
+    ...(until ? [{ kind: "afterDate" as const, date: until }] : []),
+  ];
+}
+
+const overlay = <T extends object>(base: T, changes: T): T => ({
+  ...base,
+  ...Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== undefined)),
+});

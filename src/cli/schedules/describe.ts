@@ -1,0 +1,54 @@
+// Schedules and their runs, in words.
+import { type AutomationEntry, type Client, conditionOf } from "../../client/index.ts";
+import { formatTime, shortId } from "../format.ts";
+import { oneLine, print, printJson } from "../output.ts";
+
+const SHOWN_TIMES = 3;
+
+export const timeIn = ({ definition }: AutomationEntry, time: string): string =>
+  formatTime(time, definition.triggers[0]?.schedule.timeZone);
+
+export const describeTriggers = ({ definition }: AutomationEntry): string =>
+  definition.triggers.map(({ schedule }) => `${schedule.expression} (${schedule.timeZone})`).join(", ") || "by hand";
+
+export const lastDayHasPassed = ({ definition }: AutomationEntry): boolean =>
+  Date.parse(conditionOf(definition, "afterDate")?.date ?? "") <= Date.now();
+
+export function describeNext(entry: AutomationEntry): string {
+  const { definition, nextRunAt, runCount = 0 } = entry;
+  if (nextRunAt) return timeIn(entry, nextRunAt);
+  if (definition.enabled) return "none";
+  if (lastDayHasPassed(entry)) return "paused: past its last day";
+  return runCount >= (conditionOf(definition, "afterRuns")?.max ?? Infinity)
+    ? "paused: all its runs are used"
+    : "paused";
+}
+
+/** Says what was `done` to a schedule, and when it will run, so that a wrong expression shows at once. */
+export async function reportSchedule(
+  client: Client,
+  done: string,
+  entry: AutomationEntry,
+  json?: boolean,
+): Promise<void> {
+  if (json) return printJson(entry);
+  const times = await nextTimes(client, entry);
+  const subject = `${done} "${oneLine(entry.definition.title)}" (${oneLine(shortId(entry.resource))}).`;
+  print(
+    `${subject} Next runs:${times.length > 0 ? "" : ` none${entry.definition.enabled ? "" : `, as it is ${describeNext(entry)}`}.`}`,
+  );
+  for (const time of times) print(`  ${timeIn(entry, time)}`);
+}
+
+async function nextTimes(client: Client, { definition, nextRunAt, runCount = 0 }: AutomationEntry): Promise<string[]> {
+  if (!nextRunAt) return [];
+  const previews = await Promise.all(
+    definition.triggers.map(({ schedule }) => client.request("x-hostler/previewSchedule", schedule)),
+  );
+  const endMs = Date.parse(conditionOf(definition, "afterDate")?.date ?? "") || Infinity;
+  const left = (conditionOf(definition, "afterRuns")?.max ?? Infinity) - runCount;
+  return [...new Set(previews.flatMap(({ times }) => times))]
+    .filter((time) => Date.parse(time) < endMs)
+    .sort()
+    .slice(0, Math.min(left, SHOWN_TIMES));
+}

@@ -37,6 +37,17 @@ export function seconds(text: string): number {
   return checked(value, isClear && Number.isFinite(value) && value > 0, "seconds, or a time such as 90s, 20m or 1h30m");
 }
 
+/** A day lasts to its end. Without an offset, the time is this machine's. */
+export function lastMoment(text: string): string {
+  const [, day, time = "23:59:59"] = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d\S*))?$/.exec(text) ?? [];
+  const ms = Date.parse(`${day}T${time}`);
+  // The parser would take 30 February for a day in March.
+  const isValid = ms > Date.now() && new Date(`${day}T00:00Z`).toISOString().startsWith(`${day}`);
+  return new Date(
+    checked(ms, isValid, 'a day or time in the future, such as 2030-06-30 or "2030-06-30 18:00"'),
+  ).toISOString();
+}
+
 export function turnScope(text: string): ChangeScope {
   const [first, second, ...more] = text.split("..");
   if (!first || second === "" || more.length > 0) {

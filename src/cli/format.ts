@@ -12,6 +12,21 @@ export function shortId(uriOrId: string): string {
   return UUID.test(id) ? id.slice(0, SHORT_ID_LENGTH) : uriOrId;
 }
 
+/** In this machine's time zone, unless one is given. */
+export const formatTime = (time: string, timeZone?: string): string =>
+  new Date(time)
+    .toLocaleString("en-GB", {
+      weekday: "short",
+      day: "numeric",
+      month: "short",
+      year: "numeric",
+      hour: "2-digit",
+      minute: "2-digit",
+      timeZoneName: "short",
+      timeZone,
+    })
+    .replaceAll(",", "");
+
 /** A command to paste into another shell, which reaches the same host as this one. It never holds a token. */
 export function commandLine({ url, data }: HostOptions, ...words: string[]): string {
   const host = url ? ["--url", new URL(url).origin] : data ? ["--data", data] : [];

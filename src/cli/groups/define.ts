@@ -1,5 +1,5 @@
 // What the groups of commands share. A command's code is in commands/, and loads only when it runs.
-import { type Command, Option, type OptionValues } from "commander";
+import { type Command, type CommandOptions, Option, type OptionValues } from "commander";
 import { PERMISSION_LEVELS } from "../../protocol/extensions.ts";
 import { dollars, nonEmpty, seconds, tokenCount, wholeNumber } from "../arguments.ts";
 import { agentCredential } from "../principal.ts";
@@ -16,8 +16,9 @@ export function define<Options extends OptionValues, Args extends unknown[]>(
   parent: Command,
   name: string,
   load: Load<Options, Args>,
+  commandOptions?: CommandOptions,
 ): Command {
-  const command = parent.command(name);
+  const command = parent.command(name, commandOptions);
   return command.action(async () => {
     const options = command.optsWithGlobals<Options>();
     const credential = agentCredential(options);
@@ -27,6 +28,18 @@ export function define<Options extends OptionValues, Args extends unknown[]>(
     process.exitCode = code ?? 0;
   });
 }
+
+export const addSession = (command: Command): Command =>
+  command
+    .option("-a, --agent <name>", "the agent (default: the model's owner, else the host's default)", nonEmpty)
+    .option("--cwd <dir>", "the folder to work in (default: this one)", nonEmpty)
+    .option("--worktree", "work on a new branch in a git worktree of its own")
+    .addOption(
+      new Option("--base <ref>", "start the worktree from this branch or commit (default: HEAD)")
+        .argParser(nonEmpty)
+        .implies({ worktree: true }),
+    )
+    .addOption(level("-p, --permissions <level>", "what it may do without asking (default: ask)"));
 
 export const addModel = (command: Command): Command =>
   command

@@ -1,20 +1,11 @@
 import { type Command, Option } from "commander";
-import { nonEmpty, wholeNumber } from "../arguments.ts";
-import { addModel, addTerms, define, examples, level, PROMPT, TARGET, TASK_TARGET } from "./define.ts";
+import { seconds, wholeNumber } from "../arguments.ts";
+import { addModel, addSession, addTerms, define, examples, PROMPT, TARGET, TASK_TARGET } from "./define.ts";
 
 export function addWorkCommands(program: Command): void {
   const run = define(program, "run", () => import("../commands/run.ts"))
     .description("give a new session a task, and follow it to its end")
     .argument("[prompt...]", PROMPT)
-    .option("-a, --agent <name>", "the agent (default: the model's owner, else the host's default)", nonEmpty)
-    .option("--cwd <dir>", "the folder to work in (default: this one)", nonEmpty)
-    .option("--worktree", "work on a new branch in a git worktree of its own")
-    .addOption(
-      new Option("--base <ref>", "start the worktree from this branch or commit (default: HEAD)")
-        .argParser(nonEmpty)
-        .implies({ worktree: true }),
-    )
-    .addOption(level("-p, --permissions <level>", "what it may do without asking (default: ask)"))
     .option("-d, --detach", "print the session's id and return at once")
     .option("--json", "print one JSON object in place of the reply")
     .addHelpText(
@@ -25,7 +16,7 @@ export function addWorkCommands(program: Command): void {
         'run "Review this diff:" - < change.diff',
       ),
     );
-  addTerms(addModel(run));
+  addTerms(addModel(addSession(run)));
 
   const send = define(program, "send", () => import("../commands/send.ts"))
     .description("send a chat a message, which queues if it is busy")
@@ -62,7 +53,15 @@ export function addWorkCommands(program: Command): void {
   define(program, "resume", () => import("../commands/resume.ts"))
     .description("take up an interrupted turn, and let a held inbox run")
     .argument("<target>", TARGET)
-    .option("-w, --wait", "follow it as `run` does");
+    .option("-w, --wait", "follow it as `run` does")
+    .addOption(
+      new Option("--at-reset", "not now, but when the vendor's usage limit resets").conflicts(["wait", "after"]),
+    )
+    .addOption(
+      new Option("--after <time>", "not now, but after this long, such as 2h").argParser(seconds).conflicts("wait"),
+    )
+    .addOption(new Option("--cancel", "call off a resume that was put off").conflicts(["wait", "after", "atReset"]))
+    .addHelpText("after", examples("resume 3f2a --wait", "resume 3f2a --at-reset"));
 
   const extend = define(program, "extend", () => import("../commands/extend.ts"))
     .description("change what a task may use; by itself, double the limit that it reached")

@@ -1,6 +1,6 @@
 // Finding the host, and choosing the token for it.
 import packageJson from "../../package.json" with { type: "json" };
-import { type Client, connect, ConnectionError } from "../client/index.ts";
+import { type Client, connect, ConnectionError, TaskDeletedError } from "../client/index.ts";
 import { agentCredentialIn } from "../config/agent-credential.ts";
 import { dataFolder } from "../config/folders.ts";
 import { readHostRecord } from "../config/host-record.ts";
@@ -23,6 +23,7 @@ export async function withHost<Result>(options: HostOptions, use: (client: Clien
   try {
     return await use(client);
   } catch (error) {
+    if (error instanceof TaskDeletedError) throw new ExitError(ExitCode.cancelled, error.message);
     if (!(error instanceof ConnectionError)) throw error;
     throw new ExitError(ExitCode.noHost, `${error.message} Run \`hostler\` to start it again; your sessions are kept.`);
   } finally {

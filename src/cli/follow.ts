@@ -1,11 +1,11 @@
 // Following a task to its end, as `run`, `wait` and the `--wait` options do.
-import { changesetUri, type Client, type Subscription, type TaskInfo, taskOf, turnsOf } from "../client/index.ts";
+import { type Client, isOver, type Subscription, type TaskInfo, TaskWatch } from "../client/index.ts";
+import { closingCheckpoint, turnsIn } from "../client/tasks.ts";
 import type { HostOptions } from "./connection.ts";
 import { ExitCode } from "./exit.ts";
 import { Inquiries } from "./inquiries.ts";
 import { reportOutcome } from "./outcome.ts";
 import { note, oneLine } from "./output.ts";
-import { isOver, TaskWatch } from "./task-watch.ts";
 import { Transcript } from "./transcript.ts";
 
 export interface FollowOptions extends HostOptions {
@@ -32,13 +32,12 @@ export async function follow(
   const inquiries = new Inquiries(client, options, () => watch.touch());
   const transcript = new Transcript();
   const disconnected = new AbortController();
-  const ownTurns = () => turnsOf(chat.state).filter((turn) => taskOf(turn) === taskId);
   let isAsking = false;
   let shownLimit: string | undefined;
 
   const show = () => {
     // Streaming would write over the question.
-    if (!isAsking && !options.json) for (const turn of ownTurns()) transcript.show(turn);
+    if (!isAsking && !options.json) for (const turn of turnsIn(taskId, chat.state)) transcript.show(turn);
   };
   chat.onChange(show);
   interrupt.addEventListener("abort", () => watch.touch());
@@ -77,28 +76,12 @@ export async function follow(
     transcript.end();
   }
   if (!interrupt.aborted) await closingCheckpoint(client, chat.uri);
-  const isHeld = chat.state.queuedMessages?.some((queued) => taskOf(queued) === taskId) ?? false;
-  const code = reportOutcome({ task, chat: chat.uri, turns: ownTurns(), isHeld, shownLimit }, options);
+  const code = reportOutcome({ task, chat: chat.state, shownLimit }, options);
   return interrupt.aborted ? ExitCode.interrupted : code;
-}
-
-/** Otherwise a script's edit right after the command could count as the turn's. */
-async function closingCheckpoint(client: Client, chat: string): Promise<void> {
-  const channel = changesetUri(chat, { kind: "turn", turnId: "last" });
-  await client.request("x-hostler/changes", { channel }).catch(() => {
-    // There is none outside a repository, and the task's outcome stands either way.
-  });
 }
 
 interface Followed {
   chat: Subscription<"chat">;
   task: string;
   interrupt?: AbortSignal;
-}
-
-/** The task that a turn belongs to, once the chat has that turn. */
-export async function taskOfTurn(chat: Subscription<"chat">, turnId: string): Promise<string> {
-  const task = taskOf(await chat.until((state) => turnsOf(state).findLast(({ id }) => id === turnId)));
-  if (task === undefined) throw new Error("The host did not say which task the turn belongs to. Is it a Hostler?");
-  return task;
 }

@@ -1,7 +1,6 @@
-import { type ChatPhase, type TaskChat, type TaskInfo, type TaskNode, taskTree } from "../client/index.ts";
+import { type ChatPhase, type TaskChat, type TaskInfo, type TaskNode, taskTree, isOver } from "../client/index.ts";
 import { counted, formatCost, formatTokens, shortId } from "./format.ts";
 import { alignColumns, oneLine, type Style } from "./output.ts";
-import { isOver } from "./task-watch.ts";
 
 export interface Line {
   text: string;

@@ -14,3 +14,8 @@ export class ConnectionError extends Error {
 export class RejectionError extends Error {
   override readonly name = "RejectionError";
 }
+
+/** Every session of a task that was being followed has been deleted. */
+export class TaskDeletedError extends Error {
+  override readonly name = "TaskDeletedError";
+}

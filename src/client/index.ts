@@ -1,6 +1,6 @@
 // The public library, `hostler/client`.
 export { type Client, connect, type ConnectionStatus, type ConnectOptions } from "./client.ts";
-export { ConnectionError, RejectionError } from "./errors.ts";
+export { ConnectionError, RejectionError, TaskDeletedError } from "./errors.ts";
 export { counted, formatAge, formatCost, formatTokens } from "./format.ts";
 export {
   allowance,
@@ -16,6 +16,8 @@ export {
 export { newId } from "./new-id.ts";
 export { createSession, listSessions, type OpenSession } from "./sessions.ts";
 export type { SubscribeOptions, Subscription } from "./subscription.ts";
+export { isOver, TaskWatch } from "./task-watch.ts";
+export { type RunOptions, runTask, type SessionOptions, startTask, type TaskResult } from "./tasks.ts";
 export { cancelTurn, prompt, type PromptOptions, queueMessage, startTurn, turnsOf, userMessage } from "./turns.ts";
 
 export { AUTOMATIONS_CHANNEL, automationUri, conditionOf, isRunActive, taskOfRun } from "../protocol/automations.ts";

@@ -1,8 +1,8 @@
 import { pathToFileURL } from "node:url";
-import { type Client, createSession, type PermissionLevel, RejectionError, startTurn } from "../../client/index.ts";
+import { type Client, type PermissionLevel, startTask } from "../../client/index.ts";
 import { withHost } from "../connection.ts";
 import { ExitCode } from "../exit.ts";
-import { catchInterrupt, follow, type FollowOptions, taskOfTurn } from "../follow.ts";
+import { catchInterrupt, follow, type FollowOptions } from "../follow.ts";
 import { commandLine, shortId } from "../format.ts";
 import { ensureInstalled } from "../install.ts";
 import { type MessageOptions, readMessage } from "../message.ts";
@@ -23,24 +23,11 @@ export async function main(options: Options, words: string[]): Promise<number | 
   const message = await readMessage(words, options);
 
   return withHost(options, async (client) => {
-    const { provider, id } = await chooseAgent(client, options);
-    if (message.model && id) message.model.id = id;
-    const { session, chat } = await createSession(client, {
-      provider,
-      workingDirectories: [pathToFileURL(folder).href],
-      config: {
-        permissionLevel: options.permissions,
-        isolation: options.worktree ? "worktree" : undefined,
-        branch: options.base,
-      },
-    });
-
+    const agent = await chooseAgent(client, options);
     const interrupt = options.detach ? undefined : catchInterrupt();
-    const turnId = await startTurn(client, chat.uri, message).catch(async (error: unknown) => {
-      if (error instanceof RejectionError) await client.request("disposeSession", { channel: session.uri });
-      throw error;
-    });
-    const task = await taskOfTurn(chat, turnId);
+    const { permissions: level, worktree, base } = options;
+    const place = { agent, folder: pathToFileURL(folder).href, level, worktree, base };
+    const { session, chat, task } = await startTask(client, message, place);
     if (!options.detach) {
       const code = await follow(client, { chat, task, interrupt }, options);
       if (options.worktree && !options.json && code === ExitCode.ok) {
@@ -56,11 +43,10 @@ export async function main(options: Options, words: string[]): Promise<number | 
   });
 }
 
-/** The agent and, if one was asked for, the model's selection id. */
-async function chooseAgent(client: Client, { agent, model, url }: Options): Promise<{ provider: string; id?: string }> {
-  const resolveModel = (name: string) => client.request("x-hostler/resolveModel", { model: name, provider: agent });
-  if (model && !agent) return resolveModel(model);
+/** Absent if it is to be the model's owner. */
+async function chooseAgent(client: Client, { agent, model, url }: Options): Promise<string | undefined> {
+  if (model && !agent) return undefined;
   const provider = agent ?? (await client.request("x-hostler/agents")).defaultAgent;
   if (!url) await ensureInstalled(client, provider);
-  return model ? resolveModel(model) : { provider };
+  return provider;
 }

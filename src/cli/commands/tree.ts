@@ -1,8 +1,8 @@
+import { isOver, TaskWatch } from "../../client/index.ts";
 import { type HostOptions, withHost } from "../connection.ts";
 import { latestSession } from "../latest-session.ts";
 import { paint, printJson, shorten } from "../output.ts";
 import { drawTree, type Line } from "../task-tree.ts";
-import { isOver, TaskWatch } from "../task-watch.ts";
 
 const { stdout } = process;
 const withoutWrapping = (text: string) => `\x1b[?7l${text}\x1b[?7h`;

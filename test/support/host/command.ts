@@ -1,4 +1,4 @@
-// One run of the built `hostler` command.
+// One run of the installed `hostler` command.
 import { spawn, type ChildProcessWithoutNullStreams } from "node:child_process";
 import { EventEmitter, once } from "node:events";
 import { join } from "node:path";
@@ -18,7 +18,7 @@ export interface CommandResult {
 }
 
 export function builtCli(): string {
-  return join(process.env.HOSTLER_TEST_BUILD!, "cli.js");
+  return join(process.env.HOSTLER_TEST_PROJECT!, "node_modules/.bin/hostler");
 }
 
 export class Command {

@@ -1,7 +1,7 @@
 // A host whose agents are scripted, driven through the public client.
 import { fork } from "node:child_process";
 import { once } from "node:events";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { onTestFinished, vi } from "vitest";
 import { type Agent, startHost } from "../../../src/app/index.ts";
@@ -10,7 +10,7 @@ import type { Client, PermissionLevel, TaskInfo, TaskTerms } from "../../../src/
 import type { Settings } from "../../../src/config/settings.ts";
 import { scriptedAgent, type ScriptedTurn, type ToolAnswer } from "../scripted-agent.ts";
 import { TestChat } from "./chat.ts";
-import { builtCli, Command } from "./command.ts";
+import { Command } from "./command.ts";
 import { Sandbox } from "./sandbox.ts";
 
 interface Options {
@@ -122,7 +122,10 @@ export const outcomes = ({ data }: ToolAnswer): string[] => data.results.map(({ 
 
 async function startRelayed(agents: Record<string, Agent>, env: Record<string, string>) {
   const script = join(import.meta.dirname, "../../fixtures/relayed-host.mjs");
-  const child = fork(script, [join(dirname(builtCli()), "host.js"), JSON.stringify(agents)], { env, execArgv: [] });
+  const child = fork(script, [join(process.env.HOSTLER_TEST_BUILD!, "host.js"), JSON.stringify(agents)], {
+    env,
+    execArgv: [],
+  });
   const exited = once(child, "exit");
   const conversations = new Map<number, ReturnType<Agent["open"]>>();
   const answers: ((result: unknown) => void)[] = [];

@@ -1,5 +1,7 @@
-import { type Client, ErrorCode, ProtocolError, type TaskInfo } from "../client/index.ts";
-import { ExitCode, ExitError } from "./exit.ts";
+import { ErrorCode, ProtocolError } from "../protocol/errors.ts";
+import type { TaskInfo } from "../protocol/extensions.ts";
+import type { Client } from "./client.ts";
+import { TaskDeletedError } from "./errors.ts";
 
 /** Follows one task's `TaskInfo`. However many changes pile up, they cost one request. */
 export class TaskWatch {
@@ -34,7 +36,7 @@ export class TaskWatch {
     } catch (error) {
       if (this.#client.status === "reconnecting") return this.next();
       const isGone = error instanceof ProtocolError && error.code === ErrorCode.sessionNotFound;
-      throw isGone ? new ExitError(ExitCode.cancelled, "The task's sessions were deleted.") : error;
+      throw isGone ? new TaskDeletedError("The task's sessions were deleted.") : error;
     }
   }
 

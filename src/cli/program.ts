@@ -5,6 +5,7 @@ import { addAccessCommands } from "./groups/access.ts";
 import { addAutomationCommands } from "./groups/automations.ts";
 import { addChangeCommands } from "./groups/changes.ts";
 import { examples } from "./groups/define.ts";
+import { addHistoryCommands } from "./groups/history.ts";
 import { addHostCommands } from "./groups/host.ts";
 import { addImportCommands } from "./groups/imports.ts";
 import { addMcpCommand } from "./groups/mcp.ts";
@@ -24,6 +25,7 @@ export async function runProgram(argv: string[]): Promise<void> {
     .addHelpText("after", examples('run --agent demo "hello"', "agents add claude", "help run"));
   addWorkCommands(program.commandsGroup("Work:"));
   addChangeCommands(program.commandsGroup("Changes:"));
+  addHistoryCommands(program.commandsGroup("History:"));
   addReplyCommands(program.commandsGroup("Replies to an agent:"));
   addAutomationCommands(program.commandsGroup("While you are away:"));
   addImportCommands(program.commandsGroup("The agents' own CLIs:"));

@@ -1,6 +1,7 @@
 // The public library, `hostler/client`.
 export { type Client, connect, type ConnectionStatus, type ConnectOptions } from "./client.ts";
 export { ConnectionError, RejectionError, TaskDeletedError } from "./errors.ts";
+export { exportConversation, type ExportDocument, type ExportOptions } from "./export/export.ts";
 export { counted, formatAge, formatCost, formatTokens } from "./format.ts";
 export {
   allowance,
@@ -15,6 +16,7 @@ export {
 } from "./needs.ts";
 export { newId } from "./new-id.ts";
 export { createSession, listSessions, type OpenSession } from "./sessions.ts";
+export { snippetPieces } from "./snippets.ts";
 export type { SubscribeOptions, Subscription } from "./subscription.ts";
 export { isOver, TaskWatch } from "./task-watch.ts";
 export { type RunOptions, runTask, type SessionOptions, startTask, type TaskResult } from "./tasks.ts";
@@ -63,6 +65,21 @@ export type {
   SkippedRun,
 } from "../protocol/automations.ts";
 export type { NotificationTrial } from "../protocol/requests/automations.ts";
+export { USAGE_GROUPS, type UsageGroup } from "../protocol/usage.ts";
+
+export type {
+  ChatOutline,
+  HistoryFilters,
+  MatchRange,
+  SearchField,
+  SearchHit,
+  SearchPage,
+  SessionOutline,
+  Snippet,
+  UsageAmount,
+  UsageReport,
+  UsageRow,
+} from "../protocol/requests/history.ts";
 export type { ClientAction } from "../protocol/schemas/index.ts";
 export type {
   Action,

@@ -155,7 +155,7 @@ async function assemble(options: StartOptions, { onClose, close, isClosing }: Li
     void close().catch((error: unknown) => log.error({ err: error }, "the host did not close cleanly"));
   const gate = new Gate(host, access, new Site({ ...settings, listen: ports.address, certificate: ports.certificate }));
   const publicUrl = () => settings.publicUrl ?? (isLoopback(ports.address) ? undefined : tlsUrl);
-  const server = new Server({ host, installer, gate, publicUrl, status, stop, isClosing }, hub);
+  const server = new Server({ host, automations, installer, gate, publicUrl, status, stop, isClosing }, hub);
   onClose(() => server.close());
   ({ url, tlsUrl } = await ports.open(server));
   log.info({ version: packageJson.version, pid: process.pid, url, tlsUrl }, "the host started");

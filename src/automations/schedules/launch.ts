@@ -3,10 +3,11 @@ import { randomUUID } from "node:crypto";
 import { agentIdOf } from "../../agents/agent-id.ts";
 import { checkBase, placementOf } from "../../host/config-choices.ts";
 import { createTask, refuseUnenforceableCost } from "../../host/delegation/tasks.ts";
-import { acceptContent, checkContent } from "../../host/dispatch/person-message.ts";
+import { acceptContent } from "../../host/dispatch/person-message.ts";
 import type { Host } from "../../host/host.ts";
 import { deliver } from "../../host/inbox.ts";
 import { resolveChoiceIn } from "../../host/models.ts";
+import { checkAttachment } from "../../host/runtime/attachments.ts";
 import { asChosen, configValues, firstMove } from "../../host/session-config.ts";
 import { createSession, type NewSession } from "../../host/sessions.ts";
 import type { AutomationDefinition } from "../../protocol/automations.ts";
@@ -31,7 +32,8 @@ export async function planLaunch(host: Host, { title, message, session }: Automa
   if (message.origin.kind !== "automation") {
     throw invalid(`A schedule's message has the origin "automation", not "${message.origin.kind}".`);
   }
-  checkContent(host, message);
+  if (!message.text.trim()) throw invalid("A schedule's prompt is empty.");
+  for (const attachment of message.attachments ?? []) checkAttachment(host, attachment);
   const agent = session.provider === undefined ? host.options.defaultAgent() : agentIdOf(session.provider);
   const terms = parseTaskTerms(message._meta?.[Meta.terms] ?? {});
   refuseUnenforceableCost(host, { ...host.limits, ...terms.limits }, agent);

@@ -26,7 +26,8 @@ export function acceptMessage(host: Host, chat: Chat, message: Message): Message
   return acceptContent(host, chat, message);
 }
 
-export function checkContent(host: Host, message: Message): void {
+/** Checks a message, and moves its large attachments into the store. */
+export function acceptContent(host: Host, chat: Chat, message: Message): Message {
   if (!message.text.trim() && !message.attachments?.length) throw invalid("The message is empty.");
   if (Buffer.byteLength(message.text) > MAX_MESSAGE_BYTES) {
     throw invalid(`A message's text is at most ${MAX_MESSAGE_BYTES / MEGABYTE} MB. Put it in a file, and name that.`);

@@ -1,17 +1,16 @@
 // Installs one npm package into a node_modules folder, completely or not at all.
 import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { lstat, mkdir, mkdtemp, readdir, readFile, rename, rm } from "node:fs/promises";
+import { lstat, mkdir, readdir, readFile, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
 import crossSpawn from "cross-spawn";
+import { makeWorkFolder } from "../config/work-folder.ts";
 import { messageOf } from "../protocol/errors.ts";
 import { MEGABYTE } from "../protocol/sizes.ts";
 import { agentEnvironment } from "./environment.ts";
-import { identify } from "./process/process-table.ts";
 import type { RuntimePackage } from "./runtimes.ts";
 
-const STAGING_NAME = /^\.installing-(\d+)-/;
 const PROGRESS_INTERVAL_MS = 2000;
 
 export async function installPackage(
@@ -25,9 +24,8 @@ export async function installPackage(
   const target = join(modules, packageName);
   onProgress(`Installing ${spec} (about ${megabytes} MB) in ${folder}`);
   await mkdir(dirname(target), { recursive: true });
-  await removeAbandoned(folder);
 
-  const staging = await mkdtemp(join(folder, `.installing-${process.pid}-`));
+  const staging = await makeWorkFolder(folder, ".installing");
   const stopReporting = reportGrowth(staging, (done) => onProgress(`${done} of about ${megabytes} MB`));
   try {
     const staged = await stage(packageName, spec, staging, signal);
@@ -81,13 +79,6 @@ async function npm(args: string[], cwd: string, signal?: AbortSignal): Promise<s
   const reasons = errors.split("\n").map((line) => line.replace(/^npm (error|ERR!)/, "").trim());
   const reason = reasons.find((line) => line && !/^(code|errno|syscall|path) /.test(line));
   throw new Error(reason ? `npm says: ${reason}` : "npm was interrupted.");
-}
-
-async function removeAbandoned(folder: string): Promise<void> {
-  for (const name of await readdir(folder)) {
-    const owner = STAGING_NAME.exec(name)?.[1];
-    if (owner && !(await identify(Number(owner)))) await rm(join(folder, name), { recursive: true, force: true });
-  }
 }
 
 /** npm shows no progress without a terminal, so the folder's size stands in for it. Returns a function that stops. */

@@ -57,14 +57,14 @@ export class Erasure implements Feature {
   }
 
   async #erase(): Promise<void> {
-    const { clock, log, store } = this.#host;
+    const { clock, log, search, store } = this.#host;
     this.#stopRetrying();
     try {
-      await Promise.resolve();
+      const isPurged = await search.purged();
       if (this.#isClosed) return;
       const isEmptied = store.database.emptyWal();
       eraseFromCopies(store.database.file, MIGRATIONS.length, this.#pending());
-      if (isEmptied) return store.facts.set(PENDING_KEY, []);
+      if (isPurged && isEmptied) return store.facts.set(PENDING_KEY, []);
     } catch (error) {
       log.warn({ err: error }, "a deleted session could not be erased yet");
     } finally {

@@ -49,7 +49,7 @@ function describe(kind: Kind, file: string, detail: string): string {
       return `Another program has locked ${file}, so nothing can be stored. Close that program.`;
     case "damaged":
       return (
-        `${file} is damaged (${detail}), and is left as it is. With the host stopped, restore it from a backup, ` +
+        `${file} is damaged (${detail}), and is left as it is. Restore it from a backup with the host stopped, ` +
         "or move it and its -wal file away to start with no sessions."
       );
     case "missing":

@@ -1,6 +1,7 @@
 // What a host leaves on disk about the agents that it runs, for whoever has to clear up after it.
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync, existsSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync, existsSync } from "node:fs";
 import { join } from "node:path";
+import { writePrivateFile } from "../../config/private-folder.ts";
 import { fieldsOf } from "../../protocol/json.ts";
 import { bootId, type ProcessId } from "./process-table.ts";
 
@@ -18,10 +19,8 @@ export function recordedRuns(folder: string): string[] {
 }
 
 export function writeRecord(folder: string, runId: string, record: RunRecord): void {
-  const file = fileOf(folder, runId);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
-  writeFileSync(`${file}.new`, JSON.stringify({ ...record, boot: bootId() }));
-  renameSync(`${file}.new`, file);
+  writePrivateFile(fileOf(folder, runId), JSON.stringify({ ...record, boot: bootId() }));
 }
 
 /** A record that is missing, damaged or from before a reboot names no process. */

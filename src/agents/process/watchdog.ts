@@ -2,6 +2,7 @@ import { spawn, type ChildProcess } from "node:child_process";
 import { parse } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Logger } from "pino";
+import { agentEnvironment } from "../environment.ts";
 
 const REAPER = fileURLToPath(new URL("./reaper.js", import.meta.url));
 
@@ -46,7 +47,7 @@ export class Watchdog {
     const child = spawn(command, args, {
       cwd: parse(process.execPath).root,
       // The host's own Node options, such as --inspect-brk, could keep the reaper from running.
-      env: { ...process.env, NODE_OPTIONS: "" },
+      env: { ...agentEnvironment(process.env, {}), NODE_OPTIONS: "" },
       stdio: ["pipe", "ignore", "ignore"],
       // Whatever kills the host's process group must miss this one.
       detached: true,

@@ -9,7 +9,7 @@ export function summarizeChat({ state, changes }: Chat): ChatSummary {
 }
 
 export function summarizeSession(session: Session): SessionSummary {
-  const { provider, title, status, project, workingDirectories, defaultChat, chats, _meta } = session.state;
+  const { provider, title, status, project, workingDirectories, defaultChat, chats, origin, _meta } = session.state;
   const main = chats.find(({ resource }) => resource === defaultChat);
   const leading =
     chats.find((chat) => activityOf(chat) === Status.inputNeeded) ??
@@ -27,6 +27,7 @@ export function summarizeSession(session: Session): SessionSummary {
     modifiedAt: lastModified(session),
     changes: main?.changes,
     project,
+    origin,
     annotations: summarizeAnnotations(session),
     workingDirectories,
     defaultChat,

@@ -1,14 +1,13 @@
-import { execFileSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { RUNTIME_PACKAGES, runtimeNameOf, Runtimes } from "../../../src/agents/runtimes.ts";
+import { registryForTest, STAND_IN_BUILD } from "../../support/npm-registry.ts";
 import { tempFolder } from "../temp-folder.ts";
 
 const { claude, opencode } = RUNTIME_PACKAGES;
-const BUILD = "opencode-any-platform";
 
 function writePackage(folder: string, manifest: object, files: Record<string, string> = {}): void {
   for (const [name, content] of Object.entries({ "package.json": JSON.stringify(manifest), ...files })) {
@@ -17,38 +16,9 @@ function writePackage(folder: string, manifest: object, files: Record<string, st
   }
 }
 
-/** Points the real npm at a loopback registry that has a small stand-in for OpenCode. */
-async function useRegistry({ withBuild = true, onRequest = () => true } = {}): Promise<void> {
-  const manifests = [
-    {
-      name: opencode.packageName,
-      version: opencode.version,
-      optionalDependencies: { [BUILD]: "1.0.0" },
-      scripts: { postinstall: "exit 1" },
-    },
-    ...(withBuild ? [{ name: BUILD, version: "1.0.0" }] : []),
-  ];
-  const routes = new Map<string, string | Buffer>();
-  const server = createServer((request, response) => {
-    if (onRequest()) response.writeHead(routes.has(request.url) ? 200 : 404).end(routes.get(request.url));
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const url = `http://127.0.0.1:${server.address().port}`;
-  for (const manifest of manifests) {
-    const folder = tempFolder();
-    writePackage(join(folder, "package"), manifest);
-    const versions = { [manifest.version]: { ...manifest, dist: { tarball: `${url}/${manifest.name}.tgz` } } };
-    routes.set(`/${manifest.name}`, JSON.stringify({ name: manifest.name, versions }));
-    routes.set(`/${manifest.name}.tgz`, execFileSync("tar", ["cz", "package"], { cwd: folder }));
-  }
-  vi.stubEnv("npm_config_registry", url);
-  vi.stubEnv("npm_config_noproxy", "127.0.0.1");
-  vi.stubEnv("npm_config_cache", tempFolder());
-  vi.stubEnv("npm_config_userconfig", join(tempFolder(), "npmrc"));
-  onTestFinished(() => {
-    vi.unstubAllEnvs();
-    server.close().closeAllConnections();
-  });
+async function useRegistry(options?: Parameters<typeof registryForTest>[0]): Promise<void> {
+  for (const [name, value] of Object.entries(await registryForTest(options))) vi.stubEnv(name, value);
+  onTestFinished(() => void vi.unstubAllEnvs());
 }
 
 test("a runtime is known by the names that people type", () => {
@@ -91,7 +61,7 @@ test("installing replaces an old version, keeps the others, runs no script and i
   await runtimes.install("opencode", (line) => progress.push(line));
 
   expect(["claude", "opencode"].map((name) => runtimes.installedVersion(name))).toEqual(["0.1.0", opencode.version]);
-  expect(readdirSync(runtimes.packageFolder("opencode", BUILD))).toEqual(["package.json"]);
+  expect(readdirSync(runtimes.packageFolder("opencode", STAND_IN_BUILD))).toEqual(["package.json"]);
   expect([progress[0], progress.at(-1)]).toEqual([
     expect.stringContaining(folder),
     expect.stringMatching(/^Installed/),

@@ -21,7 +21,11 @@ let browser: Promise<Browser> | undefined;
 afterAll(async () => (await browser)?.close());
 
 /** It lasts as long as the running test, which fails on a console error, a CSP violation or a request off the host. */
-export async function openPage(host: TestHost, path = "/", options: PageOptions = {}): Promise<Page> {
+export async function openPage(
+  host: Pick<TestHost, "url" | "token">,
+  path = "/",
+  options: PageOptions = {},
+): Promise<Page> {
   const { phone = false, signedIn = true, url = host.url, expectedErrors } = options;
   const { origin, host: authority } = new URL(url.replace(/^ws/, "http"));
   const context = await (

@@ -30,3 +30,9 @@ export function useAgents(): AgentInfo[] {
 export function useAgentName(provider: string): string {
   return useAgents().find((agent) => agent.provider === provider)?.displayName ?? provider;
 }
+
+/** `model` is its id in the agent's list, or else whatever the runtime called it. */
+export function useModelName(provider: string, model: string | undefined): string | undefined {
+  const models = useAgents().find((agent) => agent.provider === provider)?.models;
+  return models?.find(({ id }) => id === model)?.name ?? model;
+}

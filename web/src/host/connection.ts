@@ -1,20 +1,22 @@
 import type { Client, ConnectionStatus } from "hostler/client";
 import { createContext, use, useCallback, useSyncExternalStore } from "react";
-import { Channels } from "./shared-channels.ts";
+import { NeedList } from "./need-list.ts";
 import { SessionList } from "./session-list.ts";
+import { Channels } from "./shared-channels.ts";
 
 /** A connection to the host, and the copies of its state that all views share. */
 export interface Connection {
   client: Client;
   channels: Channels;
   sessions: SessionList;
+  needs: NeedList;
 }
 
-export const shareClient = (client: Client): Connection => ({
-  client,
-  channels: new Channels(client),
-  sessions: new SessionList(client),
-});
+export function shareClient(client: Client): Connection {
+  const channels = new Channels(client);
+  const sessions = new SessionList(client);
+  return { client, channels, sessions, needs: new NeedList(sessions, channels) };
+}
 
 export const ConnectionContext = createContext<Connection | undefined>(undefined);
 

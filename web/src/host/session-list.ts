@@ -12,7 +12,7 @@ export interface Sessions {
 
 const PAGE_SIZE = 200;
 /** Views sort the whole list, so they hear of a burst of changes once. */
-const PUBLISH_MS = 60;
+const PUBLISH_MS = 100;
 
 export class SessionList {
   readonly store = new Store<Sessions>({ sessions: new Map(), isComplete: false });

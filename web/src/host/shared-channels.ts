@@ -32,9 +32,14 @@ class SharedChannel<Kind extends ChannelKind> {
     return () => {
       unsubscribe();
       if (--this.#users > 0) return;
-      if (this.store.get().error) this.#forget();
+      if (this.store.get().error) this.#close();
       else this.#closing = setTimeout(() => this.#close(), LINGER_MS);
     };
+  }
+
+  /** The host sends nothing more on a channel that has gone, and does not say so there. */
+  end(error: Error): void {
+    this.store.set({ error });
   }
 
   async #follow(): Promise<void> {
@@ -61,12 +66,15 @@ export class Channels {
 
   constructor(client: Client) {
     this.#client = client;
+    client.onNotification("root/sessionRemoved", ({ session }) =>
+      this.#find(keyOf("session", session))?.end(new Error("The session has been deleted.")),
+    );
   }
 
   /** For `useSyncExternalStore`. The channel is opened by its first subscriber. */
   source<Kind extends ChannelKind>(kind: Kind, uri: string | undefined, options?: SubscribeOptions) {
-    const key = JSON.stringify([kind, uri, options]);
-    const find = () => this.#open.get(key) as SharedChannel<Kind> | undefined;
+    const key = keyOf(kind, uri, options);
+    const find = () => this.#find<Kind>(key);
     return {
       get: (): Channel<Kind> => find()?.store.get() ?? LOADING,
       subscribe: (listener: () => void): (() => void) => {
@@ -78,4 +86,11 @@ export class Channels {
       },
     };
   }
+
+  #find<Kind extends ChannelKind>(key: string) {
+    return this.#open.get(key) as SharedChannel<Kind> | undefined;
+  }
 }
+
+const keyOf = (kind: ChannelKind, uri?: string, options?: SubscribeOptions): string =>
+  JSON.stringify([kind, uri, options]);

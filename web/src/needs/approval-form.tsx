@@ -1,35 +1,32 @@
 import { approve, Choice, deny, type PendingCall, plainText } from "hostler/client";
 import { useState } from "react";
+import { ToolInput } from "../chat/tool-input.tsx";
 import { useClient } from "../host/connection.ts";
 import { Button } from "../ui/button.tsx";
 import { useAction } from "../ui/use-action.ts";
-import { CallDetails } from "./call-details.tsx";
 import styles from "./forms.module.css";
 
 interface ApprovalFormProps {
   chat: string;
   turnId: string;
   call: PendingCall;
-  /** Only the buttons, for a card that shows the call itself. */
-  bare?: boolean;
 }
 
-export function ApprovalForm({ chat, turnId, call, bare }: ApprovalFormProps) {
+export function ApprovalForm({ chat, turnId, call }: ApprovalFormProps) {
   const client = useClient();
   const [reason, setReason] = useState("");
   const need = { chat, turnId, toolCall: call };
   const [allow, isAllowing] = useAction((choice: string) => approve(client, need, choice));
   const [refuse, isRefusing] = useAction(() => deny(client, need, reason.trim() || undefined));
   const wider = call.options?.filter(({ id, kind }) => kind === "approve" && id !== Choice.allowOnce) ?? [];
+  const title = plainText(call.confirmationTitle ?? call.displayName);
+  const details = plainText(call.invocationMessage);
   const pending = isAllowing || isRefusing;
   return (
     <div className={styles.form}>
-      {!bare && (
-        <>
-          <p className={styles.title}>{plainText(call.confirmationTitle ?? call.displayName)}</p>
-          <CallDetails call={call} />
-        </>
-      )}
+      <p className={styles.title}>{title}</p>
+      {/* A host tool's message says all that it will do. A runtime's only repeats the title. */}
+      {details === title ? <ToolInput call={call} /> : <p className={styles.details}>{details}</p>}
       <div className={styles.buttons}>
         <Button variant="primary" data-key="a" pending={pending} onClick={() => allow(Choice.allowOnce)}>
           Allow

@@ -2,7 +2,7 @@ import { type ChatSummary, chatUri, newId, type SessionState } from "hostler/cli
 import { MessageSquarePlus } from "lucide-react";
 import { useMemo } from "react";
 import { navigate } from "wouter/use-browser-location";
-import { useClient } from "../host/connection.ts";
+import { useConnection } from "../host/connection.ts";
 import { useCommands } from "../palette/commands.ts";
 import { paths } from "../paths.ts";
 import { chatMenu, sessionMenu } from "../sessions/session-menu.tsx";
@@ -18,7 +18,8 @@ interface SessionActionsProps {
 }
 
 export function SessionActions({ session, state: { title, status, config }, peer }: SessionActionsProps) {
-  const client = useClient();
+  const connection = useConnection();
+  const { client } = connection;
   const items = useMemo(() => {
     const addChat = () => {
       const chat = chatUri(newId());
@@ -28,9 +29,9 @@ export function SessionActions({ session, state: { title, status, config }, peer
     };
     return [
       { label: "New chat in this session", icon: MessageSquarePlus, onSelect: addChat },
-      ...sessionMenu(client, { resource: session, title, status }),
+      ...sessionMenu(connection, { resource: session, title, status }),
     ];
-  }, [client, session, title, status]);
+  }, [connection, client, session, title, status]);
   useCommands(
     useMemo(() => items.map(({ label, icon, onSelect }) => ({ id: label, label, icon, run: onSelect })), [items]),
   );

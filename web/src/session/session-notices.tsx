@@ -1,10 +1,10 @@
 import { isConfirmation, isQuestion, type SessionState } from "hostler/client";
 import { Archive, CircleAlert } from "lucide-react";
-import { useClient } from "../host/connection.ts";
+import { useConnection } from "../host/connection.ts";
 import { LimitForm } from "../needs/limit-form.tsx";
 import { paths } from "../paths.ts";
+import { setArchived } from "../sessions/archive.ts";
 import { isArchived, limitOf, savedWorkOf } from "../sessions/facts.ts";
-import { setArchived } from "../sessions/session-menu.tsx";
 import { Button, ButtonLink } from "../ui/button.tsx";
 import { WithCommands } from "../ui/command-line.tsx";
 import styles from "./session.module.css";
@@ -18,7 +18,7 @@ interface SessionNoticesProps {
 
 /** What the person should know of the session, whichever view they have open. */
 export function SessionNotices({ session, state, shownChat }: SessionNoticesProps) {
-  const client = useClient();
+  const connection = useConnection();
   const limit = limitOf(state);
   const unseen = state.inputNeeded?.find(
     (need) => need.chat !== shownChat && (isQuestion(need) || isConfirmation(need)),
@@ -48,7 +48,7 @@ export function SessionNotices({ session, state, shownChat }: SessionNoticesProp
           <p>
             This session is archived. <WithCommands text={savedWorkOf(state) ?? ""} />
           </p>
-          <Button size="sm" onClick={() => setArchived(client, { ...state, resource: session }, false)}>
+          <Button size="sm" onClick={() => setArchived(connection, { ...state, resource: session }, false)}>
             Unarchive
           </Button>
         </div>

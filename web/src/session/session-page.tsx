@@ -1,13 +1,12 @@
 import { hasFlag, type SessionState, Status } from "hostler/client";
 import { FileDiff, MessageSquare, MessageSquareOff, Network, SquareTerminal } from "lucide-react";
 import { useEffect, useMemo } from "react";
-import { useParams, useSearchParams } from "wouter";
 import { navigate } from "wouter/use-browser-location";
 import { useChannel } from "../host/channel.ts";
 import { useClient } from "../host/connection.ts";
 import { useSessionSummary } from "../host/sessions.ts";
 import { useCommands } from "../palette/commands.ts";
-import { chatOfParam, paths, sessionOfParam, type SessionTab } from "../paths.ts";
+import { paths, type SessionTab } from "../paths.ts";
 import { phaseOf, titleOf } from "../sessions/facts.ts";
 import { Boundary } from "../ui/boundary.tsx";
 import { ButtonLink } from "../ui/button.tsx";
@@ -19,6 +18,7 @@ import { Tabs } from "../ui/tabs.tsx";
 import { useIsVisible } from "../ui/visibility.ts";
 import { ChatSwitcher } from "./chat-switcher.tsx";
 import { MissingSession } from "./missing-session.tsx";
+import { usePlace } from "./place.ts";
 import { SessionActions } from "./session-actions.tsx";
 import { SessionFacts } from "./session-facts.tsx";
 import { SessionNotices } from "./session-notices.tsx";
@@ -37,16 +37,12 @@ const TABS = [
 ] as const;
 
 export function SessionPage() {
-  const params = useParams();
-  const [query] = useSearchParams();
-  const session = sessionOfParam(decodeURIComponent(params.id ?? ""));
-  const { state, error } = useChannel("session", session);
+  const place = usePlace();
+  const { state, error } = useChannel("session", place?.session);
   if (error) return <MissingSession reason="It has been deleted, or the address is wrong." />;
-  if (!state) return <Loading />;
-  const tab = TABS.find(({ tab }) => tab === params.tab)?.tab ?? "chat";
-  const chatParam = query.get("chat");
-  const peer = chatParam ? chatOfParam(chatParam) : undefined;
-  return <OpenSession key={session} session={session} state={state} tab={tab} peer={peer} />;
+  if (!state || !place) return <Loading />;
+  const tab = TABS.find(({ tab }) => tab === place.tab)?.tab ?? "chat";
+  return <OpenSession {...place} state={state} tab={tab} />;
 }
 
 interface OpenSessionProps {

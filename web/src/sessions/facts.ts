@@ -16,6 +16,7 @@ type Subject = { status: number; _meta?: JsonObject };
 
 export const limitOf = ({ _meta }: Subject) => _meta?.[Meta.limit] as LimitReached | undefined;
 export const parentOf = ({ _meta }: Subject) => _meta?.[Meta.parent] as ParentInfo | undefined;
+export const modelOf = ({ _meta }: Subject) => _meta?.[Meta.model] as string | undefined;
 export const spendingOf = ({ _meta }: Subject) => _meta?.[Meta.spending] as Spending | undefined;
 export const savedWorkOf = ({ _meta }: Pick<Subject, "_meta">) => _meta?.[Meta.savedWork] as string | undefined;
 
@@ -37,3 +38,5 @@ export function phaseOf(session: SessionSummary): Phase {
   if (session.chats?.some((chat) => chatPhaseOf(chat) === "running")) return "running";
   return hasFlag(session, Status.isRead) ? "idle" : "completed";
 }
+
+export const isActive = (session: SessionSummary): boolean => ["running", "needsPerson"].includes(phaseOf(session));

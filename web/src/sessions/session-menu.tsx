@@ -1,13 +1,14 @@
 // What can be done to a session as a whole, from its row, its page or the palette.
-import type { Client, SessionState } from "hostler/client";
+import type { SessionState } from "hostler/client";
 import { Archive, ArchiveRestore, Pencil, Trash2 } from "lucide-react";
 import { useState } from "react";
-import { useClient } from "../host/connection.ts";
+import { type Connection, useClient } from "../host/connection.ts";
 import { ConfirmDialog } from "../ui/dialog.tsx";
 import { Field } from "../ui/field.tsx";
 import type { MenuItem } from "../ui/menu.tsx";
 import { Store, useStore } from "../ui/store.ts";
-import { toast, toastError } from "../ui/toast.tsx";
+import { toast } from "../ui/toast.tsx";
+import { setArchived } from "./archive.ts";
 import { isArchived, savedWorkOf, titleOf } from "./facts.ts";
 
 /** A session, or one of its peer chats. */
@@ -18,14 +19,14 @@ const openDialog = new Store<{ kind: "rename" | "delete"; noun: "session" | "cha
   undefined,
 );
 
-export function sessionMenu(client: Client, subject: Subject): MenuItem[] {
+export function sessionMenu(connection: Connection, subject: Subject): MenuItem[] {
   const archived = isArchived(subject);
   return [
     { label: "Rename", icon: Pencil, onSelect: () => openDialog.set({ kind: "rename", noun: "session", subject }) },
     {
       label: archived ? "Unarchive" : "Archive",
       icon: archived ? ArchiveRestore : Archive,
-      onSelect: () => setArchived(client, subject, !archived),
+      onSelect: () => setArchived(connection, subject, !archived),
     },
     {
       label: "Delete",
@@ -45,13 +46,6 @@ export const chatMenu = (subject: Subject): MenuItem[] => [
     onSelect: () => openDialog.set({ kind: "delete", noun: "chat", subject }),
   },
 ];
-
-export function setArchived(client: Client, subject: Subject, archived: boolean): void {
-  const undo = { label: "Undo", run: () => setArchived(client, subject, false) };
-  client
-    .dispatch(subject.resource, { type: "session/isArchivedChanged", isArchived: archived })
-    .then(() => archived && toast(`Archived “${titleOf(subject)}”.`, { action: undo }), toastError);
-}
 
 export function SessionDialogs() {
   const open = useStore(openDialog);

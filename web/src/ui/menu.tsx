@@ -3,7 +3,7 @@ import { Check, ChevronDown, Ellipsis, type LucideIcon } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useId, useState } from "react";
 import { Button, type ButtonLook, IconButton } from "./button.tsx";
 import styles from "./overlays.module.css";
-import { placeAfterKey } from "./roving.ts";
+import { placeAfterKey } from "./keys.ts";
 
 export interface MenuItem {
   label: string;
@@ -49,7 +49,7 @@ export function Menu({ label, text, icon, items, ...look }: MenuProps) {
         className={styles.menu}
         onBeforeToggle={({ newState }) => setOpen(newState === "open")}
         onToggle={({ newState, currentTarget }) => newState === "open" && enabledItems(currentTarget)[0]?.focus()}
-        onKeyDown={moveFocus}
+        onKeyDown={onMenuKey}
       >
         {shown.map((item, index) => (
           <Item key={index} item={item} menuId={id} />
@@ -85,7 +85,7 @@ function Item({ item, menuId }: { item: MenuItem; menuId: string }) {
 
 const enabledItems = (menu: HTMLElement) => [...menu.querySelectorAll<HTMLElement>("button:enabled")];
 
-function moveFocus(event: KeyboardEvent<HTMLElement>): void {
+function onMenuKey(event: KeyboardEvent<HTMLElement>): void {
   const menu = event.currentTarget;
   // The keys of a list around the menu are not for it.
   event.stopPropagation();

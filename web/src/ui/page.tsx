@@ -1,6 +1,7 @@
 import { clsx } from "clsx";
 import { PanelLeft } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
+import { useWaiting } from "../needs/waiting.ts";
 import { IconButton } from "./button.tsx";
 import styles from "./page.module.css";
 import { Store } from "./store.ts";
@@ -25,7 +26,7 @@ export function Page({ title, lead, actions, column, children }: PageProps) {
   return (
     <>
       <header className={styles.header}>
-        <IconButton className={styles.drawer} icon={PanelLeft} label="Menu" onClick={() => drawerIsOpen.set(true)} />
+        <DrawerButton />
         {lead}
         <h1>{title}</h1>
         {actions}
@@ -34,5 +35,17 @@ export function Page({ title, lead, actions, column, children }: PageProps) {
         {column ? <div className={styles.column}>{children}</div> : children}
       </div>
     </>
+  );
+}
+
+function DrawerButton() {
+  const waiting = useWaiting().length;
+  return (
+    <IconButton
+      className={clsx(styles.drawer, waiting > 0 && styles.dotted)}
+      icon={PanelLeft}
+      label={waiting > 0 ? `Menu (${waiting} waiting)` : "Menu"}
+      onClick={() => drawerIsOpen.set(true)}
+    />
   );
 }

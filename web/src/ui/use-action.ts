@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { useCallback, useLayoutEffect, useRef, useState } from "react";
 import { toastError } from "./toast.tsx";
 
 /** Wraps something that a person sets off: says whether it is under way, and shows its failure as a toast. */
@@ -6,11 +6,14 @@ export function useAction<Args extends unknown[]>(
   action: (...args: Args) => Promise<unknown>,
 ): [run: (...args: Args) => void, pending: boolean] {
   const [running, setRunning] = useState(0);
-  const run = (...args: Args) => {
+  const latest = useRef(action);
+  useLayoutEffect(() => void (latest.current = action));
+  const run = useCallback((...args: Args) => {
     setRunning((count) => count + 1);
-    action(...args)
+    latest
+      .current(...args)
       .finally(() => setRunning((count) => count - 1))
       .catch(toastError);
-  };
+  }, []);
   return [run, running > 0];
 }

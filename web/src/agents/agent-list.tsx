@@ -1,0 +1,101 @@
+import { type AgentStatus, counted, messageOf } from "hostler/client";
+import { Download, RefreshCw } from "lucide-react";
+import { useEffect, useState } from "react";
+import { useAgents } from "../host/channel.ts";
+import { useClient } from "../host/connection.ts";
+import { onReconnect } from "../host/reconnect.ts";
+import { AgentMark } from "../ui/agent-mark.tsx";
+import { Badge } from "../ui/badge.tsx";
+import { Button } from "../ui/button.tsx";
+import { WithCommands } from "../ui/command-line.tsx";
+import { ErrorState, Loading } from "../ui/states.tsx";
+import { useAction } from "../ui/use-action.ts";
+import styles from "./agents.module.css";
+import { AGENT_STATES } from "./states.ts";
+import { useAgentStatuses } from "./use-agent-statuses.ts";
+
+export function AgentList({ title }: { title: string }) {
+  const client = useClient();
+  const { data, error, reload } = useAgentStatuses();
+  const [check, isChecking] = useAction(() => client.request("x-hostler/agents", { check: true }));
+  if (error) return <ErrorState error={error} onRetry={reload} />;
+  if (!data) return <Loading />;
+
+  const unlisted = data.installable
+    .filter(({ provider }) => !data.agents.some((agent) => agent.provider === provider))
+    .map((offer): AgentStatus => ({ ...offer, state: "notInstalled" }));
+  return (
+    <section className={styles.section}>
+      <header>
+        <h2>{title}</h2>
+        <Button size="sm" variant="ghost" icon={RefreshCw} pending={isChecking} onClick={() => check()}>
+          Check again
+        </Button>
+      </header>
+      <ul className={styles.list}>
+        {[...data.agents, ...unlisted].map((status) => (
+          <AgentRow
+            key={status.provider}
+            status={status}
+            megabytes={data.installable.find(({ provider }) => provider === status.provider)?.megabytes}
+          />
+        ))}
+      </ul>
+    </section>
+  );
+}
+
+/** `megabytes` is given if the host can install it. */
+function AgentRow({ status, megabytes }: { status: AgentStatus; megabytes?: number }) {
+  const { provider, displayName, state, problem } = status;
+  const info = useAgents().find((agent) => agent.provider === provider);
+  const { install, progress, failure } = useInstall(provider);
+  const canInstall = state === "notInstalled" && megabytes !== undefined;
+  const models = info && info.models.length > 1 ? counted(info.models.length, "model") : undefined;
+  const usual = canInstall
+    ? `About ${megabytes} MB, from npm`
+    : (problem ?? [info?.description, models].filter(Boolean).join(" · "));
+  return (
+    <li aria-label={displayName}>
+      <AgentMark provider={provider} />
+      <div>
+        <h3>
+          {displayName} <Badge tone={AGENT_STATES[state].tone}>{AGENT_STATES[state].label}</Badge>
+        </h3>
+        <p aria-live="polite" className={failure && styles.failure}>
+          <WithCommands text={progress ?? failure ?? usual} />
+        </p>
+      </div>
+      {canInstall && (
+        <Button icon={Download} pending={progress !== undefined} onClick={install}>
+          Install
+        </Button>
+      )}
+    </li>
+  );
+}
+
+/** Shows an installation that another tab began, too. */
+function useInstall(provider: string): { install: () => void; progress?: string; failure?: string } {
+  const client = useClient();
+  const [progress, setProgress] = useState<string>();
+  const [failure, setFailure] = useState<string>();
+  useEffect(
+    () =>
+      client.onNotification(
+        "x-hostler/installProgress",
+        (news) => news.provider === provider && setProgress(news.line),
+      ),
+    [client, provider],
+  );
+  useEffect(() => onReconnect(client, () => setProgress(undefined)), [client]);
+  const install = () => {
+    setFailure(undefined);
+    setProgress("Starting");
+    client
+      .request("x-hostler/installAgent", { provider })
+      .finally(() => setProgress(undefined))
+      .catch((error: unknown) => setFailure(messageOf(error)));
+  };
+  return { install, progress, failure };
+}

@@ -1,0 +1,54 @@
+import { Search, Settings2 } from "lucide-react";
+import { useMemo } from "react";
+import { Link, useLocation } from "wouter";
+import { useSessions } from "../host/sessions.ts";
+import { useWaiting } from "../needs/waiting.ts";
+import { usePlace } from "../session/place.ts";
+import { isArchived } from "../sessions/facts.ts";
+import { SessionList } from "../sessions/session-list.tsx";
+import { Badge } from "../ui/badge.tsx";
+import { IconButton } from "../ui/button.tsx";
+import { MODIFIER } from "../ui/keys.ts";
+import { Menu } from "../ui/menu.tsx";
+import { Logo } from "./logo.tsx";
+import { PAGES } from "./pages.ts";
+import styles from "./sidebar.module.css";
+import { usePreferences } from "./use-app-commands.ts";
+
+export function Sidebar({ onPalette }: { onPalette: () => void }) {
+  const [location] = useLocation();
+  const waiting = useWaiting().length;
+  const preferences = usePreferences().map(({ run, ...item }) => ({ ...item, onSelect: run }));
+  return (
+    <aside aria-label="Sidebar" className={styles.sidebar}>
+      <div className={styles.top}>
+        <Logo size={22} />
+        <strong>Hostler</strong>
+        <IconButton icon={Search} label={`Go to anything (${MODIFIER} K)`} onClick={onPalette} />
+        <Menu icon={Settings2} label="Preferences" items={preferences} />
+      </div>
+      <nav aria-label="Pages" className={styles.pages}>
+        {PAGES.map(({ path, label, icon: Icon, key }) => (
+          <Link key={path} href={path} aria-current={path === location ? "page" : undefined} aria-keyshortcuts={key}>
+            <Icon />
+            <span className={styles.label}>{label}</span>
+            {key && <kbd aria-hidden>{key.toUpperCase()}</kbd>}
+            {path === "/needs" && waiting > 0 && <Badge tone="warning">{waiting}</Badge>}
+          </Link>
+        ))}
+      </nav>
+      <OpenSessions />
+    </aside>
+  );
+}
+
+function OpenSessions() {
+  const { sessions } = useSessions();
+  const open = useMemo(() => [...sessions.values()].filter((session) => !isArchived(session)), [sessions]);
+  const place = usePlace();
+  return (
+    <nav aria-label="Open sessions" className={styles.sessions}>
+      <SessionList place="sidebar" sessions={open} current={place?.peer ?? place?.session} />
+    </nav>
+  );
+}

@@ -1,0 +1,83 @@
+import { userMessage } from "hostler/client";
+import { ArrowRight } from "lucide-react";
+import { type KeyboardEvent, useState } from "react";
+import { navigate } from "wouter/use-browser-location";
+import { useClient } from "../host/connection.ts";
+import { paths } from "../paths.ts";
+import { Button } from "../ui/button.tsx";
+import { MODIFIER } from "../ui/keys.ts";
+import { Page } from "../ui/page.tsx";
+import { ErrorState, Loading } from "../ui/states.tsx";
+import { readStored, writeStored } from "../ui/stored.ts";
+import { toastError } from "../ui/toast.tsx";
+import { useAction } from "../ui/use-action.ts";
+import { startSession } from "./launch.ts";
+import styles from "./new-session.module.css";
+import { PlanFields } from "./plan-fields.tsx";
+import { type Plan, usePlan } from "./use-plan.ts";
+
+const DRAFT = "new-session-draft";
+
+export function NewSessionPage() {
+  const client = useClient();
+  const { plan, error } = usePlan();
+  const [prompt, setPrompt] = useState(() => readStored<string>(DRAFT) ?? "");
+  const isSeveral = (plan?.runners.length ?? 0) > 1;
+
+  const [start, isStarting] = useAction(async ({ runners, folder, level, worktree, branch, remember }: Plan) => {
+    const config = { folder, permissionLevel: level, isolation: worktree ? "worktree" : "folder", branch };
+    const results = await Promise.allSettled(
+      runners.map(({ provider, ...model }) =>
+        startSession(client, { provider, config }, prompt.trim() ? userMessage(prompt, model) : undefined),
+      ),
+    );
+    for (const result of results) if (result.status === "rejected") toastError(result.reason);
+    const started = results.flatMap((result) => (result.status === "fulfilled" ? result.value : []));
+    if (!started[0]) return;
+    remember();
+    writeStored(DRAFT, undefined);
+    navigate(started.length > 1 ? paths.compare(started) : paths.session(started[0]));
+  });
+  const canStart = plan?.isSettled && (!isSeveral || (plan.isRepository && prompt.trim() !== ""));
+
+  return (
+    <Page title="New session" column>
+      <form
+        className={styles.form}
+        onKeyDown={submitOnModifiedEnter}
+        onSubmit={(event) => {
+          event.preventDefault();
+          if (canStart && !isStarting) start(plan);
+        }}
+      >
+        <textarea
+          autoFocus
+          aria-label="Prompt"
+          placeholder={isSeveral ? "What should each agent do?" : "What should the agent do?"}
+          className={styles.prompt}
+          value={prompt}
+          readOnly={isStarting}
+          onChange={({ target }) => {
+            setPrompt(target.value);
+            writeStored(DRAFT, target.value);
+          }}
+        />
+        {error ? <ErrorState error={error} /> : plan ? <PlanFields plan={plan} /> : <Loading />}
+        <div className={styles.submit}>
+          <span>
+            <kbd>{MODIFIER}</kbd> <kbd>Enter</kbd>
+          </span>
+          <Button type="submit" variant="primary" icon={ArrowRight} disabled={!canStart} pending={isStarting}>
+            {isSeveral ? `Start ${plan?.runners.length} sessions` : "Start session"}
+          </Button>
+        </div>
+      </form>
+    </Page>
+  );
+}
+
+function submitOnModifiedEnter(event: KeyboardEvent<HTMLFormElement>): void {
+  if (event.key !== "Enter" || !(event.metaKey || event.ctrlKey) || event.defaultPrevented) return;
+  event.preventDefault();
+  event.currentTarget.requestSubmit();
+}

@@ -1,0 +1,132 @@
+import { ChevronsUpDown, Folder, Plus } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { useRequest } from "../host/request.ts";
+import { Button } from "../ui/button.tsx";
+import { Segmented } from "../ui/tabs.tsx";
+import { folderName, FolderPicker } from "./folder-picker.tsx";
+import styles from "./new-session.module.css";
+import { RunnerRow } from "./runner-row.tsx";
+import type { Plan } from "./use-plan.ts";
+
+const MOST_RUNNERS = 6;
+
+export function PlanFields({ plan }: { plan: Plan }) {
+  const { level, levels, choose } = plan;
+  return (
+    <div className={styles.fields}>
+      <Line label="Folder">
+        <FolderField {...plan} />
+      </Line>
+      <Line label={plan.runners.length > 1 ? "Agents" : "Agent"}>
+        <Runners {...plan} />
+      </Line>
+      <Line label="Permissions">
+        <Segmented label="Permissions" options={levels} value={level} onChange={(level) => choose({ level })} />
+        <small>{levels.find(({ value }) => value === level)?.description}</small>
+      </Line>
+      <Line label="Worktree">
+        <WorktreeField {...plan} />
+      </Line>
+    </div>
+  );
+}
+
+function Line({ label, children }: { label: string; children: ReactNode }) {
+  return (
+    <div className={styles.line}>
+      <h2>{label}</h2>
+      <div>{children}</div>
+    </div>
+  );
+}
+
+function FolderField({ folder, choose }: Plan) {
+  const [isPicking, setPicking] = useState(false);
+  return (
+    <>
+      <Button icon={Folder} className={styles.folder} onClick={() => setPicking(true)}>
+        <span className="sr-only">Folder: </span>
+        {folderName(folder)}
+        <small>{folder}</small>
+        <ChevronsUpDown />
+      </Button>
+      {isPicking && (
+        <FolderPicker onPick={(folder) => choose({ folder, branch: undefined })} onClose={() => setPicking(false)} />
+      )}
+    </>
+  );
+}
+
+function Runners({ runners, statuses, choose }: Plan) {
+  const unused = statuses.find(
+    ({ provider, problem }) => !problem && !runners.some((each) => each.provider === provider),
+  );
+  const next = unused ?? runners[0];
+  return (
+    <>
+      {runners.map((runner, index) => (
+        <RunnerRow
+          key={index}
+          label={`Agent ${index + 1}`}
+          runner={runner}
+          statuses={statuses}
+          onChange={(changed) => choose({ runners: runners.with(index, changed) })}
+          onRemove={runners.length > 1 ? () => choose({ runners: runners.toSpliced(index, 1) }) : undefined}
+        />
+      ))}
+      {next && runners.length < MOST_RUNNERS && (
+        <Button
+          variant="ghost"
+          size="sm"
+          icon={Plus}
+          onClick={() => choose({ runners: [...runners, { provider: next.provider }] })}
+        >
+          Compare with another agent
+        </Button>
+      )}
+    </>
+  );
+}
+
+function WorktreeField({ folder, runners, isRepository, worktree, branch, choose }: Plan) {
+  const isSeveral = runners.length > 1;
+  const branches = useRequest(
+    "sessionConfigCompletions",
+    worktree ? { property: "branch", config: { folder } } : undefined,
+  );
+  return (
+    <>
+      <div className={styles.worktree}>
+        <label>
+          <input
+            type="checkbox"
+            checked={worktree}
+            disabled={!isRepository || isSeveral}
+            onChange={({ target }) => choose({ worktree: target.checked })}
+          />
+          {isSeveral ? "Each works in a git worktree of its own" : "Work in a git worktree of its own"}
+        </label>
+        {worktree && (
+          <select
+            aria-label="Base branch"
+            value={branch ?? ""}
+            onChange={({ target }) => choose({ branch: target.value || undefined })}
+          >
+            <option value="">From the current branch</option>
+            {branches.data?.items.map(({ value, label }) => (
+              <option key={value} value={value}>
+                From {label}
+              </option>
+            ))}
+          </select>
+        )}
+      </div>
+      {!isRepository && isSeveral && (
+        <p role="alert" className={styles.problem}>
+          Several agents need a worktree each, so choose a folder in a git repository.
+        </p>
+      )}
+      {!isRepository && !isSeveral && <small>This folder is not in a git repository.</small>}
+    </>
+  );
+}

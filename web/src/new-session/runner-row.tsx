@@ -1,0 +1,79 @@
+import { type AgentInfo, type AgentStatus, EFFORT_KEY } from "hostler/client";
+import { X } from "lucide-react";
+import { Link } from "wouter";
+import { AGENT_STATES } from "../agents/states.ts";
+import { useAgents } from "../host/channel.ts";
+import { AgentMark } from "../ui/agent-mark.tsx";
+import { IconButton } from "../ui/button.tsx";
+import { WithCommands } from "../ui/command-line.tsx";
+import { ModelSelect } from "./model-select.tsx";
+import styles from "./new-session.module.css";
+
+/** Who is to get the prompt. */
+export interface Runner {
+  provider: string;
+  model?: string;
+  effort?: string;
+}
+
+const effortsOf = (agent: AgentInfo | undefined, model: string | undefined): string[] =>
+  agent?.models.find(({ id }) => id === model)?.configSchema?.properties[EFFORT_KEY]?.enum ?? [];
+
+/** Drops what the host no longer offers from a remembered choice. */
+export function stillOffered({ provider, model, effort }: Runner, agents: AgentInfo[]): Runner[] {
+  const agent = agents.find((each) => each.provider === provider);
+  if (!agent) return [];
+  if (!agent.models.some(({ id }) => id === model)) return [{ provider }];
+  return [{ provider, model, effort: effortsOf(agent, model).find((each) => each === effort) }];
+}
+
+interface RunnerRowProps {
+  label: string;
+  runner: Runner;
+  statuses: AgentStatus[];
+  onChange: (runner: Runner) => void;
+  onRemove?: () => void;
+}
+
+export function RunnerRow({ label, runner, statuses, onChange, onRemove }: RunnerRowProps) {
+  const { provider, model, effort = "" } = runner;
+  const agent = useAgents().find((each) => each.provider === provider);
+  const efforts = effortsOf(agent, model);
+  const problem = statuses.find((each) => each.provider === provider)?.problem;
+  return (
+    <fieldset aria-label={label} className={styles.runner}>
+      <AgentMark provider={provider} />
+      <select aria-label="Agent" value={provider} onChange={({ target }) => onChange({ provider: target.value })}>
+        {statuses.map(({ provider, displayName, state, problem }) => (
+          <option key={provider} value={provider}>
+            {problem ? `${displayName} (${AGENT_STATES[state].label.toLowerCase()})` : displayName}
+          </option>
+        ))}
+      </select>
+      <ModelSelect
+        aria-label="Model"
+        models={agent?.models ?? []}
+        value={model}
+        onChange={(model) => onChange({ ...runner, model })}
+      />
+      {efforts.length > 0 && (
+        <select
+          aria-label="Reasoning effort"
+          value={effort}
+          onChange={({ target }) => onChange({ ...runner, effort: target.value })}
+        >
+          <option value="">Default effort</option>
+          {efforts.map((each) => (
+            <option key={each}>{each}</option>
+          ))}
+        </select>
+      )}
+      {onRemove && <IconButton icon={X} label="Remove this agent" onClick={onRemove} />}
+      {problem && (
+        <p className={styles.problem}>
+          <WithCommands text={problem} /> <Link href="/agents">Set up agents</Link>
+        </p>
+      )}
+    </fieldset>
+  );
+}

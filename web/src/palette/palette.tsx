@@ -1,0 +1,55 @@
+import type { SessionSummary } from "hostler/client";
+import { ChevronRight } from "lucide-react";
+import { useMemo, useState } from "react";
+import { navigate } from "wouter/use-browser-location";
+import { useSessions } from "../host/sessions.ts";
+import { paths } from "../paths.ts";
+import { isArchived, phaseOf, titleOf } from "../sessions/facts.ts";
+import { matcher, newestFirst, wordsOf } from "../sessions/search.ts";
+import { PhaseIcon } from "../ui/phase-icon.tsx";
+import { type Choice, Picker } from "../ui/picker.tsx";
+import { useStore } from "../ui/store.ts";
+import { type Command, commandLists } from "./commands.ts";
+
+const SESSIONS_SHOWN = 30;
+
+export function Palette({ onClose }: { onClose: () => void }) {
+  const [query, setQuery] = useState("");
+  const commands = useStore(commandLists).flat();
+  const { sessions } = useSessions();
+  const found = useMemo(() => {
+    const matches = matcher(query);
+    return [...sessions.values()]
+      .filter((session) => (query ? matches(wordsOf(session)) : !isArchived(session)))
+      .sort(newestFirst)
+      .slice(0, SESSIONS_SHOWN);
+  }, [sessions, query]);
+  const matches = matcher(query);
+  return (
+    <Picker
+      label="Command palette"
+      placeholder="Type a command, or the name of a session"
+      query={query}
+      onQuery={setQuery}
+      choices={[...commands.filter(({ label }) => matches(label)).map(commandChoice), ...found.map(sessionChoice)]}
+      empty="No command or session matches."
+      onClose={onClose}
+    />
+  );
+}
+
+const commandChoice = ({ id, label, icon: Icon = ChevronRight, shortcut, run }: Command): Choice => ({
+  id,
+  label,
+  icon: <Icon />,
+  detail: shortcut && <kbd>{shortcut}</kbd>,
+  onPick: run,
+});
+
+const sessionChoice = (session: SessionSummary): Choice => ({
+  id: session.resource,
+  label: titleOf(session),
+  icon: <PhaseIcon phase={phaseOf(session)} />,
+  detail: [session.project?.displayName, isArchived(session) && "archived"].filter(Boolean).join(" · "),
+  onPick: () => navigate(paths.session(session.resource)),
+});

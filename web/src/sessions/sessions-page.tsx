@@ -1,0 +1,119 @@
+import type { SessionSummary } from "hostler/client";
+import { Archive, Layers, Plus, Search, SearchX } from "lucide-react";
+import { type KeyboardEvent, useDeferredValue, useMemo, useRef } from "react";
+import { useSearchParams } from "wouter";
+import { useConnection } from "../host/connection.ts";
+import { useSessions } from "../host/sessions.ts";
+import { ButtonLink } from "../ui/button.tsx";
+import { moveFocus, shortcutOf, stepOf } from "../ui/keys.ts";
+import { lazyView } from "../ui/lazy-view.ts";
+import { Page } from "../ui/page.tsx";
+import { EmptyState, ErrorState, Loading } from "../ui/states.tsx";
+import { Segmented } from "../ui/tabs.tsx";
+import { useKeydown } from "../ui/use-keydown.ts";
+import { isActive, isArchived } from "./facts.ts";
+import { matcher, wordsOf } from "./search.ts";
+import { ROW_LINKS, SessionList } from "./session-list.tsx";
+import styles from "./sessions-page.module.css";
+
+const Welcome = lazyView(async () => (await import("../agents/welcome.tsx")).Welcome);
+
+const FILTERS = [
+  { value: "open", label: "Open", keeps: (session: SessionSummary) => !isArchived(session) },
+  { value: "active", label: "Active", keeps: isActive },
+  { value: "archived", label: "Archived", keeps: isArchived },
+] as const;
+
+type Filter = (typeof FILTERS)[number];
+
+export function SessionsPage() {
+  const { sessions, isComplete } = useSessions();
+  if (isComplete && sessions.size === 0) return <Welcome />;
+  const newSession = (
+    <ButtonLink href="/new" variant="primary" size="sm" icon={Plus}>
+      New
+    </ButtonLink>
+  );
+  return (
+    <Page title="Sessions" actions={newSession}>
+      <Browser />
+    </Page>
+  );
+}
+
+function Browser() {
+  const [params, setParams] = useSearchParams();
+  const query = params.get("q") ?? "";
+  const filter = FILTERS.find(({ value }) => value === params.get("show")) ?? FILTERS[0];
+  const show = (q: string, show: string) =>
+    setParams({ ...(q && { q }), ...(show !== "open" && { show }) }, { replace: true });
+  const field = useRef<HTMLInputElement>(null);
+  const results = useRef<HTMLDivElement>(null);
+
+  const enterList = (event: Pick<KeyboardEvent, "preventDefault">) => {
+    if (results.current && moveFocus(results.current, ROW_LINKS, 0)) event.preventDefault();
+  };
+  useKeydown((event) => {
+    const key = shortcutOf(event);
+    if (stepOf(key) && !(event.target instanceof HTMLInputElement)) return enterList(event);
+    if (key !== "/") return;
+    event.preventDefault();
+    field.current?.focus();
+  });
+
+  return (
+    <>
+      <div className={styles.tools}>
+        <label className={styles.search}>
+          <Search />
+          <input
+            ref={field}
+            className="bare"
+            type="search"
+            aria-label="Search sessions"
+            placeholder="Search by title, project, agent or model"
+            value={query}
+            onChange={({ target }) => show(target.value, filter.value)}
+            onKeyDown={(event) => ["ArrowDown", "Enter"].includes(event.key) && enterList(event)}
+          />
+        </label>
+        <Segmented label="Show" options={FILTERS} value={filter.value} onChange={(value) => show(query, value)} />
+      </div>
+      <div ref={results} className={styles.results}>
+        <Results query={useDeferredValue(query.trim())} filter={filter} />
+      </div>
+    </>
+  );
+}
+
+function Results({ query, filter }: { query: string; filter: Filter }) {
+  const { reload } = useConnection().sessions;
+  const { sessions, isComplete, error } = useSessions();
+  const shown = useMemo(() => {
+    const matches = matcher(query);
+    return [...sessions.values()].filter((session) => filter.keeps(session) && (!query || matches(wordsOf(session))));
+  }, [sessions, query, filter]);
+
+  if (error) return <ErrorState title="The sessions could not be listed" error={error} onRetry={reload} />;
+  if (shown.length > 0)
+    return <SessionList key={filter.value + query} place="page" sessions={shown} unfolded={!!query} />;
+  if (!isComplete) return <Loading />;
+  if (query) {
+    return (
+      <EmptyState icon={SearchX} title="No session matches">
+        Nothing among the {filter.value} sessions has “{query}” in its title, project, agent or model.
+      </EmptyState>
+    );
+  }
+  return filter.value === "archived" ? (
+    <EmptyState icon={Archive} title="Nothing is archived">
+      Archiving a session takes it off the list, and keeps its history.
+    </EmptyState>
+  ) : (
+    <EmptyState
+      icon={Layers}
+      title={`No ${filter.value} sessions`}
+      actions={<ButtonLink href="/new">Start a session</ButtonLink>}
+    />
+  );
+}

@@ -17,6 +17,7 @@ export default defineConfig(({ mode }) => ({
     projects: [
       { test: { name: "unit", include: ["test/{unit,simulation}/**/*.test.ts"], testTimeout: 60_000 } },
       { test: { name: "host", include: ["test/host/**/*.test.ts"], ...withHost } },
+      { test: { name: "fleet", include: ["test/fleet/**/*.test.ts"], ...withHost } },
       { test: { name: "conformance", include: ["test/conformance/**/*.test.ts"], ...withHost } },
       {
         test: {

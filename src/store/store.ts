@@ -7,6 +7,7 @@ import { DocumentTable } from "./documents.ts";
 import { FactTable } from "./facts.ts";
 import { InboxTable } from "./inbox.ts";
 import { OutboxTable, WatchedTaskTable } from "./notifications.ts";
+import { LetterTable } from "./letters.ts";
 import { ReceiptTable } from "./receipts.ts";
 import { ResumptionTable } from "./resumptions.ts";
 import { SearchIndex } from "./search-index.ts";
@@ -25,6 +26,7 @@ export function openStore(database: Database) {
     chats: new ChatTable(database),
     turns: new TurnTable(database),
     inbox: new InboxTable(database),
+    letters: new LetterTable(database),
     receipts: new ReceiptTable(database),
     contents: new ContentTable(database),
     documents: <Document>(kind: string) => new DocumentTable<Document>(database, kind),

@@ -1,0 +1,130 @@
+// The carrier by itself, on a real server, with a bare store and ledger for each machine.
+import { readFileSync } from "node:fs";
+import { connect, nkeyAuthenticator } from "@nats-io/transport-node";
+import pino from "pino";
+import { afterEach, beforeEach, expect, test } from "vitest";
+import * as z from "zod";
+import { Carrier } from "../../src/fleet/carrier/carrier.ts";
+import { systemClock as clock } from "../../src/host/clock.ts";
+import { Ledger } from "../../src/host/ledger/ledger.ts";
+import { invalid } from "../../src/protocol/errors.ts";
+import { Database } from "../../src/store/database.ts";
+import { openStore } from "../../src/store/store.ts";
+import { NatsServer } from "../support/fleet/nats-server.ts";
+
+const NOTE = { name: "note", body: z.string() };
+const ECHO = { name: "echo", body: z.string(), result: z.string() };
+
+let server: NatsServer;
+let carriers: Carrier[];
+beforeEach(async () => {
+  server = await NatsServer.start(["a", "b", "c"]);
+  carriers = [];
+});
+afterEach(async () => {
+  await Promise.all(carriers.map((carrier) => carrier.close()));
+  await server.close();
+});
+
+async function machine(name: string, store = openStore(new Database(":memory:")), own = new Map<string, unknown>()) {
+  const parts = { store, clock, log: pino({ level: "silent" }), audience: { send() {} } };
+  const seen = new Map<string, unknown>();
+  const carrier = new Carrier(
+    { ...parts, ledger: new Ledger(parts) },
+    { url: server.url, machine: name, credsFile: server.credsOf(name) },
+    {
+      ownKeys: () => [...own.keys()],
+      ownValue: (key) => own.get(key),
+      changed: (from, key, value) => seen.set(`${from}.${key}`, value),
+    },
+  );
+  const [notes, returned]: string[][] = [[], []];
+  carrier.mail.on(NOTE, {
+    receive(note, from) {
+      if (note === "unwelcome") throw invalid("Not here.");
+      notes.push(`${from}: ${note}`);
+    },
+    returned: (note, by, reason) => returned.push(`${by}: ${note}: ${reason}`),
+  });
+  carrier.live.answer(ECHO, (text, from) => (text ? `${from}: ${text}` : Promise.reject(invalid("Say something."))));
+  carriers.push(carrier);
+  await carrier.connect();
+  expect(carrier.problem, server.log).toBeUndefined();
+  const meets = (other: string) => expect.poll(() => carrier.presence.isReachable(other)).toBe(true);
+  return { ...carrier, close: () => carrier.close(), store, own, seen, notes, returned, meets };
+}
+
+test("a call of any size is answered, and a refusal or an absence says so", async () => {
+  const [a, b] = [await machine("a"), await machine("b")];
+  await a.meets("b");
+  const long = "é\0😀".repeat(400_000);
+  expect((await a.live.call("b", ECHO, long)) === `a: ${long}`).toBe(true);
+  await expect(a.live.call("b", ECHO, "")).rejects.toThrow("Say something.");
+  await b.close();
+  await expect(a.live.call("b", ECHO, "Hello")).rejects.toThrow("b is unreachable");
+  expect(server.log).not.toContain("Violation");
+});
+
+test("letters arrive once and in order, though the server loses its store and the receiver restarts", async () => {
+  const a = await machine("a");
+  const notes = Array.from({ length: 900 }, (_, index) => String(index));
+  for (const note of notes.slice(0, 600)) a.mail.post("b", NOTE, note);
+  await server.kill({ amnesia: true });
+  await server.restart();
+  const b = await machine("b");
+  await expect.poll(() => b.notes.length).toBeGreaterThan(0);
+  await b.close();
+  for (const note of notes.slice(600)) a.mail.post("b", NOTE, note);
+  const again = await machine("b", b.store);
+
+  await expect.poll(() => a.store.letters.count("b")).toBe(0);
+  expect([...b.notes, ...again.notes]).toEqual(notes.map((note) => `a: ${note}`));
+});
+
+test("a letter waits at the server for a receiver that is never there with its sender", async () => {
+  const a = await machine("a");
+  a.mail.post("b", NOTE, "Later");
+  a.board.touch("any");
+  await a.board.flush();
+  await a.close();
+  const b = await machine("b");
+  await expect.poll(() => b.notes).toEqual(["a: Later"]);
+});
+
+test("a refused letter goes back, and holds up no other", async () => {
+  const [a, b] = [await machine("a"), await machine("b")];
+  for (const note of ["unwelcome", "welcome"]) a.mail.post("b", NOTE, note);
+  await expect.poll(() => [a.returned, b.notes]).toEqual([["b: unwelcome: Not here."], ["a: welcome"]]);
+});
+
+test("the board is mended after its owner's absence", async () => {
+  const b = await machine("b");
+  const a = await machine("a", undefined, new Map(Object.entries({ kept: 1, dropped: 2 })));
+  await expect.poll(() => Object.fromEntries(b.seen)).toEqual({ "a.kept": 1, "a.dropped": 2 });
+  await a.close();
+  await machine("a", a.store, new Map(Object.entries({ kept: 1, added: 3 })));
+  await expect.poll(() => Object.fromEntries(b.seen)).toEqual({ "a.kept": 1, "a.added": 3 });
+});
+
+test("the server lets no host write as another, or read another's messages", async () => {
+  const nats = await connect({
+    servers: server.url,
+    authenticator: nkeyAuthenticator(readFileSync(server.credsOf("c")).subarray(0, -1)),
+  });
+  const written = [
+    "hostler.a.mail.b",
+    "hostler.a.live.b",
+    "hostler.a.beat",
+    "$KV.hostler.a.card",
+    "$JS.API.CONSUMER.MSG.NEXT.hostler-mail.b",
+    "$JS.API.STREAM.DELETE.hostler-mail",
+  ];
+  const read = ["hostler.a.mail.b", "hostler.a.live.b", "_INBOX_a.>"];
+  for (const subject of written) nats.publish(subject);
+  for (const subject of read) nats.subscribe(subject);
+  await nats.flush();
+  await nats.close();
+  const violations = (kind: string) =>
+    Array.from(server.log.matchAll(RegExp(`${kind} Violation.*Subject "(.+?)"`, "g")), ([, subject]) => subject);
+  await expect.poll(() => [violations("Publish"), violations("Subscription")]).toEqual([written, read]);
+});

@@ -19,6 +19,10 @@ interface Options {
   play?: (turn: ScriptedTurn) => unknown;
   /** Runs the host as a process of its own, which `restart` ends with `kill -9`. Its agents cannot be steered. */
   killable?: boolean;
+  /** Runs the built package in this process, so that it serves the web UI. */
+  built?: boolean;
+  /** Besides `alpha` and `beta`. */
+  agents?: Record<string, Agent>;
 }
 
 interface ChatOptions {
@@ -27,18 +31,21 @@ interface ChatOptions {
   folder?: string;
 }
 
+const builtHost = () => join(process.env.HOSTLER_TEST_BUILD!, "host.js");
+
 const PATIENCE = { timeout: 60_000, interval: 2 };
 
 /** It lasts as long as the running test. `alpha` reports its cost and can be steered; `beta` does neither. */
-export async function scriptedHost({ settings, play, killable }: Options = {}) {
+export async function scriptedHost({ settings, play, killable, built, agents: others }: Options = {}) {
   const sandbox = new Sandbox();
   if (settings) sandbox.writeSettings(settings);
   const env = { ...sandbox.env, HOSTLER_RUNTIMES: sandbox.home };
   const turns: ScriptedTurn[] = [];
   const taken = new Set<ScriptedTurn>();
   const record = (turn: ScriptedTurn) => (turns.push(turn), play?.(turn));
-  const agents = { alpha: scriptedAgent(record, { cost: true, steers: true }), beta: scriptedAgent(record) };
-  const start = () => (killable ? startRelayed(agents, env) : startHost({ port: 0, env, agents }));
+  const agents = { alpha: scriptedAgent(record, { cost: true, steers: true }), beta: scriptedAgent(record), ...others };
+  const library = built ? await import(pathToFileURL(builtHost()).href) : { startHost };
+  const start = () => (killable ? startRelayed(agents, env) : library.startHost({ port: 0, env, agents }));
   let running = await start();
 
   const connectClient = (name?: string): Promise<Client> =>
@@ -52,6 +59,12 @@ export async function scriptedHost({ settings, play, killable }: Options = {}) {
 
   const host = {
     sandbox,
+    get url() {
+      return running.url;
+    },
+    get token() {
+      return running.token;
+    },
     /** Where chats work unless they name another folder. */
     folder: sandbox.folder(),
     client: await connectClient(),
@@ -122,7 +135,7 @@ export const outcomes = ({ data }: ToolAnswer): string[] => data.results.map(({ 
 
 async function startRelayed(agents: Record<string, Agent>, env: Record<string, string>) {
   const script = join(import.meta.dirname, "../../fixtures/relayed-host.mjs");
-  const child = fork(script, [join(process.env.HOSTLER_TEST_BUILD!, "host.js"), JSON.stringify(agents)], {
+  const child = fork(script, [builtHost(), JSON.stringify(agents)], {
     env,
     execArgv: [],
   });

@@ -1,16 +1,17 @@
-import { MIGRATIONS } from "../store/migrations.ts";
+import { MEGABYTE } from "../protocol/sizes.ts";
+import { eraseFromCopies, rebuild } from "../store/erasing.ts";
 import type { Chat, Session } from "../store/records.ts";
-import { eraseFromCopies } from "../store/upgrade.ts";
 import type { Feature } from "./feature.ts";
 import type { Host } from "./host.ts";
 
+/** The sessions and chats that are deleted, but may still be in the log or in a copy. */
 const PENDING_KEY = "unerased";
+const REBUILD_KEY = "needsRebuild";
 const RETRY_MS = 5000;
+/** A rebuild blocks the host, for about a second for each 100 MB. */
+const REBUILD_BYTES = { whileIdle: 16 * MEGABYTE, whenStopping: 200 * MEGABYTE };
 
-/**
- * SQLite overwrites the rows that it deletes. This gets them out of the other places that hold them: the log, and the
- * copies from before an upgrade. What is still to do is stored with the deletion, so a crash only puts it off.
- */
+/** Gets a deleted chat's text out of the files. What is still to do is stored with the deletion, and outlasts a crash. */
 export class Erasure implements Feature {
   readonly #host: Host;
   #underWay: Promise<void> | undefined;
@@ -21,7 +22,8 @@ export class Erasure implements Feature {
     this.#host = host;
   }
 
-  removingChat({ id }: Chat): void {
+  removingChat({ id, latest }: Chat): void {
+    if (latest) this.#host.store.facts.set(REBUILD_KEY, true);
     this.#add(id);
   }
 
@@ -41,6 +43,7 @@ export class Erasure implements Feature {
   async close(): Promise<void> {
     this.#isClosed = true;
     this.#stopRetrying();
+    this.#rebuild(REBUILD_BYTES.whenStopping);
   }
 
   #pending(): string[] {
@@ -57,19 +60,29 @@ export class Erasure implements Feature {
   }
 
   async #erase(): Promise<void> {
-    const { clock, log, search, store } = this.#host;
+    const { clock, ledger, log, search, store } = this.#host;
     this.#stopRetrying();
+    const isPurged = await search.purged();
+    this.#underWay = undefined;
+    if (this.#isClosed) return;
     try {
-      const isPurged = await search.purged();
-      if (this.#isClosed) return;
-      const isEmptied = store.database.emptyWal();
-      eraseFromCopies(store.database.file, MIGRATIONS.length, this.#pending());
-      if (isPurged && isEmptied) return store.facts.set(PENDING_KEY, []);
+      eraseFromCopies(store.database, this.#pending());
+      if (store.database.emptyWal() && isPurged) {
+        store.facts.set(PENDING_KEY, []);
+        if (ledger.activeSessions === 0) this.#rebuild(REBUILD_BYTES.whileIdle);
+        return;
+      }
     } catch (error) {
       log.warn({ err: error }, "a deleted session could not be erased yet");
-    } finally {
-      this.#underWay = undefined;
     }
-    this.#stopRetrying = clock.after(RETRY_MS, () => this.#begin());
+    this.#stopRetrying = clock.after(RETRY_MS, () => ledger.guarded(() => this.#begin()));
+  }
+
+  #rebuild(maxBytes: number): void {
+    const { database, facts } = this.#host.store;
+    this.#host.ledger.guarded(() => {
+      const isDue = !database.fault && facts.get(REBUILD_KEY) && this.#pending().length === 0;
+      if (isDue && rebuild(database, maxBytes)) facts.set(REBUILD_KEY, false);
+    });
   }
 }

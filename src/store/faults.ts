@@ -5,16 +5,13 @@ import type { HostProblem } from "../protocol/health.ts";
 
 type Kind = HostProblem["kind"];
 
-/** By SQLite's primary result code. */
-const KINDS: Record<number, Kind> = {
-  5: "locked",
-  8: "unwritable",
-  10: "unwritable",
-  11: "damaged",
-  13: "diskFull",
-  14: "unwritable",
-  26: "damaged",
-};
+/** By SQLite's words, since the driver gives the error of a statement that it could not prepare no code. */
+const KINDS: [RegExp, Kind][] = [
+  [/(file is not a database|database disk image is malformed|malformed database schema)/, "damaged"],
+  [/database or disk is full/, "diskFull"],
+  [/database is locked/, "locked"],
+  [/(disk I\/O error|attempt to write a readonly database|unable to open database)/, "unwritable"],
+];
 
 export class StorageError extends ProtocolError implements HostProblem {
   readonly kind: Kind;
@@ -33,10 +30,7 @@ export class StorageError extends ProtocolError implements HostProblem {
 /** Absent for an error that is no fault of the machine's, such as a broken constraint. */
 export function storageErrorOf(error: unknown, file: string): StorageError | undefined {
   if (error instanceof StorageError) return error;
-  const code = error instanceof Error && "errcode" in error ? Number(error.errcode) & 0xff : undefined;
-  // The driver gives the error of a statement that it could not prepare no code, only its words.
-  const isDamage = /file is not a database|disk image is malformed|malformed database schema/.test(messageOf(error));
-  const kind = isDamage ? "damaged" : code && KINDS[code];
+  const kind = KINDS.find(([words]) => words.test(messageOf(error)))?.[1];
   return kind ? new StorageError(kind, file, messageOf(error)) : undefined;
 }
 

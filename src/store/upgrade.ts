@@ -1,10 +1,10 @@
-// Taking a database to the current format, and the copies of it that are kept from before.
-import { closeSync, existsSync, fsyncSync, openSync, renameSync, rmSync } from "node:fs";
-import { DatabaseSync } from "@photostructure/sqlite";
+// Taking a database to the current format, with a copy kept from before.
+import { closeSync, fsyncSync, openSync, renameSync, rmSync } from "node:fs";
+import type { DatabaseSync } from "@photostructure/sqlite";
 
 export type Connection = InstanceType<typeof DatabaseSync>;
 
-const copyOf = (file: string, version: number): string => `${file}.format-${version}`;
+export const copyOf = (file: string, version: number): string => `${file}.format-${version}`;
 
 /** A kill at any moment leaves the old format or the new one, and never a copy that only seems whole. */
 export function upgrade(connection: Connection, file: string, migrations: readonly string[], version: number): void {
@@ -16,22 +16,6 @@ export function upgrade(connection: Connection, file: string, migrations: readon
   connection.exec(`PRAGMA user_version = ${migrations.length}; COMMIT`);
   // Puts the new version into the file's header, where an older release looks for it.
   if (version > 0) connection.exec("PRAGMA wal_checkpoint(TRUNCATE)");
-}
-
-/** Deletes sessions and chats from the copies too. */
-export function eraseFromCopies(file: string, currentVersion: number, ids: string[]): void {
-  for (let version = 1; version < currentVersion; version++) {
-    if (!existsSync(copyOf(file, version))) continue;
-    const copy = new DatabaseSync(copyOf(file, version));
-    try {
-      copy.exec("PRAGMA journal_mode = DELETE; PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON");
-      for (const table of ["chats", "sessions"]) {
-        copy.prepare(`DELETE FROM ${table} WHERE id IN (SELECT value FROM json_each(?))`).run(JSON.stringify(ids));
-      }
-    } finally {
-      copy.close();
-    }
-  }
 }
 
 function keepCopy(connection: Connection, copy: string): void {

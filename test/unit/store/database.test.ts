@@ -63,3 +63,23 @@ test("a folder has one holder at a time", () => {
   expect(again).toBeDefined();
   again!();
 });
+
+test("a full disk is named, and keeps every write out until there is room for real work", () => {
+  const folder = tempFolder();
+  const database = new Database(join(folder, "test.db"));
+  const store = (key: string, length: number) =>
+    database.run("INSERT INTO facts VALUES (?, ?)", key, "x".repeat(length));
+  const full = `The disk that holds ${folder} is full, so nothing can be stored. Free some space.`;
+  database.run(`PRAGMA max_page_count = ${database.value<number>("PRAGMA page_count")! + 10}`);
+
+  expect(() => database.transaction(() => store("large", 100_000))).toThrow(full);
+  expect(() => store("small", 1)).toThrow(full);
+  expect(() => database.retry()).toThrow(full);
+  expect(database.fault?.kind).toBe("diskFull");
+
+  database.run("PRAGMA max_page_count = 1000");
+  database.retry();
+  store("later", 100_000);
+  expect([database.fault, database.values("SELECT key FROM facts")]).toEqual([undefined, ["later"]]);
+  database.close();
+});

@@ -96,7 +96,8 @@ export class Board {
       const puts = keys.slice(start, start + PUTS_AT_ONCE).map(async (key) => {
         const value = this.#user.ownValue(key);
         const name = `${line.machine}.${key}`;
-        await (value === undefined ? line.board.purge(name) : line.board.put(name, JSON.stringify(value)));
+        // Not `purge`, which on NATS 2.9 makes watchers skip the entries that they have yet to be sent.
+        await (value === undefined ? line.board.delete(name) : line.board.put(name, JSON.stringify(value)));
       });
       await Promise.all(puts);
     }

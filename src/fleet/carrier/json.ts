@@ -1,4 +1,5 @@
-import { fitsDepth, MAX_JSON_DEPTH } from "../../protocol/json.ts";
+import { fitsDepth } from "../../protocol/json.ts";
+import { MAX_JSON_DEPTH } from "../../protocol/limits.ts";
 
 /** What another host sends may wrap a client's deepest value. */
 const MAX_DEPTH = 2 * MAX_JSON_DEPTH;

@@ -66,7 +66,7 @@ function authenticatorIn(text: string) {
 
 /** Whichever host comes first makes the streams. Making one again, as it is, changes nothing. */
 async function prepare(nats: NatsConnection, machine: string): Promise<KV> {
-  const { streams, consumers } = await jetstreamManager(nats, { checkAPI: false });
+  const { streams, consumers } = await jetstreamManager(nats);
   const mail = await streams.add({
     name: MAIL_STREAM,
     subjects: [subjects.mail("*", "*")],

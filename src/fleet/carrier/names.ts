@@ -23,6 +23,7 @@ export function permissionsOf(machine: string): { publish: string[]; subscribe: 
     publish: [
       `hostler.${machine}.>`,
       `$KV.${BOARD_BUCKET}.${machine}.>`,
+      "$JS.API.INFO",
       ...[MAIL_STREAM, board].flatMap((stream) => [`$JS.API.STREAM.CREATE.${stream}`, `$JS.API.STREAM.INFO.${stream}`]),
       `$JS.API.CONSUMER.CREATE.${mailbox}.${subjects.mail("*", machine)}`,
       `$JS.API.CONSUMER.INFO.${mailbox}`,

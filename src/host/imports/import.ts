@@ -32,7 +32,9 @@ export async function importTranscript(host: Host, agent: AgentId, file: string)
       host.ledger.transact(() => createFor(host, source, opening));
     }
     const { uri: session } = host.ledger.session(source.sessionId);
-    return { session, ...(await new Import(host, source).run()) };
+    const result = await new Import(host, source).run();
+    host.search.wake();
+    return { session, ...result };
   });
 }
 

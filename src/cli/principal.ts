@@ -2,9 +2,10 @@
 import { agentCredentialIn, type HostAccess } from "../config/agent-credential.ts";
 import { dataFolder } from "../config/folders.ts";
 import { runningHostUrl } from "../config/local-host.ts";
+import { isLoopback } from "../config/loopback.ts";
 import { usageError } from "./exit.ts";
 
-const LOOPBACK = /^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
+const EVERY_ADDRESS = ["0.0.0.0", "[::]"];
 
 /** Set in an agent's shell, whatever HOSTLER_DATA is there, unless `--url` names another host. */
 export function agentCredential({ url, data }: { url?: string; data?: string }): HostAccess | undefined {
@@ -18,6 +19,7 @@ export function agentCredential({ url, data }: { url?: string; data?: string }):
 
 export function isSameHost(one: string, other = ""): boolean {
   if (!URL.canParse(one) || !URL.canParse(other)) return false;
-  const addressOf = ({ hostname, port }: URL) => `${LOOPBACK.test(hostname) ? "localhost" : hostname}:${port}`;
+  const addressOf = ({ hostname, port }: URL) =>
+    `${isLoopback(hostname) || EVERY_ADDRESS.includes(hostname) ? "localhost" : hostname}:${port}`;
   return addressOf(new URL(one)) === addressOf(new URL(other));
 }

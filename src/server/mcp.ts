@@ -49,6 +49,3 @@ export class McpEndpoint {
     if (!other) call?.abort.abort();
   }
 }
-
-export const serveMcp = (request: IncomingMessage, response: ServerResponse, caller: ToolCaller) =>
-  new McpEndpoint().serve(request, response, caller);

@@ -1,5 +1,5 @@
 // An MCP server for the host tools, whichever transport carries it.
-import { McpServer, type RequestId, type ServerContext } from "@modelcontextprotocol/server";
+import { CLIENT_INFO_META_KEY, McpServer, type RequestId, type ServerContext } from "@modelcontextprotocol/server";
 import packageJson from "../../package.json" with { type: "json" };
 import type { HostToolCall, HostToolDefinition, HostToolResult } from "../agents/agent.ts";
 import type { CallControls } from "../host/host.ts";
@@ -7,17 +7,25 @@ import type { CallControls } from "../host/host.ts";
 /** Clients give up on a call after 60 seconds without progress. */
 const PROGRESS_INTERVAL_MS = 20_000;
 
+export interface CallRequest extends CallControls {
+  id: RequestId;
+  clientName: string | undefined;
+}
+
 export interface ToolSource {
-  listTools(): Promise<HostToolDefinition[]>;
-  callTool(call: HostToolCall, controls: CallControls & { id: RequestId }): Promise<HostToolResult>;
+  listTools(clientName: string | undefined): Promise<HostToolDefinition[]>;
+  callTool(call: HostToolCall, request: CallRequest): Promise<HostToolResult>;
 }
 
 export function toolServer(source: ToolSource): McpServer {
   const mcp = new McpServer({ name: "hostler", version: packageJson.version });
+  // The 2026 protocol names the client in each request, and the earlier ones at the start.
+  const clientOf = ({ envelope }: ServerContext["mcpReq"]) =>
+    (envelope?.[CLIENT_INFO_META_KEY] ?? mcp.server.getClientVersion())?.name;
   // Not `registerTool`, which validates the input: the host does that, in the same words for every agent.
   mcp.server.registerCapabilities({ tools: {} });
-  mcp.server.setRequestHandler("tools/list", async () => ({
-    tools: (await source.listTools()).map((tool) => ({
+  mcp.server.setRequestHandler("tools/list", async (_, { mcpReq }) => ({
+    tools: (await source.listTools(clientOf(mcpReq))).map((tool) => ({
       ...tool,
       inputSchema: { ...tool.inputSchema, type: "object" as const },
     })),
@@ -27,7 +35,8 @@ export function toolServer(source: ToolSource): McpServer {
     const timer = setInterval(onProgress, PROGRESS_INTERVAL_MS);
     try {
       const call = { name: params.name, input: params.arguments ?? {} };
-      const { ok, text } = await source.callTool(call, { id: mcpReq.id, signal: mcpReq.signal, onProgress });
+      const request = { id: mcpReq.id, clientName: clientOf(mcpReq), signal: mcpReq.signal, onProgress };
+      const { ok, text } = await source.callTool(call, request);
       return { content: [{ type: "text", text }], isError: !ok };
     } finally {
       clearInterval(timer);

@@ -11,6 +11,7 @@ import { listModels } from "./list-models.ts";
 import { listSessions } from "./list-sessions.ts";
 import { readMessages } from "./read-messages.ts";
 import { renameChat } from "./rename-chat.ts";
+import { searchSessions } from "./search-sessions.ts";
 import { sendMessage } from "./send-message.ts";
 import type { HostTool } from "./tool.ts";
 import { WAITING, waitFor } from "./wait-for.ts";
@@ -22,6 +23,7 @@ export const OUTSIDE_TOOLS: HostTool[] = [
   createChat,
   sendMessage,
   getSessionContext,
+  searchSessions,
   deleteSession,
   listModels,
   { ...waitFor, description: `${WAITING} If you do not wait, read_messages will have a notice.` },

@@ -167,11 +167,3 @@ test("a token cap pauses the task with exit code 4", async () => {
   expect(code).toBe(4);
   expect(stderr.match(/hostler extend/g)).toHaveLength(1);
 });
-
-test("in an agent's shell, the command cannot act as the person", async () => {
-  const host = await hostPlaying(async ({ credential }) => {
-    const { code, stderr } = await host.run(["ls"], credential.env);
-    return `${code} ${stderr}`;
-  });
-  expect((await host.run(["run", "go"])).stdout).toMatch(/^1 hostler: .*host tools.*\n$/);
-});

@@ -1,7 +1,8 @@
 // Codex's skills, instructions and MCP servers. Its slash commands belong to its terminal, and a project has none.
 import { basename } from "node:path";
+import { fieldsOf } from "../../protocol/json.ts";
 import type { JsonObject } from "../../protocol/state.ts";
-import type { Prompt } from "../agent.ts";
+import type { ConversationContext, Prompt } from "../agent.ts";
 import type { LoadedItem, SwitchedOff } from "../loaded.ts";
 import type { AppServer } from "./app-server.ts";
 import type { LoadedThread } from "./open-thread.ts";
@@ -9,6 +10,11 @@ import type { Rpc } from "./rpc.ts";
 import type { ConfigLayer, Skill, UserInput } from "./wire.ts";
 
 const STATES = { starting: "starting", ready: "ready", failed: "error", cancelled: "stopped" } as const;
+
+interface ConfiguredServer {
+  name: string;
+  isProcess: boolean;
+}
 
 export async function listLoaded(server: AppServer, loaded: LoadedThread, cwd: string): Promise<LoadedItem[]> {
   const [skills] = await Promise.all([listSkills(server.rpc, cwd), startDormantServers(server, loaded)]);
@@ -41,18 +47,28 @@ export async function invokedSkill(
 }
 
 /** Those of the config files that a thread will load, as opposed to a plugin's. */
-export function configuredServers(layers: ConfigLayer[], trusted: boolean): string[] {
-  return layers
+export function configuredServers(layers: ConfigLayer[], trusted: boolean): ConfiguredServer[] {
+  const entries = layers
     .filter(({ name }) => trusted || !name.dotCodexFolder)
-    .flatMap(({ config }) => Object.keys(config.mcp_servers ?? {}));
+    .flatMap(({ config }) => Object.entries(config.mcp_servers ?? {}));
+  const commands = new Set(entries.flatMap(([name, entry]) => (fieldsOf(entry).command ? name : [])));
+  return entries.map(([name]) => ({ name, isProcess: commands.has(name) }));
 }
 
-/** Codex refuses the whole config over an entry for a server that no file describes. */
-export function leavingOut({ skills, mcpServers }: SwitchedOff, configured: string[]): JsonObject {
-  const servers = mcpServers.filter((name) => configured.includes(name));
+/** Codex refuses the whole config over an entry for a server that no file describes, or an `env` for a remote one. */
+export function loadingConfig(
+  { switchedOff, credential }: ConversationContext,
+  servers: ConfiguredServer[],
+): JsonObject {
+  const { skills = [], mcpServers = [] } = switchedOff ?? {};
+  const entryFor = ({ name, isProcess }: ConfiguredServer) => ({
+    ...(mcpServers.includes(name) && { enabled: false }),
+    // A server inherits few of Codex's variables, and `hostler mcp` without these would take itself for the person's.
+    ...(isProcess && { env: credential.env }),
+  });
   return {
     ...(skills.length > 0 && { "skills.config": skills.map((name) => ({ name, enabled: false })) }),
-    ...(servers.length > 0 && { mcp_servers: Object.fromEntries(servers.map((name) => [name, { enabled: false }])) }),
+    ...(servers.length > 0 && { mcp_servers: Object.fromEntries(servers.map((each) => [each.name, entryFor(each)])) }),
   };
 }
 

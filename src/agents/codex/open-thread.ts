@@ -3,7 +3,7 @@ import type { ConversationContext, ConversationStart, HostToolDefinition, TurnSe
 import type { Endpoint } from "../transports.ts";
 import type { AppServer } from "./app-server.ts";
 import { refusesNewProvider } from "./failures.ts";
-import { configuredServers, leavingOut } from "./loaded.ts";
+import { configuredServers, loadingConfig } from "./loaded.ts";
 import type { Rpc } from "./rpc.ts";
 import { trustParams } from "./trust.ts";
 import type { OpenedThread, ThreadParams } from "./wire.ts";
@@ -49,7 +49,7 @@ export async function openThread(
     config: {
       ...trust.config,
       ...gateConfig,
-      ...(context.switchedOff && leavingOut(context.switchedOff, servers)),
+      ...loadingConfig(context, servers),
       ...(endpoint && providerConfig(endpoint)),
       ...(!atFullLevel && BELOW_FULL_LEVEL),
       "shell_environment_policy.set": context.credential.env,
@@ -60,7 +60,12 @@ export async function openThread(
     },
   };
   const opened = await load(rpc, start, params, context.tools);
-  return { ...opened, configuredEffort: config.model_reasoning_effort, atFullLevel, configuredServers: servers };
+  return {
+    ...opened,
+    configuredEffort: config.model_reasoning_effort,
+    atFullLevel,
+    configuredServers: servers.map(({ name }) => name),
+  };
 }
 
 async function load(

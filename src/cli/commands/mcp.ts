@@ -28,7 +28,7 @@ export async function main(options: Options): Promise<void> {
   });
   if (options.http) return printHttpEntry(options, admission());
   if (process.stdin.isTTY) note("Serving MCP on standard input. Put this command in an agent's MCP settings.", "dim");
-  serveOnStdio((clientName) => new OutsideCaller(options, () => admission(clientName())));
+  serveOnStdio(new OutsideCaller(options, admission));
 }
 
 function printHttpEntry(options: HostOptions, admission: AdmissionParams): Promise<void> {

@@ -4,6 +4,11 @@ import { ExitCode, ExitError } from "../exit.ts";
 import { RemoteTools } from "../mcp/remote-tools.ts";
 import { note, oneLine } from "../output.ts";
 
+interface NextPlace {
+  nextCursor?: string;
+  nextOffset?: number;
+}
+
 /** The host tools of the chat whose shell this is. */
 export class AgentTools {
   readonly #remote: RemoteTools;
@@ -26,9 +31,9 @@ export class AgentTools {
   }
 
   /** Every page of a tool that pages by `cursor` or by `offset`. */
-  async *pages<Page extends object>(name: string, input: object): AsyncGenerator<Page> {
+  async *pages<Page extends object>(name: string, input: object): AsyncGenerator<Page & NextPlace> {
     for (let place = {}; ;) {
-      const page = await this.data<Page & { nextCursor?: string; nextOffset?: number }>(name, { ...input, ...place });
+      const page = await this.data<Page & NextPlace>(name, { ...input, ...place });
       yield page;
       if (page.nextCursor === undefined && page.nextOffset === undefined) return;
       place = { cursor: page.nextCursor, offset: page.nextOffset };
@@ -37,6 +42,6 @@ export class AgentTools {
 
   async serveOnStdio(): Promise<void> {
     const { serveOnStdio } = await import("../mcp/stdio.ts");
-    serveOnStdio(() => this.#remote);
+    serveOnStdio(this.#remote);
   }
 }

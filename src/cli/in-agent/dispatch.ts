@@ -2,9 +2,9 @@
 import type { Command } from "commander";
 import type { HostAccess } from "../../config/agent-credential.ts";
 import { usageError } from "../exit.ts";
-import { AgentTools } from "./agent-tools.ts";
 import { cancel, merge, rm, run, send, wait } from "./acting.ts";
-import { diff, ls, models, search, show } from "./reading.ts";
+import { AgentTools } from "./agent-tools.ts";
+import { diff, ls, models, search } from "./reading.ts";
 
 interface AgentCommand {
   /** Those that the tool has an argument for. The rest, such as a task's terms, are the person's to set. */
@@ -18,10 +18,9 @@ const COMMANDS = new Map<string, AgentCommand>([
   ["wait", { main: wait, options: ["json"] }],
   ["cancel", { main: cancel, options: ["tree", "json"] }],
   ["rm", { main: rm, options: [] }],
-  ["merge", { main: merge, options: ["message", "json"] }],
+  ["merge", { main: merge, options: ["message"] }],
   ["ls", { main: ls, options: ["limit", "json"] }],
-  ["show", { main: show, options: ["json"] }],
-  ["search", { main: search, options: ["agent", "limit", "json"] }],
+  ["search", { main: search, options: ["project", "agent", "since", "until", "limit", "json"] }],
   ["models", { main: models, options: ["agent", "json"] }],
   ["diff", { main: diff, options: ["turn", "branch", "uncommitted", "stat", "json"] }],
   ["mcp", { main: async (tools) => tools.serveOnStdio(), options: [] }],

@@ -1,7 +1,8 @@
 // The commands with which an agent looks at sessions, models and changes.
-import type { ChangeScope } from "../../client/index.ts";
+import type { ChangeScope, HistoryFilters } from "../../client/index.ts";
 import { usageError } from "../exit.ts";
 import { shortId } from "../format.ts";
+import { historyFilters } from "../history-filters.ts";
 import { note, oneLine, print, printJson, printTable } from "../output.ts";
 import type { AgentTools } from "./agent-tools.ts";
 
@@ -47,13 +48,10 @@ export async function models(tools: AgentTools, { agent, json }: ListOptions): P
   for (const { provider, problem } of pages[0]?.unavailable ?? []) note(oneLine(`${provider}: ${problem}`));
 }
 
-export async function show(tools: AgentTools, _: object, session: string | undefined): Promise<void> {
-  if (session === undefined) throw usageError("Name the session to show.");
-  printJson(await tools.data("get_session_context", { session, detail: "digest" }));
-}
-
-export async function search(tools: AgentTools, { agent, limit }: ListOptions, words: string[]): Promise<void> {
-  printJson(await tools.data("search_sessions", { query: words.join(" "), provider: agent, limit }));
+export async function search(tools: AgentTools, options: HistoryFilters & ListOptions, words: string[]): Promise<void> {
+  const { project: workspace, agent: provider, since, until } = historyFilters(options);
+  const input = { query: words.join(" "), workspace, provider, since, until, limit: options.limit };
+  printJson(await tools.data("search_sessions", input));
 }
 
 /** With no target, it shows the agent's own changes. */

@@ -1,57 +1,57 @@
 import type { HostToolCall, HostToolDefinition, HostToolResult } from "../../agents/agent.ts";
 import type { Client } from "../../client/index.ts";
-import type { CallControls } from "../../host/host.ts";
 import type { AdmissionParams } from "../../protocol/requests/outside.ts";
+import type { CallRequest, ToolSource } from "../../server/tool-server.ts";
 import { type HostOptions, withHost } from "../connection.ts";
 import { RemoteTools, TokenRefusal } from "./remote-tools.ts";
 
 const DELETED = "The user has deleted this caller's session. For a new one, they can restart this MCP server.";
 
 /** The one caller that a `hostler mcp` process is. The person's token only finds the host and admits it. */
-export class OutsideCaller {
+export class OutsideCaller implements ToolSource {
   readonly #options: HostOptions;
-  readonly #admission: () => AdmissionParams;
+  readonly #admission: (clientName?: string) => AdmissionParams;
   #token: Promise<string> | undefined;
   #hasCalled = false;
 
-  constructor(options: HostOptions, admission: () => AdmissionParams) {
+  constructor(options: HostOptions, admission: (clientName?: string) => AdmissionParams) {
     this.#options = options;
     this.#admission = admission;
   }
 
-  listTools(): Promise<HostToolDefinition[]> {
-    return this.#use((tools) => tools.listTools());
+  listTools(clientName: string | undefined): Promise<HostToolDefinition[]> {
+    return this.#use(clientName, (tools) => tools.listTools());
   }
 
-  async callTool(call: HostToolCall, controls: CallControls): Promise<HostToolResult> {
-    const result = await this.#use((tools) => tools.callTool(call, controls));
+  async callTool(call: HostToolCall, request: CallRequest): Promise<HostToolResult> {
+    const result = await this.#use(request.clientName, (tools) => tools.callTool(call, request));
     this.#hasCalled = true;
     return result;
   }
 
-  async #use<Result>(work: (tools: RemoteTools) => Promise<Result>): Promise<Result> {
+  async #use<Result>(clientName: string | undefined, work: (tools: RemoteTools) => Promise<Result>): Promise<Result> {
     try {
-      return await work(await this.#reach());
+      return await work(await this.#reach(clientName));
     } catch (error) {
       if (!(error instanceof TokenRefusal)) throw error;
       if (this.#hasCalled) throw new Error(DELETED, { cause: error });
       // The host clears away sessions that were never used, and such a one has no counts to lose.
       this.#token = undefined;
-      return work(await this.#reach());
+      return work(await this.#reach(clientName));
     }
   }
 
   /** The host may have stopped since the last call, or have come back on another port. */
-  #reach(): Promise<RemoteTools> {
+  #reach(clientName: string | undefined): Promise<RemoteTools> {
     return withHost(this.#options, async (client) => {
-      const token = await (this.#token ??= this.#admit(client));
+      const token = await (this.#token ??= this.#admit(client, clientName));
       return new RemoteTools({ url: await hostUrl(client, this.#options), token });
     });
   }
 
-  async #admit(client: Client): Promise<string> {
+  async #admit(client: Client, clientName: string | undefined): Promise<string> {
     try {
-      return (await client.request("x-hostler/admitCaller", this.#admission())).token;
+      return (await client.request("x-hostler/admitCaller", this.#admission(clientName))).token;
     } catch (error) {
       this.#token = undefined;
       throw error;

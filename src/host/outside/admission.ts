@@ -1,5 +1,6 @@
 // An outside caller is a session that no runtime serves, with one task for its whole life and a token that names it.
-import { createHash, randomBytes, randomUUID, timingSafeEqual } from "node:crypto";
+import { randomUUID } from "node:crypto";
+import { digestOf, newSecret } from "../../config/secrets.ts";
 import { type AgentId, type ChatId, sessionUri } from "../../protocol/identity.ts";
 import type { Admission, AdmissionParams } from "../../protocol/requests/outside.ts";
 import type { Chat } from "../../store/records.ts";
@@ -12,18 +13,18 @@ import { sessionOf } from "../targets.ts";
 
 /** What lists show as its agent. It is in no catalog, so nobody can pick it. */
 const OUTSIDE = "outside" as AgentId;
-const TOKEN = /^([\da-f-]{36})\.[\da-f]{64}$/;
+const TOKEN = /^([\da-f-]{36})\.[\da-f]+$/;
 
 export function admitCaller(host: Host, { name, folder, level, terms, lasting }: AdmissionParams): Admission {
   const cwd = existingFolder(folder);
-  return host.ledger.transact(() => {
+  return host.ledger.transactDurably(() => {
     const config = { permissionLevel: level };
     const uri = sessionUri(randomUUID());
     const chat = createSession(host, { uri, agent: OUTSIDE, cwd, config, title: name, isOutside: true });
-    const token = `${chat.id}.${randomBytes(32).toString("hex")}`;
+    const token = `${chat.id}.${newSecret()}`;
     const { task } = createTask(host, chat, terms);
     joinTask(host, task, chat.id);
-    host.ledger.updateChat(chat.id, { outside: { task, tokenDigest: digest(token).toString("hex") } });
+    host.ledger.updateChat(chat.id, { outside: { task, tokenDigest: digestOf(token) } });
     // Any other is listed by its first call: an editor starts its servers whether or not they get used.
     if (lasting) listSession(host, chat.sessionId);
     return { session: sessionOf(host, chat).uri, token };
@@ -34,9 +35,5 @@ export function admitCaller(host: Host, { name, folder, level, terms, lasting }:
 export function callerWith(host: Host, token: string): Chat | undefined {
   const id = TOKEN.exec(token)?.[1];
   const chat = id === undefined ? undefined : host.ledger.findChat(id as ChatId);
-  return chat?.outside && timingSafeEqual(digest(token), Buffer.from(chat.outside.tokenDigest, "hex"))
-    ? chat
-    : undefined;
+  return chat?.outside?.tokenDigest === digestOf(token) ? chat : undefined;
 }
-
-const digest = (token: string): Buffer => createHash("sha256").update(token).digest();

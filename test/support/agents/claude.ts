@@ -67,7 +67,7 @@ export const profile: Profile = {
         runtimes.packageFolder("claude", `@anthropic-ai/claude-agent-sdk-${process.platform}-${process.arch}`),
         "claude",
       ),
-    headless: (prompt, resuming) => [...resuming, "--allowedTools=Bash,Write", "-p", prompt],
+    headless: (prompt, resuming) => [...resuming, "--allowedTools=Bash,Write,mcp__hostler", "-p", prompt],
     isImportable: true,
   },
 

@@ -133,7 +133,10 @@ export class Machine {
         this.#die(life);
         throw new Error("This host has died.");
       });
-    const reads = ["run", "rows", "values", "value", "records", "record"].map((method) => [method, alive(method)]);
+    const reads = ["run", "rows", "values", "value", "records", "record", "synced"].map((method) => [
+      method,
+      alive(method),
+    ]);
     return { ...Object.fromEntries(reads), transaction };
   }
 

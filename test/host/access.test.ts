@@ -1,53 +1,157 @@
-import { readFileSync, statSync } from "node:fs";
-import { request } from "node:http";
+import { once } from "node:events";
+import { chmodSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { FAILED_SIGN_IN_RATE } from "../../src/protocol/limits.ts";
 import { Database } from "../../src/store/database.ts";
 import { MIGRATIONS } from "../../src/store/migrations.ts";
+import { logEntries } from "../support/host/exposure.ts";
+import { ask, bearer, pairDevice, UPGRADE } from "../support/host/http.ts";
 import { hostForTest } from "../support/host/index.ts";
+import { puppetHost } from "../support/host/puppet.ts";
+import { Wire } from "../support/host/wire.ts";
 
-const UPGRADE = {
-  connection: "Upgrade",
-  upgrade: "websocket",
-  "sec-websocket-version": "13",
-  "sec-websocket-key": Buffer.alloc(16).toString("base64"),
-};
+const MCP = { "content-type": "application/json", accept: "application/json, text/event-stream" };
 
-function statusOf(url: string, path: string, headers: Record<string, string> = {}): Promise<number> {
-  return new Promise((resolve, reject) => {
-    const answered = (response: any, socket = response.socket) => {
-      resolve(response.statusCode);
-      socket.destroy();
-    };
-    request(url.replace("ws:", "http:") + path, { headers, agent: false }, answered)
-      .on("upgrade", answered)
-      .on("error", reject)
-      .end();
-  });
-}
+test("every route and upgrade answers each kind of caller as the table says", async () => {
+  const rig = await puppetHost();
+  const owner = await rig.connect();
+  const { url, token: rotated } = rig.host;
+  const pair = async () => {
+    const { code } = await owner.result("x-hostler/pair");
+    return JSON.parse((await ask(url, "/pair", {}, { code, name: "Phone" })).body).token;
+  };
+  const [revoked, device] = [await pair(), await pair()];
+  const { devices } = await owner.result("x-hostler/devices");
+  await owner.result("x-hostler/devices", { revoke: [devices[0].id] });
+  const { credential } = await rig.begin(owner, (await rig.open(owner)).chat);
+  const caller = await owner.result("x-hostler/admitCaller", { name: "Editor", folder: rig.sandbox.folder() });
+  const { token } = await owner.result("x-hostler/rotateToken");
 
-test("only an explicit token gets in, and only under this machine's name", async () => {
-  const { url, token } = await hostForTest();
-  const foreign = { origin: "https://pages.example" };
-  const cases: [string, string, Record<string, string>, number][] = [
-    ["no token", "/", UPGRADE, 403],
-    ["a wrong token", `/?tkn=${token}x`, UPGRADE, 403],
-    ["a token in the query", `/?tkn=${token}`, UPGRADE, 101],
-    ["a bearer token", "/", { ...UPGRADE, authorization: `Bearer ${token}` }, 101],
-    ["a foreign origin with a token", `/?tkn=${token}`, { ...UPGRADE, ...foreign }, 101],
-    ["a foreign origin with a cookie", "/", { ...UPGRADE, ...foreign, cookie: `tkn=${token}` }, 403],
-    ["a foreign host with a token", `/?tkn=${token}`, { ...UPGRADE, host: "pages.example" }, 403],
-    ["a host that only starts like ours", `/?tkn=${token}`, { ...UPGRADE, host: "127.0.0.1.pages.example" }, 403],
-    ["a tunnel's port", `/?tkn=${token}`, { ...UPGRADE, host: "localhost:9" }, 101],
-    ["health", "/healthz", {}, 200],
-    ["health under a foreign host", "/healthz", { host: "pages.example" }, 403],
-    ["MCP with no token", "/mcp", {}, 403],
-    ["MCP with the person's token", "/mcp", { authorization: `Bearer ${token}` }, 403],
+  const routes: ((headers: Record<string, string>) => Promise<{ status: number; body: string }>)[] = [
+    (headers) => ask(url, "/", { ...headers, ...UPGRADE }),
+    (headers) => ask(url, "/mcp", { ...headers, ...UPGRADE }),
+    (headers) => ask(url, "/mcp", { ...headers, ...MCP }, { jsonrpc: "2.0", id: 1, method: "tools/list" }),
+    (headers) => ask(url, "/metrics", headers),
+    (headers) => ask(url, "/auth", headers),
+    (headers) => ask(url, "/pair", headers, { code: "guessed", name: "Phone" }),
+    (headers) => ask(url, "/healthz", headers),
+    (headers) => ask(url, "/nothing", headers),
   ];
-  const results = await Promise.all(
-    cases.map(async ([name, path, headers]) => [name, await statusOf(url, path, headers)]),
+  const NO = "refused";
+  const stranger = [NO, NO, NO, NO, NO, NO, 200, 404];
+  const agent = [NO, NO, 200, NO, NO, NO, 200, 404];
+  const foreign = routes.map(() => NO);
+  const table: [string, Record<string, string>, unknown[]][] = [
+    ["the owner", bearer(token), [101, 101, NO, 200, 200, NO, 200, 404]],
+    ["a device", bearer(device), [101, 101, NO, 200, 200, 200, 200, 404]],
+    ["a chat's tool token", bearer(credential.token), agent],
+    ["an outside caller", bearer(caller.token), agent],
+    ["no token", {}, stranger],
+    ["a wrong token", bearer(`${token}x`), stranger],
+    ["a revoked device", bearer(revoked), stranger],
+    ["a rotated token", bearer(rotated), stranger],
+    ["a cookie", { cookie: `tkn=${token}` }, stranger],
+    ["a foreign Origin", { ...bearer(token), origin: "https://pages.example" }, foreign],
+    ["a foreign Origin with a tool token", { ...bearer(credential.token), origin: "https://pages.example" }, foreign],
+    ["a foreign Host", { ...bearer(token), host: "pages.example" }, foreign],
+    ["a foreign Host with a tool token", { ...bearer(credential.token), host: "pages.example" }, foreign],
+  ];
+
+  for (const [name, headers, expected] of table) {
+    const replies = await Promise.all(routes.map((route) => route(headers)));
+    // Past the limit on failed sign-ins, a refusal is a 429.
+    const outcomes = replies.map(({ status }) => ([401, 403, 429].includes(status) ? NO : status));
+    expect(outcomes, name).toEqual(expected);
+    for (const secret of [token, rotated, revoked, credential.token]) {
+      expect(JSON.stringify([replies, logEntries(rig.sandbox)]), name).not.toContain(secret);
+    }
+  }
+});
+
+test("VS Code's desktop and web clients connect, and so does a page that the settings allow", async () => {
+  const { host } = await puppetHost({ allowedOrigins: ["https://code.example.com"] });
+  const origins = [
+    "vscode-file://vscode-app",
+    "http://localhost:8080",
+    "https://vscode.dev",
+    "https://code.example.com",
+  ];
+  for (const origin of origins) {
+    expect((await ask(host.url, `/?tkn=${host.token}`, { ...UPGRADE, origin })).status, origin).toBe(101);
+  }
+  expect(await ask(host.url, `/?tkn=${host.token}`, { ...UPGRADE, origin: "https://other.example.com" })).toMatchObject(
+    {
+      status: 403,
+      body: expect.stringContaining("allowedOrigins"),
+    },
   );
-  expect(results).toEqual(cases.map(([name, , , status]) => [name, status]));
+});
+
+test("failed sign-ins are limited, fill no log, and lock nobody out", async () => {
+  const host = await hostForTest();
+  const guesses = Array.from({ length: 10 * FAILED_SIGN_IN_RATE.burst }, (_, guess) => `/?tkn=${guess}`);
+
+  const replies = await Promise.all(guesses.map((path) => ask(host.url, path, UPGRADE)));
+
+  expect(replies.findLast(({ status }) => status === 429)?.body).toMatch(/failed sign-ins: the limit is 30/);
+  const logged = logEntries(host.sandbox).filter(({ msg }) => msg === "a request was refused");
+  expect(logged).toHaveLength(replies.filter(({ status }) => status === 403).length);
+  expect((await ask(host.url, `/?tkn=${host.token}`, UPGRADE)).status).toBe(101);
+  expect((await ask(host.url, `/?tkn=${await pairDevice(host)}`, UPGRADE)).status).toBe(101);
+});
+
+test("`token rotate` closes the old token's connections, and lasts", async () => {
+  const host = await hostForTest();
+  const old = host.token;
+  const phone = await Wire.initialized({ url: host.url, token: await pairDevice(host) });
+  const closed = once((await Wire.initialized(host)).socket, "close");
+  expect((await phone.call("x-hostler/rotateToken")).error.code).toBe(-32009);
+
+  const { code, stdout, stderr } = await host.run(["token", "rotate"]);
+
+  await closed;
+  expect({ code, stdout, stderr }).toEqual({ code: 0, stdout: "", stderr: expect.stringContaining("1 device") });
+  expect(await phone.result("ping")).toBeNull();
+  await host.kill();
+  await host.restart();
+  expect((await ask(host.url, "/auth", bearer(old))).status).toBe(401);
+  expect((await host.run(["ls"])).code).toBe(0);
+});
+
+test("a token from HOSTLER_TOKEN is rotated where it is set", async () => {
+  const host = await hostForTest({ env: { HOSTLER_TOKEN: "chosen-by-the-owner" } });
+  expect(await host.run(["token", "rotate"])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("HOSTLER_TOKEN"),
+  });
+  expect(await host.client.request("ping")).toBeNull();
+});
+
+test("the data folder and the host's files become private, whatever their modes were", async () => {
+  const host = await hostForTest({ settings: {} });
+  const { data } = host.sandbox;
+  const modes = () => [data, ...readdirSync(data).map((name) => join(data, name))].map((path) => statSync(path).mode);
+  await (await host.openChat()).send("Hello");
+  expect(modes().filter((mode) => mode & 0o077)).toEqual([]);
+  await host.kill();
+  for (const name of [".", ...readdirSync(data)]) chmodSync(join(data, name), 0o777);
+
+  await host.restart();
+
+  expect(modes().filter((mode) => mode & 0o077)).toEqual([]);
+});
+
+test("a folder that is meant for everybody is refused, and keeps its modes", async () => {
+  const host = await hostForTest();
+  const shared = host.sandbox.folder("shared");
+  chmodSync(shared, 0o1777);
+  writeFileSync(join(shared, "notes.txt"), "");
+
+  const { code, stderr } = await host.run(["serve", "--port", "0", "--data", shared]);
+
+  expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringContaining("Choose one of your own") });
+  expect([statSync(shared).mode & 0o7777, readdirSync(shared)]).toEqual([0o1777, ["notes.txt"]]);
 });
 
 test("it listens on loopback, and keeps its token private and out of its output", async () => {

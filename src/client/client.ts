@@ -5,6 +5,8 @@ import type { Method, ParamsOf, ResultOf, RootNotifications } from "../protocol/
 import type { ChannelKind } from "../protocol/reducers/index.ts";
 import type { AnnotationsAction } from "../protocol/reducers/annotations.ts";
 import type { AutomationsRequest, RunRequest } from "../protocol/reducers/automations.ts";
+import type { ReviewAction } from "../protocol/requests/changes.ts";
+import type { TerminalRequest } from "../protocol/requests/terminals.ts";
 import type { ClientAction } from "../protocol/schemas/index.ts";
 import { ConnectionError } from "./errors.ts";
 import { Feeds } from "./feeds.ts";
@@ -97,7 +99,7 @@ export class Client {
   /** Resolves on the host's echo, by when the subscriptions hold the action. It is resent after a reconnect. */
   async dispatch(
     channel: string,
-    action: ClientAction | AnnotationsAction | AutomationsRequest | RunRequest,
+    action: ClientAction | AnnotationsAction | AutomationsRequest | RunRequest | ReviewAction | TerminalRequest,
   ): Promise<void> {
     if (this.#state.status === "closed") throw this.#state.cause;
     return this.#outbox.add(channel, action);

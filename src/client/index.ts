@@ -48,7 +48,7 @@ export { plainText, RATE_LIMITED, replyText, resetTimeOf, taskOf, turnError } fr
 export { type TaskNode, taskTree } from "./task-tree.ts";
 export { authorOf, type CommentState, commentState, withCommentState } from "../protocol/comments.ts";
 export type { Annotation, AnnotationEntry } from "../protocol/reducers/annotations.ts";
-export type { ChangesetFile, ChangesetState } from "../protocol/reducers/changeset.ts";
+export type { ChangesetFile, ChangesetOperation, ChangesetState } from "../protocol/reducers/changeset.ts";
 export type { TerminalClaim, TerminalState } from "../protocol/reducers/terminal.ts";
 export type { Importable, ImportResult } from "../protocol/requests/imports.ts";
 export type {
@@ -80,6 +80,7 @@ export type {
   UsageReport,
   UsageRow,
 } from "../protocol/requests/history.ts";
+export type { TerminalRequest } from "../protocol/requests/terminals.ts";
 export type { ClientAction } from "../protocol/schemas/index.ts";
 export type {
   Action,

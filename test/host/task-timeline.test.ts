@@ -1,5 +1,4 @@
 import { describe, expect, test } from "vitest";
-import { queueMessage, userMessage } from "../../src/client/index.ts";
 import { outcomes, scriptedHost } from "../support/host/scripted-host.ts";
 
 const phases = (task) => task.chats.map(({ phase }) => phase);
@@ -9,8 +8,8 @@ describe("a task's timeline", () => {
     const host = await scriptedHost();
     const [chat, lead] = await host.begin("Plan\0 it");
     const worker = await host.spawn(lead, "Build it");
-    await queueMessage(host.client, chat.uri, userMessage("Hurry"), "steering");
-    await chat.until(({ steeringMessage }) => lead.steers.length > 0 && !steeringMessage);
+    await chat.queue("Hurry", "steering");
+    await chat.feed.until(({ steeringMessage }) => lead.steers.length > 0 && !steeringMessage);
     await lead.call("send_message", { session: worker.link, message: "x".repeat(5000) });
     const { id, chats } = await host.task(chat.uri);
     const timeline = async () =>

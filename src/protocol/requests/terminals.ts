@@ -50,4 +50,7 @@ const ACTIONS = {
   "terminal/cleared": fields(() => ({})),
 };
 
-export const parseTerminalAction = actionParser<Extract<TerminalAction, { type: keyof typeof ACTIONS }>>(ACTIONS);
+/** The actions that a client may dispatch. */
+export type TerminalRequest = Extract<TerminalAction, { type: keyof typeof ACTIONS }>;
+
+export const parseTerminalAction = actionParser<TerminalRequest>(ACTIONS);

@@ -74,6 +74,7 @@ test("a tour of a host succeeds with all that the page calls supported, and with
   const opened = await rig.open(wire, { workingDirectories: [uriOf(".")] });
   const turnId = await rig.exchange(wire, opened.chat);
   await tourSession(wire, { ...opened, turnId, folder });
+  await tourHistory(wire, opened.chat, turnId);
   await tourFiles(wire, uriOf, pathToFileURL(rig.sandbox.folder()).href);
   await tourChanges(wire, opened.session, uriOf);
   await tourTerminal(wire, uriOf("."));
@@ -220,4 +221,12 @@ async function tourTerminal(wire: Wire, cwd: string): Promise<void> {
   });
   expect(await wire.action(({ type }) => type === "terminal/exited")).toMatchObject({ exitCode: 7 });
   await wire.result("disposeTerminal", { channel });
+}
+
+async function tourHistory(wire: Wire, chat: string, turnId: string): Promise<void> {
+  const { hits } = await wire.result("x-hostler/search", { query: "hi" });
+  expect(hits).toContainEqual(expect.objectContaining({ chat, turn: { id: turnId, number: 1 } }));
+  expect((await wire.result("x-hostler/usage")).total.costUnknown).toBe(true);
+  expect((await wire.result("x-hostler/outline", { target: chat })).sessions[0].chats[0].chat).toBe(chat);
+  expect((await wire.result("x-hostler/turns", { channel: chat })).turns[0].id).toBe(turnId);
 }

@@ -4,7 +4,7 @@ import { type ChatId, chatUri } from "../protocol/identity.ts";
 import type { ParamsOf } from "../protocol/messages.ts";
 import type { UsageAmount, UsageReport, UsageRow } from "../protocol/requests/history.ts";
 import type { UsageGroup } from "../protocol/usage.ts";
-import type { UsageSlot } from "../store/usage.ts";
+import { slotAt, type UsageSlot } from "../store/usage.ts";
 import { projectKeys, readFilters } from "./history-filters.ts";
 import type { Host } from "./host.ts";
 import { titleOf } from "./targets.ts";
@@ -18,7 +18,7 @@ export async function usageReport(host: Host, params: ParamsOf<"x-hostler/usage"
   const dayOf = calendar(params.timeZone);
   const total = nothing();
   const groups = new Map<string, UsageRow>();
-  for await (const slots of slices(host, sinceMs, untilMs)) {
+  for await (const slots of slices(host, slotAt(sinceMs), untilMs)) {
     for (const slot of slots) {
       if ((agent && slot.agent !== agent) || (project && !projectKeys(slot.project).includes(project))) continue;
       const values = by.map((group): [UsageGroup, string] => [

@@ -18,6 +18,8 @@ export interface UsageSlot extends Spender, Omit<Amount, "costUnknown"> {
   costUnknown: 0 | 1;
 }
 
+export const slotAt = (ms: number): number => ms - (ms % USAGE_SLOT_MS);
+
 /** What each spender used in each quarter of an hour. */
 export class UsageTable extends Table {
   add(atMs: number, { tree, project, agent, model }: Spender, amount: Amount): void {
@@ -28,7 +30,7 @@ export class UsageTable extends Table {
          cache_read_tokens = cache_read_tokens + excluded.cache_read_tokens,
          cost_usd = cost_usd + excluded.cost_usd,
          cost_unknown = cost_unknown OR excluded.cost_unknown`,
-      atMs - (atMs % USAGE_SLOT_MS),
+      slotAt(atMs),
       tree,
       project,
       agent,

@@ -53,7 +53,7 @@ export const searchSessions = defineTool({
       const { hits, nextCursor, indexing } = findings.page(count);
       const notes = [
         nextCursor && "Pass nextCursor as cursor for more.",
-        indexing && "Older turns are still being indexed.",
+        indexing && "Some turns are not in the index yet.",
         hits.length > 0 && "get_session_context reads a hit: pass its turnId as responseTurnId.",
       ];
       return {

@@ -3,6 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect } from "vitest";
+import { Choice } from "../../src/client/index.ts";
 import { onEveryAgent, unique } from "../support/conformance.ts";
 import type { TestChat } from "../support/host/index.ts";
 import { findTool, script, streamedText } from "../support/model/index.ts";
@@ -38,6 +39,7 @@ onEveryAgent((test) => {
         "list_sessions",
         "get_current_session",
         "get_session_context",
+        "search_sessions",
         "list_models",
       ]),
     );
@@ -156,6 +158,24 @@ onEveryAgent((test) => {
 
     const latest = await rig.call(chat, "get_session_context", { session: chat.uri, transcriptLimit: 1 });
     expect(latest.json).toMatchObject({ transcript: [{ user: latest.turn.message.text }], truncated: true });
+  });
+
+  test("searches its own project freely, and others only with the person's word", async ({ rig, chat }) => {
+    const word = unique("heron");
+    const { id: turnId } = await chat.send(script({ say: `The ${word} is in 数据库.` }));
+    const stranger = await titledSession(rig, rig.host.sandbox.project(), `${word} 数据`);
+    const query = `${word} 数据`;
+
+    const near = await rig.call(chat, "search_sessions", { query });
+    expect(near.asked).toEqual([]);
+    expect(near.json.hits).toMatchObject([{ turnId, excerpts: { reply: `The ${word} is in 数据库.` } }]);
+
+    const refused = await rig.call(chat, "search_sessions", { query, everywhere: true }, { choice: Choice.deny });
+    expect(refused).toMatchObject({ ok: false, json: undefined });
+
+    const far = await rig.call(chat, "search_sessions", { query, workspace: stranger.folder });
+    expect(far.asked).toHaveLength(1);
+    expect(far.json.hits).toMatchObject([{ title: query, project: stranger.folder }]);
   });
 
   test("reads a long reply in pages of under 10 KB", async ({ rig, chat }) => {

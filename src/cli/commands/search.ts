@@ -41,11 +41,12 @@ export function main(options: HostOptions & HistoryFilters & { limit?: number; j
 /** A command cannot add to its answer later, as a page can, so it waits for a whole index. */
 async function whenIndexed(client: Client, params: ParamsOf<"x-hostler/search">) {
   let page = await client.request("x-hostler/search", params);
-  if (page.indexing) note("Waiting for older conversations to be indexed…", "dim");
-  while (page.indexing) {
+  if (page.indexing === "underWay") note("Waiting for older conversations to be indexed…", "dim");
+  while (page.indexing === "underWay") {
     await sleep(INDEXING_POLL_MS);
     page = await client.request("x-hostler/search", params);
   }
+  if (page.indexing) note("Some turns could not be indexed, and were not searched. See `hostler status`.", "yellow");
   return page;
 }
 

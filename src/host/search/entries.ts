@@ -1,5 +1,6 @@
 // What the index holds of a turn: its texts, and the tags that a search can be narrowed by.
 import { createHash } from "node:crypto";
+import { ProtocolError } from "../../protocol/errors.ts";
 import { isJsonObject } from "../../protocol/json.ts";
 import type { SearchField } from "../../protocol/requests/history.ts";
 import type { Turn } from "../../protocol/state.ts";
@@ -25,8 +26,17 @@ export interface Source {
   texts: Record<SearchField, string>;
 }
 
-/** Absent if the chat is gone. */
-export function sourceAt(host: Host, { chat: id, ordinal }: TurnPlace): Source | undefined {
+/** Absent if the chat is gone, or its records are damaged: one session must not keep the others from being found. */
+export function sourceAt(host: Host, place: TurnPlace): Source | undefined {
+  try {
+    return read(host, place);
+  } catch (error) {
+    if (error instanceof ProtocolError) return undefined;
+    throw error;
+  }
+}
+
+function read(host: Host, { chat: id, ordinal }: TurnPlace): Source | undefined {
   const chat = host.store.chats.get(id);
   if (!chat) return undefined;
   const session = sessionOf(host, chat);

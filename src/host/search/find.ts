@@ -36,7 +36,7 @@ export async function find(host: Host, params: ParamsOf<"x-hostler/search">, rea
   const terms = parseQuery(params.query);
   if (terms.length === 0) return { page: () => ({ hits: [] }) };
 
-  const isComplete = await host.search.caughtUp();
+  const indexing = await host.search.catchUp();
   const tags = [
     reader && tagsInReach(host, reader),
     project && [tag("project", project)],
@@ -57,7 +57,7 @@ export async function find(host: Host, params: ParamsOf<"x-hostler/search">, rea
       return {
         hits: found.slice(0, count).map(({ hit }) => hit),
         nextCursor: next && `hits-${next.before}-${next.offset}`,
-        indexing: isComplete ? undefined : true,
+        indexing,
       };
     },
   };
@@ -91,7 +91,8 @@ function hitFor({ chat, session, turn, texts }: Source, entry: Entry, terms: Ter
     title: chat.state.title || session.state.title,
     agent: session.agent,
     project: session.project,
-    turn: turn && { id: turn.id, number: entry.ordinal + 1 },
+    turn:
+      turn && snippets.some(({ field }) => field !== "title") ? { id: turn.id, number: entry.ordinal + 1 } : undefined,
     time: new Date(timeOfId(entry.id)).toISOString(),
     snippets,
   };

@@ -1,4 +1,5 @@
 import { setImmediate as nextTick } from "node:timers/promises";
+import type { SearchPage } from "../../protocol/requests/history.ts";
 import { Errand } from "../../store/schema/search.ts";
 import type { Feature } from "../feature.ts";
 import type { Host } from "../host.ts";
@@ -27,20 +28,19 @@ export class Search implements Feature {
     });
   }
 
-  /** Resolves with whether the index now holds everything. */
-  async caughtUp(): Promise<boolean> {
+  /** Resolves with nothing if the index now holds everything, and otherwise with why not. */
+  async catchUp(): Promise<SearchPage["indexing"]> {
     const { clock, store } = this.#host;
     const deadline = clock.now() + PATIENCE_MS;
-    await this.#workWhile(() => clock.now() < deadline);
-    if (!store.search.next()) return true;
+    if (!(await this.#workWhile(() => clock.now() < deadline))) return "failed";
+    if (!store.search.next()) return undefined;
     this.wake();
-    return false;
+    return "underWay";
   }
 
   /** Resolves with whether the words of all that has been deleted have left the index. */
-  async purged(): Promise<boolean> {
-    await this.#workWhile((errand) => errand === Errand.remove);
-    return !this.#isClosed && this.#host.store.search.next()?.errand !== Errand.remove;
+  purged(): Promise<boolean> {
+    return this.#workWhile((errand) => errand === Errand.remove);
   }
 
   async afterTurn(): Promise<void> {
@@ -56,8 +56,8 @@ export class Search implements Feature {
     this.#cancelWake?.();
   }
 
-  /** Never rejects: after a failure, such as a full disk, the backlog is still there for the next try. */
-  async #workWhile(isWanted: (errand: number) => boolean): Promise<void> {
+  /** False if it was cut short, as by a full disk. The backlog is still there for the next try. */
+  async #workWhile(isWanted: (errand: number) => boolean): Promise<boolean> {
     const { store, log } = this.#host;
     const hasWork = () => {
       const item = this.#isClosed ? undefined : store.search.next();
@@ -72,8 +72,10 @@ export class Search implements Feature {
           if (hasWork()) indexSlice(this.#host);
         });
       }
+      return !this.#isClosed;
     } catch (error) {
       log.error({ err: error }, "the search index could not be brought up to date");
+      return false;
     }
   }
 }

@@ -37,7 +37,7 @@ export interface SearchHit {
   title: string;
   agent: string;
   project: string;
-  /** `number` counts from 1. Absent if only a title matched, of a chat with no finished turn. */
+  /** `number` counts from 1. Absent if only the title matched. */
   turn?: { id: string; number: number };
   time: string;
   /** One for each field that has a match. */
@@ -47,8 +47,11 @@ export interface SearchHit {
 export interface SearchPage {
   hits: SearchHit[];
   nextCursor?: string;
-  /** Older turns are still being indexed, as after an upgrade or an import. Asking again may find more. */
-  indexing?: true;
+  /**
+   * Some turns have not been searched. While indexing is `underWay`, as after an upgrade or an import, asking again
+   * may find more. It has `failed` if the host cannot write, as when its disk is full.
+   */
+  indexing?: "underWay" | "failed";
 }
 
 /** `tokens` is the sum of input and output. */

@@ -1,0 +1,82 @@
+// Each measure takes a browser profile of its own, so nothing is cached.
+import type { Browser, Page } from "playwright-core";
+import { LAST_WORDS } from "./chats.ts";
+
+interface Site {
+  browser: Browser;
+  url: string;
+  token: string;
+}
+
+async function withPage<Result>({ browser, url, token }: Site, use: (page: Page) => Promise<Result>): Promise<Result> {
+  const { origin } = new URL(url.replace(/^ws/, "http"));
+  const localStorage = [{ name: "hostler.token", value: JSON.stringify(token) }];
+  const context = await browser.newContext({
+    baseURL: origin,
+    viewport: { width: 1440, height: 900 },
+    storageState: { cookies: [], origins: [{ origin, localStorage }] },
+  });
+  try {
+    return await use(await context.newPage());
+  } finally {
+    await context.close();
+  }
+}
+
+/** The bytes on the wire of all that the page itself fetches until it is at rest, which leaves out its worker's. */
+export function scriptKilobytes(site: Site, path: string): Promise<number> {
+  return withPage(site, async (page) => {
+    await page.goto(path, { waitUntil: "networkidle" });
+    await (path === "/" ? page.getByRole("heading", { level: 1 }) : page.getByText(LAST_WORDS).last()).waitFor();
+    const entries = await page.evaluate(() => performance.getEntriesByType("resource").map((entry) => entry.toJSON()));
+    const scripts = entries.filter(({ name }) => name.endsWith(".js"));
+    return Math.round(scripts.reduce((sum, { encodedBodySize }) => sum + encodedBodySize, 0) / 1000);
+  });
+}
+
+/** From a click in the list of sessions, so it includes loading the script of the chat view. */
+export function timeToOpen(site: Site, path: string): Promise<number> {
+  return withPage(site, async (page) => {
+    await page.goto("/", { waitUntil: "networkidle" });
+    return page
+      .locator(`a[href="${path}"]`)
+      .first()
+      .evaluate(async (link: HTMLElement, lastWords) => {
+        const startMs = performance.now();
+        link.click();
+        for (let isShown = false; ;) {
+          await new Promise(requestAnimationFrame);
+          if (isShown) return performance.now() - startMs;
+          const last = [...document.querySelectorAll("[role=log] p")].find((each) => each.textContent === lastWords);
+          isShown =
+            !!last?.checkVisibility({ visibilityProperty: true }) && last.getBoundingClientRect().top < innerHeight;
+        }
+      }, LAST_WORDS);
+  });
+}
+
+/** Every task of the page's main thread, from a trace, since the browser's own observer tells only of long ones. */
+export function typeIn(site: Site, path: string, keys: number) {
+  return withPage(site, async (page) => {
+    await page.goto(path);
+    const log = page.getByRole("log");
+    await log.getByRole("heading", { name: /^Step/ }).last().waitFor();
+    const field = page.getByRole("textbox", { name: "Message", exact: true });
+    await field.focus();
+    const lengthOf = () => log.evaluate((element) => element.textContent.length);
+    const typed = "".padEnd(keys, "please keep the delay between attempts ");
+
+    const before = await lengthOf();
+    await site.browser.startTracing(page, { categories: ["toplevel"] });
+    await page.keyboard.type(typed, { delay: 50 });
+    const { traceEvents } = JSON.parse(String(await site.browser.stopTracing()));
+    if ((await field.inputValue()) !== typed) throw new Error("Keys were lost.");
+
+    const mainThreads = traceEvents.filter(({ args }) => args?.name === "CrRendererMain");
+    const tasks: { wallMs: number; cpuMs: number }[] = traceEvents
+      .filter(({ name, dur }) => name === "ThreadControllerImpl::RunTask" && dur !== undefined)
+      .filter(({ pid, tid }) => mainThreads.some((thread) => thread.pid === pid && thread.tid === tid))
+      .map(({ dur, tdur = 0 }) => ({ wallMs: dur / 1000, cpuMs: tdur / 1000 }));
+    return { tasks, streamed: (await lengthOf()) - before };
+  });
+}

@@ -48,6 +48,7 @@ model_providers.loopback = { name = "Loopback", base_url = "${modelUrl}/v1", env
   ],
   transport: (modelUrl, models) => ({ baseUrl: `${modelUrl}/v1`, models }),
   native: { steer: true, fork: true, cost: false, namesInstructions: true },
+  atUsageLimit: "namesReset",
 
   write(path, text) {
     const lines = text.replace(/\n$/, "").split("\n");

@@ -35,6 +35,7 @@ export const profile: Profile = {
   ],
   transport,
   native: { steer: true, fork: true, cost: false, namesInstructions: true },
+  atUsageLimit: "fails",
 
   write: (path, text) => ({ tool: "create", input: { path, file_text: text } }),
   read: (path) => ({ tool: "view", input: { path } }),

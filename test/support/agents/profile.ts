@@ -22,6 +22,8 @@ export interface Profile {
   transport(modelUrl: string, models: TransportSettings["models"]): TransportSettings | undefined;
   /** What the runtime does by itself. Otherwise the host queues the message, retells the history, says "unknown" or lists none. */
   native: { steer: boolean; fork: boolean; cost: boolean; namesInstructions: boolean };
+  /** At a usage limit of an endpoint that takes a key: it ends the turn with or without the reset time, or waits it out. */
+  atUsageLimit: "namesReset" | "fails" | "waits";
 
   // Steps that use the runtime's own tools, on either model (`subagent` on the first).
   // Paths are absolute, and `write` makes a new file.

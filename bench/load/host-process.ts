@@ -15,6 +15,8 @@ export interface Work {
   items?: number;
   itemBytes?: number;
   deltas?: number;
+  /** Said last, in deltas of `deltaBytes`. */
+  text?: string;
   deltaBytes?: number;
   /** After each item and each delta. */
   pauseMs?: number;

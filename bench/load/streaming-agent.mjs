@@ -26,11 +26,11 @@ export const streamingAgent = {
 };
 
 async function play({ emit, callTool }, work, signal) {
-  const { deltas = 0, deltaBytes = 8, items = 0, itemBytes = 100, pauseMs = 0, calls = [] } = work;
+  const { deltas = 0, deltaBytes = 8, items = 0, itemBytes = 100, pauseMs = 0, calls = [], text = "" } = work;
   const pause = () => (pauseMs > 0 ? setTimeout(pauseMs) : setImmediate());
   for (const [name, input] of calls) {
-    const { ok, text } = await callTool({ id: randomUUID(), name, input });
-    if (!ok) throw new Error(text);
+    const result = await callTool({ id: randomUUID(), name, input });
+    if (!result.ok) throw new Error(result.text);
   }
   for (let index = 0; index < items && !signal.aborted; index++) {
     const id = randomUUID();
@@ -40,6 +40,10 @@ async function play({ emit, callTool }, work, signal) {
   }
   for (let index = 0; index < deltas && !signal.aborted; index++) {
     emit({ type: "text", text: `w${index}`.padEnd(deltaBytes) });
+    await pause();
+  }
+  for (let start = 0; start < text.length && !signal.aborted; start += deltaBytes) {
+    emit({ type: "text", text: text.slice(start, start + deltaBytes) });
     await pause();
   }
   emit({ type: "usage", inputTokens: 100, outputTokens: deltas });

@@ -1,0 +1,109 @@
+// A file's diff with its comments under their lines. A line's number is the button that comments on it.
+import type { ChangesetFile } from "hostler/client";
+import { type KeyboardEvent, type ReactNode, useCallback, useMemo, useRef, useState } from "react";
+import {
+  type ChangeData,
+  computeNewLineNumber,
+  getChangeKey,
+  isDelete,
+  isNormal,
+  type RenderGutter,
+  type ViewType,
+} from "react-diff-view";
+import { placeAfterKey } from "../../ui/keys.ts";
+import { DiffTable } from "../diff/diff-table.tsx";
+import { factsOf } from "../files.ts";
+import { CommentForm } from "./comment-form.tsx";
+import styles from "./comments.module.css";
+import { Thread } from "./thread.tsx";
+import type { Comments } from "./use-comments.ts";
+
+interface CommentedDiffProps {
+  file: ChangesetFile;
+  lines: ChangeData[];
+  layout: ViewType;
+  comments: Comments;
+}
+
+export function CommentedDiff({ file, lines, layout, comments }: CommentedDiffProps) {
+  const [openKey, setOpenKey] = useState<string>();
+  const opener = useRef<HTMLElement>(undefined);
+  const current = useMemo(() => lines.filter((line) => !isDelete(line)), [lines]);
+  const firstChange = useMemo(() => lines.find((line) => !isNormal(line)), [lines]);
+
+  const widgets: Record<string, ReactNode[]> = {};
+  const unplaced: ReactNode[] = [];
+  for (const comment of comments.byFile.get(file.id) ?? []) {
+    const line = current[comment.range?.start.line ?? -1];
+    const place = line ? (widgets[getChangeKey(line)] ??= []) : unplaced;
+    place.push(<Thread key={comment.id} comment={comment} comments={comments} />);
+  }
+
+  const open = openKey === undefined ? undefined : lines.find((line) => getChangeKey(line) === openKey);
+  if (open) {
+    const close = () => {
+      setOpenKey(undefined);
+      opener.current?.focus();
+    };
+    // A comment's place is in the file as it is now, so one on a removed line quotes it.
+    const save = (text: string) =>
+      comments.add(file.id, lineNow(lines, open), isDelete(open) ? `${quoteRemoved(open)}\n\n${text}` : text);
+    (widgets[getChangeKey(open)] ??= []).push(
+      <div key="new" className={styles.thread}>
+        <CommentForm label={labelOf(open)} draftKey={`${file.id} ${openKey}`} {...{ comments, save }} onClose={close} />
+      </div>,
+    );
+  }
+
+  const renderGutter = useCallback<RenderGutter>(
+    ({ change, side, renderDefault }) =>
+      side !== (isDelete(change) ? "old" : "new") ? (
+        renderDefault()
+      ) : (
+        <button
+          type="button"
+          tabIndex={change === firstChange ? 0 : -1}
+          aria-label={labelOf(change)}
+          className={styles.number}
+          onKeyDown={moveBetweenLines}
+          onClick={({ currentTarget }) => {
+            opener.current = currentTarget;
+            setOpenKey(getChangeKey(change));
+          }}
+        >
+          {renderDefault()}
+        </button>
+      ),
+    [firstChange],
+  );
+
+  return (
+    <>
+      {unplaced}
+      {lines.length > 0 && <DiffTable path={factsOf(file).path} {...{ lines, layout, widgets, renderGutter }} />}
+    </>
+  );
+}
+
+const labelOf = (line: ChangeData): string =>
+  isDelete(line) ? `Comment on removed line ${line.lineNumber}` : `Comment on line ${computeNewLineNumber(line)}`;
+
+const quoteRemoved = ({ content }: ChangeData): string => `On the removed line:\n\n    ${content.trim() || "(blank)"}`;
+
+/** The line itself, or the nearest that is still there. */
+function lineNow(lines: ChangeData[], line: ChangeData): number | undefined {
+  const isThere = (each: ChangeData) => !isDelete(each);
+  const nearest = lines.slice(lines.indexOf(line)).find(isThere) ?? lines.findLast(isThere);
+  return nearest && computeNewLineNumber(nearest);
+}
+
+/** A diff is one stop for the Tab key, and the arrow keys go from line to line. */
+function moveBetweenLines(event: KeyboardEvent<HTMLElement>): void {
+  const buttons = [
+    ...(event.currentTarget.closest("table")?.querySelectorAll<HTMLElement>(".diff-gutter > button") ?? []),
+  ];
+  const next = buttons[placeAfterKey(event.key, buttons.indexOf(event.currentTarget), buttons.length) ?? -1];
+  if (!next) return;
+  event.preventDefault();
+  next.focus();
+}

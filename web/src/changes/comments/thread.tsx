@@ -1,0 +1,73 @@
+import { type Annotation, authorOf, type CommentState, commentState, plainText } from "hostler/client";
+import { Bot, Check, Reply, RotateCcw, Trash2, User } from "lucide-react";
+import { useState } from "react";
+import { Markdown } from "../../markdown/markdown.tsx";
+import { Badge } from "../../ui/badge.tsx";
+import { Button, IconButton } from "../../ui/button.tsx";
+import { useAction } from "../../ui/use-action.ts";
+import { CommentForm } from "./comment-form.tsx";
+import styles from "./comments.module.css";
+import type { Comments } from "./use-comments.ts";
+
+const STATES = {
+  created: { label: "Suggested", tone: "accent" },
+  accepted: { label: "Not sent yet", tone: "warning" },
+  submitted: { label: "Sent", tone: "neutral" },
+  resolved: { label: "Resolved", tone: "success" },
+} as const satisfies Record<CommentState, unknown>;
+
+const AUTHORS: Record<string, string> = { user: "You", agent: "Agent" };
+
+export function Thread({ comment, comments }: { comment: Annotation; comments: Comments }) {
+  const [isReplying, setReplying] = useState(false);
+  const [setState] = useAction((state: CommentState) => comments.setState(comment, state));
+  const [remove] = useAction(() => comments.remove(comment));
+  const state = commentState(comment);
+  const place = comment.range ? `line ${comment.range.start.line + 1}` : "this file";
+  return (
+    <article aria-label={`Comment on ${place}`} className={styles.thread}>
+      {comment.entries.map((entry, index) => {
+        const author = authorOf(comment, entry);
+        return (
+          <div key={entry.id} className={styles.entry}>
+            <div className={styles.author}>
+              {author === "agent" ? <Bot /> : <User />}
+              <strong>{AUTHORS[author] ?? author}</strong>
+              {index === 0 && <Badge tone={STATES[state].tone}>{STATES[state].label}</Badge>}
+            </div>
+            <Markdown text={plainText(entry.text)} />
+          </div>
+        );
+      })}
+      {isReplying ? (
+        <CommentForm
+          label="Reply"
+          draftKey={comment.id}
+          comments={comments}
+          save={(text) => comments.reply(comment, text)}
+          onClose={() => setReplying(false)}
+        />
+      ) : (
+        <div className={styles.tools}>
+          <Button size="sm" variant="ghost" icon={Reply} onClick={() => setReplying(true)}>
+            Reply
+          </Button>
+          {state === "created" && (
+            <Button size="sm" variant="ghost" icon={Check} onClick={() => setState("accepted")}>
+              Accept
+            </Button>
+          )}
+          <Button
+            size="sm"
+            variant="ghost"
+            icon={comment.resolved ? RotateCcw : Check}
+            onClick={() => setState(comment.resolved ? "accepted" : "resolved")}
+          >
+            {comment.resolved ? "Reopen" : "Resolve"}
+          </Button>
+          <IconButton size="sm" icon={Trash2} label="Delete the comment" onClick={() => remove()} />
+        </div>
+      )}
+    </article>
+  );
+}

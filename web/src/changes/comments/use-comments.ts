@@ -1,0 +1,70 @@
+import {
+  type Annotation,
+  type CommentState,
+  commentState,
+  counted,
+  newId,
+  queueMessage,
+  userMessage,
+  withCommentState,
+} from "hostler/client";
+import { useMemo } from "react";
+import { useChannel } from "../../host/channel.ts";
+import { useClient } from "../../host/connection.ts";
+
+export type Comments = ReturnType<typeof useComments>;
+
+const REQUEST =
+  "Please address the attached review comments. Answer each with replyToComment, and resolve those that you have settled.";
+
+/** A session's review comments, and what a person can do with them. They are sent to `chat`. */
+export function useComments(session: string, chat: string) {
+  const client = useClient();
+  const channel = `${session}/annotations`;
+  const all = useChannel("annotations", channel).state?.annotations;
+  const byFile = useMemo(() => Map.groupBy(all ?? [], ({ resource }) => resource), [all]);
+  const setState = (comment: Annotation, state: CommentState) =>
+    client.dispatch(channel, withCommentState(comment, state));
+
+  return {
+    byFile,
+    unsent: all?.filter((comment) => commentState(comment) === "accepted") ?? [],
+    setState,
+    /** `line` counts from 1. Without it, the comment is on the whole file. */
+    async add(resource: string, line: number | undefined, text: string): Promise<Annotation> {
+      const range =
+        line === undefined
+          ? undefined
+          : { start: { line: line - 1, character: 0 }, end: { line: line - 1, character: 0 } };
+      const comment = {
+        id: newId(),
+        origin: { session, chat },
+        resource,
+        range,
+        resolved: false,
+        entries: [{ id: newId(), text }],
+      };
+      await setState(comment, "accepted");
+      return comment;
+    },
+    async reply(comment: Annotation, text: string): Promise<Annotation> {
+      const replied = { ...comment, entries: [...comment.entries, { id: newId(), text }] };
+      await setState(replied, "accepted");
+      return replied;
+    },
+    remove: ({ id }: Annotation) => client.dispatch(channel, { type: "annotations/removed", annotationId: id }),
+    async send(comments: Annotation[]): Promise<void> {
+      const annotationIds = comments.map(({ id }) => id);
+      const label = counted(comments.length, "review comment");
+      const attachments = [{ type: "annotations" as const, label, resource: channel, annotationIds }];
+      // They are marked first: marking stores each whole comment, which would wipe out a quick reply.
+      await Promise.all(comments.map((comment) => setState(comment, "submitted")));
+      try {
+        await queueMessage(client, chat, { ...userMessage(REQUEST), attachments });
+      } catch (error) {
+        await Promise.all(comments.map((comment) => setState(comment, "accepted")));
+        throw error;
+      }
+    },
+  };
+}

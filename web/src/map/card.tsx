@@ -1,0 +1,29 @@
+import type { TaskChat } from "hostler/client";
+import { useAgentName } from "../host/channel.ts";
+import { AgentMark } from "../ui/agent-mark.tsx";
+import { PHASE_LABELS, PhaseIcon } from "../ui/phase-icon.tsx";
+import { describeSpending, useModelName } from "./labels.ts";
+import styles from "./tree.module.css";
+
+export function Card({ member }: { member: TaskChat }) {
+  const { agent, title, phase, spending } = member;
+  const who = [useAgentName(agent), useModelName(agent, member.model)].filter(Boolean).join(" · ");
+  return (
+    <>
+      <AgentMark provider={agent} />
+      <strong className={styles.title} title={title}>
+        {title || "Untitled"}
+      </strong>
+      <span className={styles.icon}>
+        <PhaseIcon phase={phase} />
+      </span>
+      <span className={styles.who} title={who}>
+        {who}
+      </span>
+      <span aria-hidden className={styles.phase}>
+        {phase === "waiting" ? "Waiting" : PHASE_LABELS[phase]}
+      </span>
+      <span className={styles.spending}>{describeSpending(spending)}</span>
+    </>
+  );
+}

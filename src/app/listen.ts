@@ -5,18 +5,7 @@ import { type AddressInfo, isIPv6 } from "node:net";
 import { isLoopback } from "../config/loopback.ts";
 import { errnoOf } from "../protocol/errors.ts";
 import type { Server } from "../server/server.ts";
-import type { TlsFiles } from "./tls.ts";
-
-export interface ListenOptions {
-  /** 0 takes a free one. */
-  port?: number;
-  /** The default is loopback. Any other address needs `tls` or `behindProxy`. */
-  listen?: string;
-  /** Serves `port` with TLS. This machine's own commands and agents then use plain loopback on the next port. */
-  tls?: TlsFiles;
-  /** States that a proxy in front supplies TLS, and that nothing else can reach the port. */
-  behindProxy?: boolean;
-}
+import type { ListenOptions } from "./listen-options.ts";
 
 export interface Ports {
   address: string;

@@ -26,8 +26,9 @@ import { Site } from "../server/site.ts";
 import { openStore } from "../store/store.ts";
 import { createTools } from "../tools/index.ts";
 import { agentRoster } from "./agent-roster.ts";
-import { claimDataFolder } from "./data-folder.ts";
-import { type ListenOptions, planPorts } from "./listen.ts";
+import { claimDataFolder, explainFolderError } from "./data-folder.ts";
+import type { ListenOptions } from "./listen-options.ts";
+import { planPorts } from "./listen.ts";
 import { createLog } from "./log.ts";
 
 export interface StartOptions extends ListenOptions {
@@ -73,7 +74,7 @@ export async function startHost(options: StartOptions = {}): Promise<RunningHost
     return { ...started, close, closed: closed.promise };
   } catch (error) {
     await close();
-    throw error;
+    throw explainFolderError(error, findDataFolder(options.dataFolder, options.env ?? process.env));
   }
 }
 

@@ -3,13 +3,7 @@ import { readFileSync } from "node:fs";
 import { createServer, type ServerOptions } from "node:https";
 import { hostname } from "node:os";
 import { messageOf } from "../protocol/errors.ts";
-
-/** The paths of two PEM files. */
-export interface TlsFiles {
-  /** The host's certificate, followed by any intermediate ones. */
-  cert: string;
-  key: string;
-}
+import type { TlsFiles } from "./listen-options.ts";
 
 /** `name` is the first that the certificate is good for. */
 export function createTlsListener(files: TlsFiles, options: ServerOptions) {

@@ -6,6 +6,7 @@ import type { Host } from "../host/host.ts";
 import { noteConnection } from "../host/link-authority.ts";
 import { channelExists, snapshot } from "../host/snapshots.ts";
 import type { Envelope } from "../protocol/actions.ts";
+import { AUTOMATION_CAPABILITIES } from "../protocol/automations.ts";
 import { ErrorCode, invalid, ProtocolError } from "../protocol/errors.ts";
 import { ROOT_CHANNEL } from "../protocol/identity.ts";
 import { MAX_SUBSCRIPTIONS } from "../protocol/limits.ts";
@@ -67,6 +68,7 @@ export class Clients {
         snapshots,
         serverInfo,
         defaultDirectory,
+        automations: AUTOMATION_CAPABILITIES,
         completionTriggerCharacters: ["@", "#", "/"],
       },
     };

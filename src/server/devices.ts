@@ -97,7 +97,8 @@ export class Devices {
     return this.#host.store.facts.get<StoredDevice[]>(FACT) ?? [];
   }
 
+  /** A power cut must not bring a revoked device back. */
   #write(devices: StoredDevice[]): void {
-    this.#host.ledger.transact(() => this.#host.store.facts.set(FACT, devices));
+    this.#host.ledger.transactDurably(() => this.#host.store.facts.set(FACT, devices));
   }
 }

@@ -10,9 +10,14 @@ import { lockFileIn, lockFolder } from "../store/folder-lock.ts";
 const RECORD_TRIES = 20;
 const RECORD_RETRY_MS = 100;
 
+const databaseIn = (folder: string): string => join(folder, "hostler.db");
+
+/** For whatever has kept a host from starting. A full or read-only disk can fail any of the files that it writes. */
+export const explainFolderError = (error: unknown, folder: string): unknown =>
+  storageErrorOf(error, databaseIn(folder)) ?? error;
+
 /** Takes a data folder for one host, and opens its database. */
 export async function claimDataFolder(folder: string): Promise<{ database: Database; release: () => void }> {
-  const file = join(folder, "hostler.db");
   let unlock: (() => void) | undefined;
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -27,10 +32,10 @@ export async function claimDataFolder(folder: string): Promise<{ database: Datab
   if (!unlock) throw Object.assign(new Error(await describeHolder(folder)), { code: "EHOSTRUNNING" });
   let database: Database;
   try {
-    database = new Database(file);
+    database = new Database(databaseIn(folder));
   } catch (cause) {
     unlock();
-    throw storageErrorOf(cause, file) ?? cause;
+    throw cause;
   }
   removeHostRecord(folder); // that of a host that was killed
   const release = () => {

@@ -14,6 +14,9 @@ const WAIT_FOR_LOCKS = "PRAGMA busy_timeout = 2000";
 const SETTINGS = `${WAIT_FOR_LOCKS}; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA fullfsync = ON;
   PRAGMA secure_delete = ON; PRAGMA journal_size_limit = ${8 * MEGABYTE}`;
 
+/** On closing a database SQLite writes its log into it, damaged or not, and the driver has no way to forbid that. */
+const NEVER_CLOSED = new Set<Database>();
+
 /** One SQLite connection, in the current format, with its statements prepared once. */
 export class Database {
   readonly file: string;
@@ -138,6 +141,7 @@ export class Database {
   }
 
   #release(): void {
+    if (this.#fault?.kind === "damaged") return void NEVER_CLOSED.add(this);
     this.#statements.clear();
     this.#connection.close();
   }

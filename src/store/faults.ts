@@ -8,9 +8,9 @@ type Kind = HostProblem["kind"];
 /** By SQLite's words, since the driver gives the error of a statement that it could not prepare no code. */
 const KINDS: [RegExp, Kind][] = [
   [/(file is not a database|database disk image is malformed|malformed database schema)/, "damaged"],
-  [/database or disk is full/, "diskFull"],
+  [/database or disk is full|^(ENOSPC|EDQUOT):/, "diskFull"],
   [/database is locked/, "locked"],
-  [/(disk I\/O error|attempt to write a readonly database|unable to open database)/, "unwritable"],
+  [/(disk I\/O error|attempt to write a readonly database|unable to open database|^(EROFS|EFBIG):)/, "unwritable"],
 ];
 
 export class StorageError extends ProtocolError implements HostProblem {

@@ -11,26 +11,11 @@ import type { Clock } from "../clock.ts";
 import { DeltaBuffer, type TextAction } from "./delta-buffer.ts";
 import { loadChat, reduceAndRecord, saveChat, saveSession } from "./durable.ts";
 import { mirrorIntoRoot, mirrorIntoSession } from "./mirror.ts";
+import { newTransaction, type Transaction } from "./transaction.ts";
 
 /** Sequence numbers are reserved in blocks, so that most commits need not store one. */
 const SEQ_BLOCK = 100_000;
 const SEQ_KEY = "reservedServerSeq";
-
-/** A record as a transaction found it and as it will leave it. Absent means that it does not exist. */
-interface Change<Record> {
-  before: Record | undefined;
-  after: Record | undefined;
-}
-
-interface Transaction {
-  chats: Map<ChatId, Change<Chat>>;
-  sessions: Map<SessionId, Change<Session>>;
-  broadcasts: Broadcast[];
-  lastSeq: number;
-  beforeCommit: Set<() => void>;
-  afterCommit: (() => void)[];
-  afterRollback: Set<() => void>;
-}
 
 /**
  * The one write path: compute the next state, commit it, swap it into memory, broadcast it.
@@ -225,15 +210,7 @@ export class Ledger {
   }
 
   #commit<T>(work: (transaction: Transaction) => T, around = (commit: () => T) => commit()): T {
-    const transaction: Transaction = {
-      chats: new Map(),
-      sessions: new Map(),
-      broadcasts: [],
-      lastSeq: this.#serverSeq,
-      beforeCommit: new Set(),
-      afterCommit: [],
-      afterRollback: new Set(),
-    };
+    const transaction = newTransaction(this.#serverSeq);
     let result: T;
     this.#transaction = transaction;
     try {

@@ -1,8 +1,15 @@
 // An MCP server for the host tools, whichever transport carries it.
-import { CLIENT_INFO_META_KEY, McpServer, type RequestId, type ServerContext } from "@modelcontextprotocol/server";
+import {
+  CLIENT_INFO_META_KEY,
+  type Implementation,
+  McpServer,
+  type RequestId,
+  type ServerContext,
+} from "@modelcontextprotocol/server";
 import packageJson from "../../package.json" with { type: "json" };
 import type { HostToolCall, HostToolDefinition, HostToolResult } from "../agents/agent.ts";
 import type { CallControls } from "../host/host.ts";
+import { fieldsOf } from "../protocol/json.ts";
 
 /** Clients give up on a call after 60 seconds without progress. */
 const PROGRESS_INTERVAL_MS = 20_000;
@@ -21,7 +28,7 @@ export function toolServer(source: ToolSource): McpServer {
   const mcp = new McpServer({ name: "hostler", version: packageJson.version });
   // The 2026 protocol names the client in each request, and the earlier ones at the start.
   const clientOf = ({ envelope }: ServerContext["mcpReq"]) =>
-    (envelope?.[CLIENT_INFO_META_KEY] ?? mcp.server.getClientVersion())?.name;
+    ((fieldsOf(envelope)[CLIENT_INFO_META_KEY] as Implementation | undefined) ?? mcp.server.getClientVersion())?.name;
   // Not `registerTool`, which validates the input: the host does that, in the same words for every agent.
   mcp.server.registerCapabilities({ tools: {} });
   mcp.server.setRequestHandler("tools/list", async (_, { mcpReq }) => ({

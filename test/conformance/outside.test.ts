@@ -49,7 +49,8 @@ onEveryAgent((test) => {
       "read-only",
       "--allow-delegation",
     ];
-    agent.project.mcpServer!(folder, "hostler", process.execPath, args);
+    if (agent.ownCli.mcpServer) agent.ownCli.mcpServer(rig.host.sandbox.home, "hostler", process.execPath, args);
+    else agent.project.mcpServer!(folder, "hostler", process.execPath, args);
     const tool = agent.project.mcpTool?.("hostler", "create_session") ?? "create_session";
     const prompt = script({ tool, input: { provider: "demo", prompt: "hi", wait: true } }, { say: "Done." });
 

@@ -16,7 +16,7 @@ const run = ({ folder, sandbox }: Host, name: string, args: string[] = [], env =
   exec(process.execPath, [join(examples, name), ...args], { cwd: folder, env: { ...sandbox.env, ...env } });
 
 beforeAll(() => {
-  cpSync(join(root, "examples"), examples, { recursive: true });
+  cpSync(join(process.env.HOSTLER_TEST_PROJECT!, "node_modules/hostler/examples"), examples, { recursive: true });
   writeFileSync(join(examples, "package.json"), '{ "type": "module" }');
 });
 

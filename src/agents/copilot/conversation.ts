@@ -29,7 +29,7 @@ export async function openConversation(
   const { runtime } = membership;
   try {
     const session = await runtime.whileAlive(openSession(runtime.client, context, config));
-    const removeScript = await runtime.whileAlive(setShellEnvironment(session, context.credential.env));
+    const removeScript = await runtime.whileAlive(setShellEnvironment(session, context));
     return new CopilotConversation({ context, membership, session, events, endpoint, removeScript, log: setup.log });
   } catch (error) {
     membership.leave();

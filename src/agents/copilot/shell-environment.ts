@@ -3,6 +3,7 @@ import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { CopilotSession } from "@github/copilot-sdk";
+import type { ConversationContext } from "../agent.ts";
 
 const SCRIPT =
   process.platform === "win32"
@@ -16,11 +17,15 @@ const SCRIPT =
 /** The values are the host's own token and URL, which hold no quote. Returns the function that removes the script. */
 export async function setShellEnvironment(
   session: CopilotSession,
-  env: Record<string, string>,
+  { credential: { env }, signal }: ConversationContext,
 ): Promise<() => Promise<void>> {
   // Only its owner can enter this folder.
   const folder = await mkdtemp(join(tmpdir(), "hostler-shell-"));
-  const remove = () => rm(folder, { recursive: true, force: true });
+  const remove = () =>
+    rm(folder, { recursive: true, force: true }).catch(() => {
+      // Its token ends with the conversation, so a script that stays does no harm.
+    });
+  signal.addEventListener("abort", () => void remove());
   try {
     const path = join(folder, SCRIPT.file);
     await writeFile(

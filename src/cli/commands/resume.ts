@@ -16,7 +16,7 @@ export function main(options: Options, target: string): Promise<number | void> {
     if (options.atReset || options.after || options.cancel) return resumeLater(client, target, options);
     const { chat: uri } = await client.request("x-hostler/resolveTarget", { target });
     const chat = await client.subscribe("chat", uri, RECENT_TURNS);
-    const { turns, activeTurn, queuedMessages = [] } = chat.state;
+    const { turns, activeTurn, queuedMessages = [], interactivity, origin } = chat.state;
     if (activeTurn) throw new Error(`${target} is running already.`);
     const interrupted = turns.slice(-1).find(isResumable);
 
@@ -24,6 +24,8 @@ export function main(options: Options, target: string): Promise<number | void> {
     if (interrupted) await client.dispatch(uri, { type: "chat/turnResume", turnId: interrupted.id });
     await client.request("x-hostler/resumeInbox", { target: uri });
 
+    // Of the chats that take no messages, only an outside caller's has no parent.
+    if (interactivity === "read-only" && origin?.kind === "user") return print("The caller may go on.");
     const resumed = [
       ...(interrupted ? ["the turn"] : []),
       ...(queuedMessages.length > 0 ? [counted(queuedMessages.length, "queued message")] : []),

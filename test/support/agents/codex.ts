@@ -93,6 +93,11 @@ model_providers.loopback = { name = "Loopback", base_url = "${modelUrl}/v1", env
   ownCli: {
     program: (runtimes) => join(runtimes.packageFolder("codex", "@openai/codex"), "bin/codex.js"),
     headless: (prompt, resuming) => ["exec", "--dangerously-bypass-approvals-and-sandbox", ...resuming, prompt],
+    mcpServer(home, name, command, args) {
+      profile.project.mcpServer!(home, name, command, args);
+      // Otherwise the turn may begin before the server is ready.
+      append(join(home, ".codex", "config.toml"), "required = true\n");
+    },
     isImportable: true,
   },
 

@@ -70,6 +70,8 @@ export const profile: Profile = {
     program: (runtimes) => join(runtimes.packageFolder("copilotcli", "@github/copilot"), "npm-loader.js"),
     headless: (prompt, resuming) => [...resuming, "--no-auto-update", "--allow-all", "-p", prompt],
     env: (modelUrl) => ({ COPILOT_PROVIDER_BASE_URL: `${modelUrl}/v1`, COPILOT_MODEL: "copilot-one" }),
+    mcpServer: (home, name, command, args) =>
+      put(join(home, ".copilot", "mcp-config.json"), { mcpServers: { [name]: { command, args, tools: ["*"] } } }),
     isImportable: true,
   },
   allowEverything(home) {

@@ -55,6 +55,8 @@ export interface Profile {
     headless(prompt: string, resuming: string[]): string[];
     /** What it needs beyond `setUp` to reach the test model. */
     env?(modelUrl: string): Record<string, string>;
+    /** Adds an MCP server to the user's settings, for a CLI that would not load a project's unasked. */
+    mcpServer?(home: string, name: string, command: string, args: string[]): void;
     isImportable: boolean;
   };
   /** Makes the user's own settings allow every write and command. Called after `setUp`, before the host starts. */

@@ -8,6 +8,7 @@ import { type HostProcess, promptFor } from "./host-process.ts";
 const WORK = { items: 2, itemBytes: 2000, deltas: 38, deltaBytes: 40, pauseMs: 250 };
 const MOST_TURNS_IN_A_SESSION = 5;
 const MEAN_VISIT_MS = 20_000;
+const HANG_UP_MS = 500;
 const CHATS_WATCHED = 3;
 
 const upTo = (limit: number): number => Math.floor(Math.random() * limit);
@@ -18,6 +19,8 @@ export class Churn {
   readonly #address: HostProcess["address"];
   readonly #signal: AbortSignal;
   readonly #liveChats = new Set<string>();
+  #stalling = new AbortController();
+  #measuring: Promise<unknown> | undefined;
 
   constructor(address: HostProcess["address"], signal: AbortSignal) {
     this.#address = address;
@@ -66,9 +69,19 @@ export class Churn {
   stall(): Promise<void> {
     return this.#repeat(async () => {
       const hangUp = await stallOn(this.#address, [ROOT_CHANNEL, ...this.#liveChats]);
-      await this.#pause(MEAN_VISIT_MS + upTo(MEAN_VISIT_MS));
+      await this.#pause(MEAN_VISIT_MS + upTo(MEAN_VISIT_MS), AbortSignal.any([this.#signal, this.#stalling.signal]));
       hangUp();
+      await this.#measuring;
     });
+  }
+
+  /** What the host holds for stalled readers comes and goes by tens of megabytes, which would hide a leak. */
+  withoutStalled<Result>(measure: () => Promise<Result>): Promise<Result> {
+    const result = setTimeout(HANG_UP_MS).then(measure);
+    this.#measuring = result.catch(() => {});
+    this.#stalling.abort();
+    this.#stalling = new AbortController();
+    return result;
   }
 
   async #unlessGone(chat: string, subscribing: Promise<unknown>): Promise<void> {
@@ -86,7 +99,7 @@ export class Churn {
     }
   }
 
-  #pause(delayMs: number): Promise<void> {
-    return setTimeout(delayMs, undefined, { signal: this.#signal }).catch(() => {});
+  #pause(delayMs: number, signal = this.#signal): Promise<void> {
+    return setTimeout(delayMs, undefined, { signal }).catch(() => {});
   }
 }

@@ -14,8 +14,8 @@ const WAIT_FOR_LOCKS = "PRAGMA busy_timeout = 2000";
 const SETTINGS = `${WAIT_FOR_LOCKS}; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA fullfsync = ON;
   PRAGMA secure_delete = ON; PRAGMA journal_size_limit = ${8 * MEGABYTE}`;
 
-/** On closing a database SQLite writes its log into it, damaged or not, and the driver has no way to forbid that. */
-const NEVER_CLOSED = new Set<Database>();
+/** SQLite writes the log into a database, damaged or not, once it is closed and its last statement has been collected. */
+const KEPT_STATEMENTS: object[] = [];
 
 /** One SQLite connection, in the current format, with its statements prepared once. */
 export class Database {
@@ -141,7 +141,7 @@ export class Database {
   }
 
   #release(): void {
-    if (this.#fault?.kind === "damaged") return void NEVER_CLOSED.add(this);
+    if (this.#fault?.kind === "damaged") KEPT_STATEMENTS.push(...this.#statements.values());
     this.#statements.clear();
     this.#connection.close();
   }

@@ -104,8 +104,10 @@ function setPending(
   { id, kind, message }: ActionOf<"chat/pendingMessageSet">,
   { origin, client }: Dispatched,
 ): void {
-  if (consumedMessage(host, chat.id, id)) throw invalid(`${ALREADY_RECEIVED}: message ${id} has gone to the agent.`);
   const old = host.store.inbox.get(chat.id, id);
+  if (consumedMessage(host, chat.id, id) || (old?.inFlight && old.message.text === message.text)) {
+    throw invalid(`${ALREADY_RECEIVED}: message ${id} has gone to the agent.`);
+  }
   if (!old) return deliverFromPerson(host, chat, client, { id, kind, message }, { origin });
   // Otherwise the model would be told that another agent wrote the person's words.
   if (old.sender.kind !== "person") throw invalid("That message is not yours to edit. Remove it, and send your own.");

@@ -215,6 +215,8 @@ test("a child's work in its worktree can be read and merged", async () => {
   expect((await caller.call("get_changes", { session: child.link })).data.files).toMatchObject([{ path: "oats.txt" }]);
   await caller.call("merge_session", { session: child.link });
   expect(readFileSync(join(project, "oats.txt"), "utf8")).toBe("Seven.\n");
+  writeFileSync(join(project, "own.txt"), "Mine.\n");
+  expect((await caller.call("get_changes")).data.files).toMatchObject([{ path: "own.txt" }]);
 });
 
 test("`hostler mcp` starts the host, and starts it again as the same caller", async () => {
@@ -225,6 +227,7 @@ test("`hostler mcp` starts the host, and starts it again as the same caller", as
   const caller = await McpCaller.stdio(place);
 
   const session = await caller.session();
+  expect((await caller.attempt("create_session", { prompt: "x".repeat(5_000_000) })).text).toMatch(/too large/i);
   expect((await stop()).stdout).toMatch(/Stopped/);
   expect(await caller.session()).toBe(session);
 });

@@ -42,20 +42,25 @@ export class RemoteTools {
     const client = new Client({ name: "hostler-cli", version: packageJson.version });
     try {
       await client.connect(new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } }));
-    } catch (cause) {
-      if (cause instanceof SdkHttpError) throw new TokenRefusal(String(cause.data.text).trim(), { cause });
-      throw new ExitError(ExitCode.noHost, `The host at ${url} does not answer.`);
+    } catch (error) {
+      throw explain(error, `The host at ${url} does not answer.`);
     }
     try {
       return await new Promise<Result>((resolve, reject) => {
         signal?.throwIfAborted();
         signal?.addEventListener("abort", () => reject(signal.reason));
         // By itself, the client would sit out its timeout on a broken stream.
-        client.onerror = () => reject(new ExitError(ExitCode.noHost, LOST));
+        client.onerror = (error) => reject(explain(error, LOST));
         use(client).then(resolve, reject);
       });
     } finally {
       await client.close();
     }
   }
+}
+
+function explain(cause: unknown, withNoAnswer: string): Error {
+  if (!(cause instanceof SdkHttpError)) return new ExitError(ExitCode.noHost, withNoAnswer);
+  const reason = String(cause.data.text).trim();
+  return cause.status === 403 ? new TokenRefusal(reason, { cause }) : new Error(reason, { cause });
 }

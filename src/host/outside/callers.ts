@@ -4,6 +4,7 @@ import type { Chat } from "../../store/records.ts";
 import { pauseIfSpent } from "../delegation/limits.ts";
 import { getTask, updateTask } from "../delegation/tasks.ts";
 import type { CallControls, Host, ToolCaller } from "../host.ts";
+import { isArchived, markArchived } from "../labels.ts";
 import { clip } from "../text.ts";
 import { completeTurn, openTurn, runningTurn } from "../turns.ts";
 import { callerWith } from "./admission.ts";
@@ -62,7 +63,10 @@ export class OutsideCallers {
 
   #enter(id: ChatId, task: TaskId, tool: string): string {
     const host = this.#host;
-    if (!host.ledger.chat(id).state.activeTurn) {
+    const chat = host.ledger.chat(id);
+    // Lists hide an archived session, and this one may be about to need the person.
+    if (isArchived(host, chat)) host.ledger.transact(() => markArchived(host, chat, false));
+    if (!chat.state.activeTurn) {
       const message = { text: `Called ${clip(tool, 80)}.`, origin: { kind: "systemNotification" as const } };
       host.ledger.transact(() =>
         openTurn(host, id, { message, sender: { kind: "runtime" }, cause: { task, path: [id] } }),

@@ -51,10 +51,13 @@ export const getChanges = defineTool({
     };
   },
   follow({ host }, { data }, input) {
+    const chat = resolveTarget(host, String(data?.chat));
+    // The host does not see an outside caller's edits as they are made.
+    const usual = chat.outside ? "uncommitted" : "session";
     const scope: ChangeScope = input.turn
       ? { kind: "turn", turnId: String(input.turn) }
-      : { kind: input.scope ?? "session" };
-    const changeset = withTurnIds(host, { chat: resolveTarget(host, String(data?.chat)).id, scope });
+      : { kind: input.scope ?? usual };
+    const changeset = withTurnIds(host, { chat: chat.id, scope });
     return input.diff ? patchOf(host, changeset, input) : filesOf(host, changeset, input);
   },
 });

@@ -7,7 +7,6 @@ import { expect, test, vi } from "vitest";
 import { isMethod } from "../../src/protocol/schemas/index.ts";
 import { puppetHost } from "../support/host/puppet.ts";
 import { writeFile } from "../support/host/sandbox.ts";
-import { writeFile } from "../support/host/sandbox.ts";
 import { ROOT, Wire } from "../support/host/wire.ts";
 
 const REPOSITORY = fileURLToPath(new URL("../..", import.meta.url));

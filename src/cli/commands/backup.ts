@@ -9,8 +9,9 @@ import { writeNewFile } from "../new-file.ts";
 import { oneLine, print, printJson } from "../output.ts";
 
 export async function main(options: HostOptions & { force?: boolean; json?: boolean }, path = "."): Promise<void> {
-  if (options.url)
+  if (options.url) {
     throw usageError("A backup reads the data folder itself. Run it on the host's machine, without --url.");
+  }
   const folder = dataFolder(options.data, process.env);
   const database = databaseIn(folder);
   if (!existsSync(database)) throw new Error(`There is nothing to back up in ${folder}. Check --data.`);

@@ -15,7 +15,7 @@ export interface PageOptions {
 }
 
 /** Chromium reports these by itself while a host is down. */
-const LOST_HOST = /^WebSocket connection to |net::ERR_(CONNECTION_(REFUSED|RESET)|EMPTY_RESPONSE)/;
+const LOST_HOST = /^WebSocket connection to |net::ERR_(CONNECTION_(REFUSED|RESET)|EMPTY_RESPONSE|SOCKET_NOT_CONNECTED)/;
 
 let browser: Promise<Browser> | undefined;
 afterAll(async () => (await browser)?.close());

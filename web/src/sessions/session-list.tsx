@@ -1,5 +1,5 @@
 import { clsx } from "clsx";
-import { counted, type SessionSummary } from "hostler/client";
+import type { SessionSummary } from "hostler/client";
 import { ChevronDown, ChevronRight, Plus } from "lucide-react";
 import { type KeyboardEvent, useMemo } from "react";
 import { VList } from "virtua";
@@ -56,12 +56,7 @@ function ProjectRow({ row, onToggle }: { row: Extract<Row, { kind: "project" }>;
   const name = project?.displayName ?? "No project";
   return (
     <div className={styles.project}>
-      <button
-        type="button"
-        aria-expanded={!isFolded}
-        aria-label={`${name}, ${counted(count, "session")}`}
-        onClick={onToggle}
-      >
+      <button type="button" aria-expanded={!isFolded} onClick={onToggle}>
         {isFolded ? <ChevronRight /> : <ChevronDown />}
         <span className={styles.title}>{name}</span>
         <small>{count}</small>

@@ -26,5 +26,5 @@ export function moveFocus(list: ParentNode, selector: string, step: number): boo
 /** The place in a menu to which an arrow key leads, round the ends. */
 export function placeAfterKey(key: string, place: number, count: number): number | undefined {
   const step = key.startsWith("Arrow") ? STEPS[key] : undefined;
-  return step && count > 0 ? (place + step + count) % count : undefined;
+  return step && count > 0 ? ((place < 0 && step < 0 ? 0 : place) + step + count) % count : undefined;
 }

@@ -34,7 +34,9 @@ export function Picker({ label, placeholder, query, onQuery, choices, isStale, e
   const place = Math.max(0, mark.query === query ? choices.findIndex(({ id }) => id === mark.id) : 0);
   const active = choices[place];
   const activeId = active && `${listId}-${place}`;
-  useEffect(() => document.getElementById(activeId ?? "")?.scrollIntoView({ block: "nearest" }), [activeId]);
+  useEffect(() => {
+    document.getElementById(activeId ?? "")?.scrollIntoView({ block: "nearest" });
+  }, [activeId]);
 
   const pick = (choice: Choice) => {
     onClose();

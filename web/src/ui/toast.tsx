@@ -23,7 +23,7 @@ const dismiss = (gone: Toast) => toasts.set(toasts.get().filter((each) => each !
 export function toast(text: string, options: ToastOptions = {}): void {
   const added = { ...options, text };
   toasts.set([...toasts.get().filter((each) => each.text !== text), added].slice(-MOST_SHOWN));
-  if (!options.sticky) setTimeout(() => dismiss(added), SHOWN_MS);
+  if (!options.sticky) setTimeout(() => dismiss(added), options.action ? 2 * SHOWN_MS : SHOWN_MS);
 }
 
 export const toastError = (error: unknown): void => toast(messageOf(error), { tone: "danger" });

@@ -1,0 +1,43 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { hostForTest } from "../support/host/index.ts";
+import { registryForTest } from "../support/npm-registry.ts";
+import { expectAccessible, openPage, screenshots } from "../support/web/index.ts";
+
+test("the first run shows each agent's state, and one click runs the demo delegation", async () => {
+  const host = await hostForTest();
+  const page = await openPage(host);
+  const agent = (name: string) => page.getByRole("listitem", { name });
+  await agent("Demo").getByText("Ready").waitFor();
+  for (const name of ["Claude", "Codex", "Copilot", "OpenCode"]) await agent(name).getByText("Not installed").waitFor();
+  await expectAccessible(page);
+  await screenshots(page, "welcome");
+
+  await page.getByRole("button", { name: "Run the demo" }).click();
+
+  await page.getByText("This came back").waitFor();
+  await page.getByRole("navigation", { name: "Open sessions" }).getByRole("link", { name: "Say hello" }).waitFor();
+  expect(await host.sessions()).toHaveLength(2);
+  await screenshots(page, "demo");
+});
+
+test("a button installs an agent with progress, and says why when that fails", async () => {
+  const host = await hostForTest({ env: await registryForTest() });
+  const page = await openPage(host, "/agents");
+  const agent = (name: string) => page.getByRole("listitem", { name });
+
+  await agent("Codex").getByRole("button", { name: "Install" }).click();
+  await agent("OpenCode").getByRole("button", { name: "Install" }).click();
+
+  await agent("OpenCode").getByText("Installing opencode-ai@").waitFor();
+  await agent("Codex").getByText("npm says: 404").waitFor();
+  await agent("OpenCode").getByRole("button", { name: "Install" }).waitFor({ state: "detached" });
+  await screenshots(page, "agents");
+  expect(readFileSync(join(host.env.HOSTLER_RUNTIMES, "node_modules/opencode-ai/package.json"), "utf8")).toContain(
+    "version",
+  );
+  const { agents, installable } = await host.client.request("x-hostler/agents");
+  expect(agents.map(({ provider }) => provider)).toContain("opencode");
+  expect(installable.map(({ provider }) => provider)).toEqual(["claude", "codex", "copilotcli"]);
+});

@@ -1,0 +1,1 @@
+export { placeAfterKey } from "./keys.ts";

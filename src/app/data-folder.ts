@@ -1,6 +1,6 @@
 import { mkdirSync } from "node:fs";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { databaseIn } from "../config/folders.ts";
 import { readHostRecord, removeHostRecord } from "../config/host-record.ts";
 import { messageOf } from "../protocol/errors.ts";
 import { Database } from "../store/database.ts";
@@ -9,8 +9,6 @@ import { lockFileIn, lockFolder } from "../store/folder-lock.ts";
 
 const RECORD_TRIES = 20;
 const RECORD_RETRY_MS = 100;
-
-const databaseIn = (folder: string): string => join(folder, "hostler.db");
 
 /** For whatever has kept a host from starting. A full or read-only disk can fail any of the files that it writes. */
 export const explainFolderError = (error: unknown, folder: string): unknown =>

@@ -3,7 +3,7 @@ import { StorageError } from "../store/faults.ts";
 import { noteUnpricedTurn } from "./delegation/spending.ts";
 import type { Host } from "./host.ts";
 import { absorb, startFromInbox } from "./inbox.ts";
-import { failTurn, INTERRUPTED, runningTurn } from "./turns.ts";
+import { cancelTurn, failTurn, INTERRUPTED, runningTurn } from "./turns.ts";
 
 const UNUSED_SESSION_MS = 7 * 24 * 60 * 60 * 1000;
 
@@ -40,7 +40,9 @@ function endWorkOf(host: Host, id: ChatId, message: string): void {
     else startFromInbox(host, [delivery]);
   }
   const chat = ledger.chat(id);
-  if (chat.state.activeTurn) {
+  // An outside caller has no turn to resume.
+  if (chat.outside) cancelTurn(host, id);
+  else if (chat.state.activeTurn) {
     const { turn, cause } = runningTurn(chat);
     const endMs = store.turns.lastActivityMs(id) ?? Date.parse(turn.startedAt);
     failTurn(host, id, { errorType: INTERRUPTED, message }, endMs);

@@ -1,5 +1,5 @@
 // Writes a data folder with some of everything, and keeps it as the fixture of its format. Run it before a release
-// that brings a new format. An argument names a built `dist` folder to use in place of this checkout's code.
+// that brings a new format. Format 1 is made by naming the `dist` folder of the release that had it.
 import { resolve } from "node:path";
 import { keepFixture } from "../test/upgrades/fixture.ts";
 import { populate } from "../test/upgrades/populate.ts";

@@ -10,6 +10,7 @@ import { MIGRATIONS } from "../../src/store/migrations.ts";
 import { Sandbox, TestChat } from "../support/host/index.ts";
 import { databaseIn, filesHolding, withDatabase } from "../support/host/machine.ts";
 import { keptFormats, unpackFixture } from "../upgrades/fixture.ts";
+import { readLater } from "../upgrades/later-formats.ts";
 import { readAll, TALK_WORD } from "../upgrades/populate.ts";
 
 function sandboxForTest(): Sandbox {
@@ -31,7 +32,7 @@ const valueIn = (file: string, sql: string) =>
 
 test.each(keptFormats())("%s opens whole, and its chats go on", async (format) => {
   const sandbox = sandboxForTest();
-  const { running, ...shown } = unpackFixture(format, sandbox);
+  const { running, later, ...shown } = unpackFixture(format, sandbox);
   const { host, client } = await start(sandbox);
 
   const cutOff = await TestChat.attach(client, running.chat);
@@ -40,12 +41,16 @@ test.each(keptFormats())("%s opens whole, and its chats go on", async (format) =
   expect([replyText(first!), turnError(first!)?.errorType]).toEqual([running.said, "interrupted"]);
   delete shown.chats[running.chat];
   expect(await readAll(client)).toMatchObject(shown);
-  expect([shown.sessions, shown.chats, shown.contents].map((each) => Object.keys(each).length)).toEqual([6, 8, 2]);
+  for (const each of Object.values(shown)) expect(Object.keys(each).length).toBeGreaterThan(1);
+  expect(await readLater(client, TALK_WORD)).toMatchObject(
+    later ?? { hits: expect.arrayContaining([expect.anything()]) },
+  );
 
   for (const uri of Object.keys(shown.chats)) {
     const chat = await TestChat.attach(client, uri);
-    // The fixture has no repository for the worktree's session to go on in.
-    if (chat.folder.endsWith("/folder")) expect((await chat.send(promptFor({ deltas: 1 }))).state).toBe("complete");
+    // The worktree's session has no repository here, and an outside caller has no runtime.
+    if (!chat.folder.endsWith("/folder") || chat.session.state.provider === "outside") continue;
+    expect((await chat.send(promptFor({ deltas: 1 }))).state).toBe("complete");
   }
   expect(host.errors()).toEqual([]);
   expect(valueIn(databaseIn(sandbox), "PRAGMA integrity_check")).toBe("ok");

@@ -8,12 +8,14 @@ import { HostProcess, promptFor } from "../../bench/load/host-process.ts";
 import { Choice, type Client, createSession, listSessions, replyText } from "../../src/client/index.ts";
 import { TestChat } from "../support/host/chat.ts";
 import type { Sandbox } from "../support/host/sandbox.ts";
+import { populateLater, readLater } from "./later-formats.ts";
 
 /** Said in the session "Talk" and nowhere else. */
 export const TALK_WORD = "marzipan";
 
-export type Shown = Awaited<ReturnType<typeof readAll>> & { running: { chat: string; said: string } };
+export type Shown = Awaited<ReturnType<typeof readAll>> & { running: { chat: string; said: string }; later?: object };
 
+/** `build` is that of the release with format 1. The default is this checkout's. */
 export async function populate(sandbox: Sandbox, build?: string): Promise<Shown> {
   const host = await HostProcess.start(sandbox, { build });
   const client = await connectTo(host.address);
@@ -30,12 +32,14 @@ export async function populate(sandbox: Sandbox, build?: string): Promise<Shown>
     await delegate(await open());
     await workInWorktree(await open(repository));
     await confirm(client, folder);
+    if (!build) await populateLater({ ...host.address, client }, folder);
 
     const running = await open();
     await running.start(promptFor({ deltas: 2, pauseMs: 600_000 }, "Running"));
     await running.queue("Waiting in the queue");
     const said = await running.feed.until(({ activeTurn }) => replyText(activeTurn!));
-    return { ...(await readAll(client)), running: { chat: running.uri, said } };
+    const later = build ? undefined : await readLater(client, TALK_WORD);
+    return { ...(await readAll(client)), later, running: { chat: running.uri, said } };
   } finally {
     await host.stop("SIGKILL");
     client.close();

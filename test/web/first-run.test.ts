@@ -16,7 +16,7 @@ test("the first run shows each agent's state, and one click runs the demo delega
 
   await page.getByRole("button", { name: "Run the demo" }).click();
 
-  await page.getByText("This came back").waitFor();
+  await page.getByRole("blockquote").getByText("Message received.").waitFor();
   await page.getByRole("navigation", { name: "Open sessions" }).getByRole("link", { name: "Say hello" }).waitFor();
   expect(await host.sessions()).toHaveLength(2);
   await screenshots(page, "demo");

@@ -36,7 +36,7 @@ test("the keyboard alone starts a session, approves its call, finds it again and
   await page.getByRole("main").getByRole("link", { name: "Please confirm" }).waitFor();
   await page.keyboard.press("j");
   await page.keyboard.press("Enter");
-  await page.getByText("That was allowed").waitFor();
+  await page.getByRole("paragraph").getByText("That was allowed").waitFor();
 
   await page.keyboard.press("ControlOrMeta+k");
   await expectAccessible(page);
@@ -129,6 +129,12 @@ test("a lost link shows and mends itself, with what changed meanwhile, and a pro
     .toEqual(["Sent in the gap", "confirm meanwhile"]);
   await expect.poll(() => page.title()).toBe("(1) Sent in the gap · Hostler");
   expect(await host.sessions()).toHaveLength(2);
+
+  relay.cut();
+  await banner.waitFor();
+  await page.getByRole("link", { name: "Needs you" }).first().click();
+  relay.mend();
+  await page.getByRole("article", { name: "confirm meanwhile" }).waitFor();
 });
 
 test("any spelling of a chat has an address, and a wrong address says so", async () => {
@@ -165,6 +171,6 @@ test("the first screen needs under 200 KB of gzipped script, with sessions or wi
   );
   const sizes = scripts.map((path) => readFileSync(join(process.env.HOSTLER_TEST_BUILD, "web", `${path}.gz`)).length);
   const total = sizes.reduce((sum, size) => sum + size);
-  console.log(total, sizes.length);
+  expect(scripts.length).toBeGreaterThan(0);
   expect(total).toBeLessThan(200_000);
 });

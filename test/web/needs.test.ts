@@ -43,7 +43,7 @@ test("approvals, questions and limits of all sessions gather in one list, which 
   await expect.poll(() => page.title()).toBe("Needs you · Hostler");
 });
 
-test("a key never lands on the next card when another client answers the one in focus", async () => {
+test("neither a key nor a double click lands on a card that has just taken another's place", async () => {
   const host = await scriptedHost({ built: true });
   const [first, firstTurn] = await host.begin("First", { level: "ask" });
   const page = await openPage(host, "/needs");
@@ -57,6 +57,7 @@ test("a key never lands on the next card when another client answers the one in 
   await first.approve();
   await card(page, "First").waitFor({ state: "detached" });
   await page.keyboard.press("a");
+  await card(page, "Second").getByRole("button", { name: "Allow", exact: true }).dispatchEvent("click", { detail: 2 });
   await card(page, "Second").getByRole("textbox").fill("Keep the build.");
   await page.keyboard.press("Enter");
 

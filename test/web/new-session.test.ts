@@ -95,6 +95,11 @@ test("one prompt goes to several agents, each in a worktree of its own, and lead
   await page.getByText("Parser number 1").waitFor();
   const { items } = await host.client.request("listSessions");
   expect(items.map(({ provider }) => provider).toSorted()).toEqual(["alpha", "beta"]);
+
+  const comparison = page.url();
+  await page.getByRole("complementary").getByRole("link", { name: "Write a parser" }).first().click();
+  await page.getByRole("link", { name: "Compare" }).click();
+  expect(page.url()).toBe(comparison);
 });
 
 test("an agent that cannot run says why, and a refused start keeps the prompt", async () => {

@@ -53,9 +53,9 @@ test("sessions are listed by project with their live facts, and children and pee
   await expect.poll(() => titlesIn(page)).toEqual(["Upgrade the theme"]);
 
   await page.getByRole("complementary").getByRole("link", { name: "Explain the cart" }).click();
-  await main.getByText("It is a list.").waitFor();
+  await main.getByText("It is a list.", { exact: true }).waitFor();
   await page.reload();
-  await main.getByText("It is a list.").waitFor();
+  await main.getByText("It is a list.", { exact: true }).waitFor();
   await main.getByRole("button", { name: "Chats: Explain the cart" }).click();
   await screenshots(page, "session");
   await page.getByRole("menuitemradio", { name: "Main chat" }).click();

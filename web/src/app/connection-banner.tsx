@@ -11,7 +11,7 @@ export function ConnectionBanner() {
         <p className={styles.banner}>
           <Spinner />
           <span>
-            <strong>Reconnecting to the host.</strong> What you send waits, and goes once.
+            <strong>Reconnecting to the host.</strong> Anything you send waits until it is back.
           </span>
         </p>
       )}

@@ -1,5 +1,5 @@
 import { approve, Choice, deny, type PendingCall, plainText } from "hostler/client";
-import { useState } from "react";
+import { type MouseEvent, useState } from "react";
 import { ToolInput } from "../chat/tool-input.tsx";
 import { useClient } from "../host/connection.ts";
 import { Button } from "../ui/button.tsx";
@@ -22,17 +22,19 @@ export function ApprovalForm({ chat, turnId, call }: ApprovalFormProps) {
   const title = plainText(call.confirmationTitle ?? call.displayName);
   const details = plainText(call.invocationMessage);
   const pending = isAllowing || isRefusing;
+  // The second half of a double click would land on the call that takes this one's place.
+  const allowOnClick = (choice: string) => (event: MouseEvent) => event.detail < 2 && allow(choice);
   return (
     <div className={styles.form}>
       <p className={styles.title}>{title}</p>
       {/* A host tool's message says all that it will do. A runtime's only repeats the title. */}
       {details === title ? <ToolInput call={call} /> : <p className={styles.details}>{details}</p>}
-      <div className={styles.buttons}>
-        <Button variant="primary" data-key="a" pending={pending} onClick={() => allow(Choice.allowOnce)}>
+      <div data-replies className={styles.buttons}>
+        <Button variant="primary" data-key="a" pending={pending} onClick={allowOnClick(Choice.allowOnce)}>
           Allow
         </Button>
         {wider.map(({ id, label }) => (
-          <Button key={id} className={styles.wrapping} disabled={pending} onClick={() => allow(id)}>
+          <Button key={id} className={styles.wrapping} disabled={pending} onClick={allowOnClick(id)}>
             {label}
           </Button>
         ))}
@@ -47,8 +49,8 @@ export function ApprovalForm({ chat, turnId, call }: ApprovalFormProps) {
             Deny
           </Button>
           <input
-            aria-label="What to do instead"
-            placeholder="Deny, and say what to do instead"
+            aria-label="Reason for denying"
+            placeholder="with a reason, if you like"
             value={reason}
             onChange={({ target }) => setReason(target.value)}
           />

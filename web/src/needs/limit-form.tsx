@@ -14,7 +14,7 @@ export function LimitForm({ limit }: { limit: LimitReached }) {
   return (
     <div className={styles.form}>
       <p>{limit.message.replace(COMMAND_LINE_CURE, "")}</p>
-      <div className={styles.buttons}>
+      <div data-replies className={styles.buttons}>
         <Button variant="primary" data-key="a" pending={isExtending} onClick={() => extend()}>
           Double the limit
         </Button>

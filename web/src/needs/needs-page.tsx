@@ -115,7 +115,7 @@ function Card({ waiting, onPress }: { waiting: Waiting; onPress: () => void }) {
       tabIndex={-1}
       aria-label={`${kind}: ${title}`}
       className={styles.card}
-      onClickCapture={({ target }) => target instanceof Element && target.closest("button") && onPress()}
+      onClickCapture={({ target }) => target instanceof Element && target.closest("[data-replies] button") && onPress()}
     >
       <header>
         <AgentMark provider={session.provider} />

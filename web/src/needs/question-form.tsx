@@ -35,7 +35,7 @@ export function QuestionForm({ chat, request }: { chat: string; request: InputRe
           onChange={(entry) => setEntries(new Map(entries).set(question.id, entry))}
         />
       ))}
-      <div className={styles.buttons}>
+      <div data-replies className={styles.buttons}>
         <Button type="submit" variant="primary" data-key="a" disabled={!isComplete} pending={pending}>
           Answer
         </Button>

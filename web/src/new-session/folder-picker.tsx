@@ -48,7 +48,7 @@ export function FolderPicker({ onPick, onClose }: { onPick: (path: string) => vo
       empty={error?.message ?? "No folder matches on the host's machine."}
       footer={
         <>
-          <kbd>Enter</kbd> chooses, and <kbd>Tab</kbd> or a typed <kbd>/</kbd> looks inside.
+          <kbd>Enter</kbd> chooses a folder, and <kbd>Tab</kbd> looks inside it.
         </>
       }
       onClose={onClose}

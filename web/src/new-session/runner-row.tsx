@@ -1,8 +1,9 @@
-import { type AgentInfo, type AgentStatus, EFFORT_KEY } from "hostler/client";
+import type { AgentInfo, AgentStatus } from "hostler/client";
 import { X } from "lucide-react";
 import { Link } from "wouter";
 import { AGENT_STATES } from "../agents/states.ts";
 import { useAgents } from "../host/channel.ts";
+import { effortsOf } from "../host/models.ts";
 import { AgentMark } from "../ui/agent-mark.tsx";
 import { IconButton } from "../ui/button.tsx";
 import { WithCommands } from "../ui/command-line.tsx";
@@ -16,15 +17,12 @@ export interface Runner {
   effort?: string;
 }
 
-const effortsOf = (agent: AgentInfo | undefined, model: string | undefined): string[] =>
-  agent?.models.find(({ id }) => id === model)?.configSchema?.properties[EFFORT_KEY]?.enum ?? [];
-
 /** Drops what the host no longer offers from a remembered choice. */
 export function stillOffered({ provider, model, effort }: Runner, agents: AgentInfo[]): Runner[] {
   const agent = agents.find((each) => each.provider === provider);
   if (!agent) return [];
-  if (!agent.models.some(({ id }) => id === model)) return [{ provider }];
-  return [{ provider, model, effort: effortsOf(agent, model).find((each) => each === effort) }];
+  const info = agent.models.find(({ id }) => id === model);
+  return [{ provider, model: info?.id, effort: effortsOf(info).find((each) => each === effort) }];
 }
 
 interface RunnerRowProps {
@@ -38,7 +36,7 @@ interface RunnerRowProps {
 export function RunnerRow({ label, runner, statuses, onChange, onRemove }: RunnerRowProps) {
   const { provider, model, effort = "" } = runner;
   const agent = useAgents().find((each) => each.provider === provider);
-  const efforts = effortsOf(agent, model);
+  const efforts = effortsOf(agent?.models.find(({ id }) => id === model));
   const problem = statuses.find((each) => each.provider === provider)?.problem;
   return (
     <fieldset aria-label={label} className={styles.runner}>

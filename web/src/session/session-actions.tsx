@@ -1,13 +1,15 @@
 import { type ChatSummary, chatUri, newId, type SessionState } from "hostler/client";
-import { MessageSquarePlus } from "lucide-react";
+import { Columns2, MessageSquarePlus } from "lucide-react";
 import { useMemo } from "react";
 import { navigate } from "wouter/use-browser-location";
 import { useConnection } from "../host/connection.ts";
 import { useCommands } from "../palette/commands.ts";
 import { paths } from "../paths.ts";
 import { chatMenu, sessionMenu } from "../sessions/session-menu.tsx";
+import { ButtonLink } from "../ui/button.tsx";
 import { Menu } from "../ui/menu.tsx";
 import { toastError } from "../ui/toast.tsx";
+import { useComparisonOf } from "./comparisons.ts";
 import { LevelMenu } from "./level-menu.tsx";
 
 interface SessionActionsProps {
@@ -20,6 +22,7 @@ interface SessionActionsProps {
 export function SessionActions({ session, state: { title, status, config }, peer }: SessionActionsProps) {
   const connection = useConnection();
   const { client } = connection;
+  const comparison = useComparisonOf(session);
   const items = useMemo(() => {
     const addChat = () => {
       const chat = chatUri(newId());
@@ -40,6 +43,11 @@ export function SessionActions({ session, state: { title, status, config }, peer
     void client.dispatch(session, { type: "session/configChanged", config: { permissionLevel } }).catch(toastError);
   return (
     <>
+      {comparison && (
+        <ButtonLink size="sm" variant="ghost" icon={Columns2} href={paths.compare(comparison)}>
+          Compare
+        </ButtonLink>
+      )}
       {config && <LevelMenu schema={config.schema} level={config.values.permissionLevel} onChange={setLevel} />}
       <Menu label="Session actions" items={[...items, ...(peer ? chatMenu(peer) : [])]} />
     </>

@@ -1,13 +1,13 @@
 import type { SessionSummary } from "hostler/client";
 import { Archive, Layers, Plus, Search, SearchX } from "lucide-react";
 import { type KeyboardEvent, useDeferredValue, useMemo, useRef } from "react";
-import { useSearchParams } from "wouter";
 import { useConnection } from "../host/connection.ts";
 import { useSessions } from "../host/sessions.ts";
 import { ButtonLink } from "../ui/button.tsx";
 import { moveFocus, shortcutOf, stepOf } from "../ui/keys.ts";
 import { lazyView } from "../ui/lazy-view.ts";
 import { Page } from "../ui/page.tsx";
+import { useQuery } from "../ui/query.ts";
 import { EmptyState, ErrorState, Loading } from "../ui/states.tsx";
 import { Segmented } from "../ui/tabs.tsx";
 import { useKeydown } from "../ui/use-keydown.ts";
@@ -42,11 +42,9 @@ export function SessionsPage() {
 }
 
 function Browser() {
-  const [params, setParams] = useSearchParams();
+  const [params, setParams] = useQuery();
   const query = params.get("q") ?? "";
   const filter = FILTERS.find(({ value }) => value === params.get("show")) ?? FILTERS[0];
-  const show = (q: string, show: string) =>
-    setParams({ ...(q && { q }), ...(show !== "open" && { show }) }, { replace: true });
   const field = useRef<HTMLInputElement>(null);
   const results = useRef<HTMLDivElement>(null);
 
@@ -73,11 +71,16 @@ function Browser() {
             aria-label="Search sessions"
             placeholder="Search by title, project, agent or model"
             value={query}
-            onChange={({ target }) => show(target.value, filter.value)}
+            onChange={({ target }) => setParams({ q: target.value || undefined }, { replace: true })}
             onKeyDown={(event) => ["ArrowDown", "Enter"].includes(event.key) && enterList(event)}
           />
         </label>
-        <Segmented label="Show" options={FILTERS} value={filter.value} onChange={(value) => show(query, value)} />
+        <Segmented
+          label="Show"
+          options={FILTERS}
+          value={filter.value}
+          onChange={(show) => setParams({ show }, { replace: true })}
+        />
       </div>
       <div ref={results} className={styles.results}>
         <Results query={useDeferredValue(query.trim())} filter={filter} />

@@ -1,8 +1,9 @@
 import { useState } from "react";
 import { Logo } from "../app/logo.tsx";
 import { Button } from "../ui/button.tsx";
-import { CommandLine } from "../ui/command-line.tsx";
+import { WithCommands } from "../ui/command-line.tsx";
 import { Field } from "../ui/field.tsx";
+import { CommandLine } from "./command-line.tsx";
 import styles from "./signed-out.module.css";
 
 interface SignedOutProps {
@@ -18,7 +19,11 @@ export function SignedOut({ title, reason, onToken }: SignedOutProps) {
       <div className={styles.card}>
         <Logo size={36} />
         <h1>{title}</h1>
-        {reason && <p role="alert">{reason}</p>}
+        {reason && (
+          <p role="alert">
+            <WithCommands text={reason} />
+          </p>
+        )}
         <p>On the machine where Hostler runs, this opens a browser that is signed in:</p>
         <CommandLine command="hostler" />
         <p>For a phone or another machine, this prints a link and a QR code:</p>

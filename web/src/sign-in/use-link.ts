@@ -1,6 +1,7 @@
 import { type Client, connect, ConnectionError } from "hostler/client";
 import { useEffect, useState } from "react";
 import { type Connection, shareClient } from "../host/connection.ts";
+import { hostIsAway } from "../ui/lazy-view.ts";
 
 /** Once connected, the client mends a lost link by itself, so the state stays. */
 export type Link =
@@ -34,7 +35,10 @@ function keepConnected(token: string, report: (link: Link) => void): () => void 
   const succeed = (connected: Client) => {
     if (!isWanted) return connected.close();
     client = connected;
-    client.onStatus((status, cause) => status === "closed" && fail(cause));
+    client.onStatus((status, cause) => {
+      hostIsAway.set(status === "reconnecting");
+      if (status === "closed") fail(cause);
+    });
     report({ state: "connected", connection: shareClient(client) });
   };
   const attempt = () => {

@@ -1,4 +1,4 @@
-import { Search } from "lucide-react";
+import { ChevronRight, Search } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useEffect, useId, useState } from "react";
 import { Modal } from "./dialog.tsx";
 import { placeAfterKey } from "./keys.ts";
@@ -10,7 +10,7 @@ export interface Choice {
   icon: ReactNode;
   detail?: ReactNode;
   onPick: () => void;
-  /** What Tab does. */
+  /** What Tab does, and the arrow at the end of its row. */
   onComplete?: () => void;
 }
 
@@ -71,7 +71,15 @@ export function Picker({ label, placeholder, query, onQuery, choices, isStale, e
           onKeyDown={onKeyDown}
         />
       </div>
-      <div id={listId} role="listbox" aria-label="Matches" aria-busy={isStale} hidden={!active} className={styles.list}>
+      <div
+        id={listId}
+        role="listbox"
+        aria-label="Matches"
+        aria-busy={isStale}
+        onMouseDown={(event) => event.preventDefault()}
+        hidden={!active}
+        className={styles.list}
+      >
         {choices.map((choice, index) => (
           <button
             key={choice.id}
@@ -81,11 +89,12 @@ export function Picker({ label, placeholder, query, onQuery, choices, isStale, e
             tabIndex={-1}
             aria-selected={choice === active}
             onPointerMove={() => setMark({ query, id: choice.id })}
-            onClick={() => pick(choice)}
+            onClick={({ target }) => (isDescent(target) ? choice.onComplete?.() : pick(choice))}
           >
             {choice.icon}
             <span>{choice.label}</span>
             <small>{choice.detail}</small>
+            {choice.onComplete && <ChevronRight data-descends className={styles.descend} />}
           </button>
         ))}
       </div>
@@ -94,3 +103,5 @@ export function Picker({ label, placeholder, query, onQuery, choices, isStale, e
     </Modal>
   );
 }
+
+const isDescent = (target: EventTarget): boolean => target instanceof Element && !!target.closest("[data-descends]");

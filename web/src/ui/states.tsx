@@ -3,6 +3,7 @@ import { messageOf } from "hostler/client";
 import { type LucideIcon, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button } from "./button.tsx";
+import { WithCommands } from "./command-line.tsx";
 import { Spinner } from "./spinner.tsx";
 import styles from "./states.module.css";
 
@@ -37,7 +38,9 @@ interface ErrorStateProps {
 export function ErrorState({ error, title = "This could not be loaded", onRetry }: ErrorStateProps) {
   return (
     <EmptyState icon={TriangleAlert} title={title} actions={onRetry && <Button onClick={onRetry}>Try again</Button>}>
-      <p role="alert">{messageOf(error)}</p>
+      <p role="alert">
+        <WithCommands text={messageOf(error)} />
+      </p>
     </EmptyState>
   );
 }

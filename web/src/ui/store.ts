@@ -20,6 +20,12 @@ export class Store<Value> {
     this.#listeners.add(listener);
     return () => void this.#listeners.delete(listener);
   };
+
+  nextChange(): Promise<void> {
+    return new Promise((resolve) => {
+      const unsubscribe = this.subscribe(() => resolve(unsubscribe()));
+    });
+  }
 }
 
 export const useStore = <Value>(store: Store<Value>): Value => useSyncExternalStore(store.subscribe, store.get);

@@ -2,6 +2,7 @@ import { messageOf } from "hostler/client";
 import { CircleAlert, X } from "lucide-react";
 import { useEffect, useRef } from "react";
 import { Button, IconButton } from "./button.tsx";
+import { WithCommands } from "./command-line.tsx";
 import styles from "./overlays.module.css";
 import { Store, useStore } from "./store.ts";
 
@@ -41,7 +42,9 @@ export function Toasts() {
       {shown.map((each) => (
         <div key={each.text} role={each.tone ? "alert" : "status"} className={styles.toast}>
           {each.tone && <CircleAlert className={styles.danger} />}
-          <p>{each.text}</p>
+          <p>
+            <WithCommands text={each.text} />
+          </p>
           {each.action && (
             <Button
               size="sm"

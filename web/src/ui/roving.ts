@@ -1,1 +1,0 @@
-export { placeAfterKey } from "./keys.ts";

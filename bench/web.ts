@@ -20,17 +20,19 @@ async function measure(): Promise<void> {
   try {
     const site = { browser, ...host.address };
     const folder = sandbox.folder();
+    const other = await seedChat(client, folder, 1);
     const short = await seedChat(client, folder, SHORT_TURNS);
     const long = await seedChat(client, folder, options.turns);
 
     console.log("Gzipped script fetched for the first screen (goal: under 200 KB)");
-    console.log(`  the home page: ${await scriptKilobytes(site, "/")} KB`);
-    console.log(`  a chat:        ${await scriptKilobytes(site, short)} KB`);
+    console.log(`  the home page: ${(await scriptKilobytes(site, "/")).page} KB`);
+    const { page, worker } = await scriptKilobytes(site, short.path);
+    console.log(`  a chat: ${page} KB, and once it is shown, ${worker} KB in a worker to colour its code`);
 
     const [shortTimes, longTimes]: number[][] = [[], []];
     for (let run = 0; run < options.runs; run++) {
-      shortTimes.push(await timeToOpen(site, short));
-      longTimes.push(await timeToOpen(site, long));
+      shortTimes.push(await timeToOpen(site, other.path, short));
+      longTimes.push(await timeToOpen(site, other.path, long));
     }
     const [shortMs, longMs] = [shortTimes, longTimes].map((times) => percentile(times, 0.5));
     console.log(`From a click until a chat's last turn is painted, median of ${options.runs} (goal: within 2x)`);

@@ -3,8 +3,11 @@ import { type Client, prompt, startTurn, userMessage } from "../../src/client/in
 import { openSession } from "../load/clients.ts";
 import { promptFor } from "../load/host-process.ts";
 
-/** Ends the last turn of a seeded chat. */
-export const LAST_WORDS = "That was the last turn.";
+export interface SeededChat {
+  path: string;
+  /** The last paragraph of its last turn. */
+  lastWords: string;
+}
 
 const section = (index: number) => `## Step ${index}
 
@@ -28,15 +31,15 @@ export function retry${index}(delayMs: number): number {
 
 const pathOf = (session: string) => `/s/${session.split("/").at(-1)}`;
 
-/** Returns the path of its page. */
-export async function seedChat(client: Client, folder: string, turns: number): Promise<string> {
+export async function seedChat(client: Client, folder: string, turns: number): Promise<SeededChat> {
+  const lastWords = `That was the last of ${turns} turns.`;
   const { session, chat } = await openSession(client, folder);
   for (let turn = 1; turn <= turns; turn++) {
-    const text = section(turn) + (turn === turns ? LAST_WORDS : "");
+    const text = section(turn) + (turn === turns ? lastWords : "");
     await prompt(client, chat, promptFor({ items: 2, text, deltaBytes: text.length }, `${turns} turns`));
   }
   chat.close();
-  return pathOf(session.uri);
+  return { path: pathOf(session.uri), lastWords };
 }
 
 /** Each streams 1,000 characters of Markdown a second, a few times a model's pace, for some minutes. */

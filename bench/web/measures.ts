@@ -1,6 +1,6 @@
 // Each measure takes a browser profile of its own, so nothing is cached.
-import type { Browser, Page } from "playwright-core";
-import { LAST_WORDS } from "./chats.ts";
+import type { Browser, Page, Request } from "playwright-core";
+import type { SeededChat } from "./chats.ts";
 
 interface Site {
   browser: Browser;
@@ -23,21 +23,30 @@ async function withPage<Result>({ browser, url, token }: Site, use: (page: Page)
   }
 }
 
-/** The bytes on the wire of all that the page itself fetches until it is at rest, which leaves out its worker's. */
-export function scriptKilobytes(site: Site, path: string): Promise<number> {
+/** The bytes on the wire of all the script that the page fetches until it is at rest, and of its worker's apart. */
+export function scriptKilobytes(site: Site, path: string): Promise<{ page: number; worker: number }> {
   return withPage(site, async (page) => {
-    await page.goto(path, { waitUntil: "networkidle" });
-    await (path === "/" ? page.getByRole("heading", { level: 1 }) : page.getByText(LAST_WORDS).last()).waitFor();
-    const entries = await page.evaluate(() => performance.getEntriesByType("resource").map((entry) => entry.toJSON()));
-    const scripts = entries.filter(({ name }) => name.endsWith(".js"));
-    return Math.round(scripts.reduce((sum, { encodedBodySize }) => sum + encodedBodySize, 0) / 1000);
+    const fetched: Request[] = [];
+    page.context().on("requestfinished", (request) => fetched.push(request));
+    await page.goto(path);
+    await (path === "/" ? page.getByRole("heading", { level: 1 }) : page.locator("pre span").last()).waitFor();
+    await page.waitForLoadState("networkidle");
+    const entries = await page.evaluate(() => performance.getEntriesByType("resource").map(({ name }) => name));
+    const bytes = { page: 0, worker: 0 };
+    for (const url of new Set(fetched.map((request) => request.url()).filter((url) => url.endsWith(".js")))) {
+      const isOwn = entries.includes(url) && !page.workers().some((worker) => worker.url() === url);
+      const response = await fetch(url, { method: "HEAD", headers: { "accept-encoding": "gzip" } });
+      bytes[isOwn ? "page" : "worker"] += Number(response.headers.get("content-length"));
+    }
+    return { page: Math.round(bytes.page / 1000), worker: Math.round(bytes.worker / 1000) };
   });
 }
 
-/** From a click in the list of sessions, so it includes loading the script of the chat view. */
-export function timeToOpen(site: Site, path: string): Promise<number> {
+/** It comes from another chat, so that loading script, which is the same for any chat, cannot hide a difference. */
+export function timeToOpen(site: Site, from: string, { path, lastWords }: SeededChat): Promise<number> {
   return withPage(site, async (page) => {
-    await page.goto("/", { waitUntil: "networkidle" });
+    await page.goto(from);
+    await page.locator("pre span").last().waitFor();
     return page
       .locator(`a[href="${path}"]`)
       .first()
@@ -51,7 +60,7 @@ export function timeToOpen(site: Site, path: string): Promise<number> {
           isShown =
             !!last?.checkVisibility({ visibilityProperty: true }) && last.getBoundingClientRect().top < innerHeight;
         }
-      }, LAST_WORDS);
+      }, lastWords);
   });
 }
 

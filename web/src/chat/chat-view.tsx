@@ -69,6 +69,7 @@ function LoadedChat({ open, state, provider }: { open: OpenChat; state: ChatStat
               model={currentModel(state)}
               queued={queuedMessages}
               isRunning={activeTurn !== undefined}
+              isBlocked={activityOf(state) === Status.inputNeeded}
               transcript={transcript}
             />
           )}

@@ -3,7 +3,7 @@ import { type Message, Meta, type Sender } from "hostler/client";
 export const senderOf = ({ _meta }: Message): Sender | undefined => _meta?.[Meta.sender] as Sender | undefined;
 
 export const isFromPerson = (message: Message): boolean =>
-  message.origin.kind === "user" && senderOf(message)?.kind === "person";
+  message.origin.kind === "user" && (senderOf(message)?.kind ?? "person") === "person";
 
 export function senderName(message: Message): string {
   const sender = senderOf(message);

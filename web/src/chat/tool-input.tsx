@@ -1,11 +1,12 @@
 import { type ContentRef, Meta, type TextEdit, type ToolCall } from "hostler/client";
-import { Fragment, lazy, Suspense } from "react";
-import { Loading } from "../ui/states.tsx";
+import { Fragment, type ReactNode } from "react";
+import { Boundary } from "../ui/boundary.tsx";
+import { lazyView } from "../ui/lazy-view.ts";
 import { Fold } from "./fold.tsx";
 import { Fetched, parseJson, TextBox } from "./tools/content.tsx";
 import styles from "./tools/tools.module.css";
 
-const TextDiff = lazy(async () => ({ default: (await import("../changes/diff/inline-diffs.tsx")).TextDiff }));
+const TextDiff = lazyView(async () => (await import("../changes/diff/inline-diffs.tsx")).TextDiff);
 
 const SHORT_FIELD = 2000;
 
@@ -26,23 +27,36 @@ export function ToolInput({ call }: { call: ToolCall }) {
   );
   if (!edits) return whole;
   return (
-    <div className={styles.edits}>
-      <Fetched content={edits}>{(json) => <Edits edits={JSON.parse(json)} />}</Fetched>
-      {/* A diff leaves out options, such as to replace every match. */}
-      <Fold id={`input:${call.toolCallId}`} summary="Full input">
-        {whole}
-      </Fold>
-    </div>
+    <Fetched content={edits}>{(json) => <Edits id={call.toolCallId} edits={JSON.parse(json)} whole={whole} />}</Fetched>
   );
 }
 
-const Edits = ({ edits }: { edits: TextEdit[] }) => (
-  <Suspense fallback={<Loading />}>
-    {edits.map((edit, index) => (
-      <TextDiff key={index} {...edit} />
-    ))}
-  </Suspense>
-);
+function Edits({ id, edits, whole }: { id: string; edits: TextEdit[]; whole: ReactNode }) {
+  const shown = edits.filter(({ before, after }) => before !== after);
+  const hasSeveralFiles = new Set(edits.map(({ path }) => path)).size > 1;
+  return (
+    <div className={styles.edits}>
+      <Boundary>
+        {shown.map((edit, index) => (
+          <Fragment key={index}>
+            {hasSeveralFiles && edit.path !== shown[index - 1]?.path && (
+              <code className={styles.note}>{edit.path}</code>
+            )}
+            <TextDiff {...edit} />
+          </Fragment>
+        ))}
+      </Boundary>
+      {/* No diff shows an option, such as to replace every match, or the deletion of a file. */}
+      {shown.length < edits.length ? (
+        whole
+      ) : (
+        <Fold id={`input:${id}`} summary="Full input">
+          {whole}
+        </Fold>
+      )}
+    </div>
+  );
+}
 
 function Fields({ text }: { text: string }) {
   const input = parseJson(text);

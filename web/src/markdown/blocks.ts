@@ -4,6 +4,8 @@ export type Block = { kind: "prose"; text: string } | { kind: "code"; text: stri
 
 /** A list is cut between its items once it is this long. */
 const LONG_LIST = 2000;
+/** Each is parsed again with every block that may use it. */
+const MAX_DEFINITIONS = 100;
 
 const FENCE = /^( {0,3}|(?:[-*+]|\d{1,9}[.)]) +)(`{3,}(?=[^`]*$)|~{3,})[ \t]*(\S{0,30})/;
 const LIST_ITEM = /^(?:[-*+]|\d{1,9}[.)])(?:\s|$)/;
@@ -41,7 +43,7 @@ export function splitBlocks(markdown: string): Block[] {
       // Apart from its reference it would be dropped, so both stay as they were written.
       prose += `\\${line}\n`;
     } else {
-      if (LINK_DEFINITION.test(line)) definitions.push(line);
+      if (definitions.length < MAX_DEFINITIONS && LINK_DEFINITION.test(line)) definitions.push(line);
       prose += `${line}\n`;
     }
   }

@@ -25,10 +25,18 @@ interface ComposerProps {
   model?: Message["model"];
   queued?: PendingMessage[];
   isRunning: boolean;
+  isBlocked: boolean;
   transcript: RefObject<TranscriptHandle | null>;
 }
 
-export const Composer = memo(function Composer({ provider, model, queued, isRunning, transcript }: ComposerProps) {
+export const Composer = memo(function Composer({
+  provider,
+  model,
+  queued,
+  isRunning,
+  isBlocked,
+  transcript,
+}: ComposerProps) {
   const { chat } = useChat();
   const agentName = useAgentName(provider);
   const field = useRef<HTMLTextAreaElement>(null);
@@ -90,6 +98,7 @@ export const Composer = memo(function Composer({ provider, model, queued, isRunn
         placeholder={isRunning ? "Queue a message, or steer this turn" : `Message ${agentName}`}
         readOnly={isSubmitting && editing !== undefined}
         onEnter={(withModifier) => submit(withModifier && canSteer ? "steering" : "queued")}
+        isBlocked={isBlocked}
         onFiles={attach}
       />
       <div className={styles.bar}>

@@ -1,4 +1,4 @@
-import { type ClipboardEvent, type KeyboardEvent, type RefObject, useState } from "react";
+import { type ClipboardEvent, type KeyboardEvent, type RefObject, useEffect, useState } from "react";
 import { flushSync } from "react-dom";
 import { useMediaQuery } from "../../ui/media.ts";
 import { useChat } from "../chat-context.ts";
@@ -13,15 +13,22 @@ interface MessageFieldProps {
   draft: Draft;
   placeholder: string;
   readOnly: boolean;
+  /** The turn waits for an approval or an answer. */
+  isBlocked: boolean;
   onEnter: (withModifier: boolean) => void;
   onFiles: (files: File[]) => void;
 }
 
-export function MessageField({ ref, draft, onEnter, onFiles, ...rest }: MessageFieldProps) {
+export function MessageField({ ref, draft, isBlocked, onEnter, onFiles, ...rest }: MessageFieldProps) {
   const { chat } = useChat();
   const [caret, setCaret] = useState<number>();
   // A phone's keyboard has no Shift+Enter, and covers half the chat when it opens unasked.
   const isTouch = useMediaQuery("(pointer: coarse)");
+
+  // A form that has been answered takes the focus with it, and the next words would count as the page's shortcuts.
+  useEffect(() => {
+    if (!isBlocked && !isTouch && document.activeElement === document.body) ref.current?.focus();
+  }, [ref, isBlocked, isTouch]);
 
   const completions = useCompletions(draft.text, caret, ({ text, caret, ...mention }) => {
     flushSync(() => changeDraft(chat, (old) => ({ ...old, text, mentions: [...old.mentions, mention] })));

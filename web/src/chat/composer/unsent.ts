@@ -1,7 +1,8 @@
 // Messages that the host has not yet acknowledged. The client resends them after a lost link, and this store after a
 // reload. Each keeps its id, which the host takes only once, so sending one again is always safe.
-import { type Client, messageOf, newId, type PendingKind } from "hostler/client";
+import { type Client, messageOf, newId, type PendingKind, ProtocolError } from "hostler/client";
 import { readStored, useStored, writeStored } from "../../ui/stored.ts";
+import { toast } from "../../ui/toast.tsx";
 import { type Draft, messageFrom } from "./draft.ts";
 import { forgetFiles } from "./kept-files.ts";
 
@@ -37,6 +38,11 @@ export const useUnsent = (): Unsent[] => useStored(KEY, NONE)[0];
 
 export const withdraw = ({ id }: Unsent): void => replace(id, () => []);
 
+function discard(unsent: Unsent): void {
+  withdraw(unsent);
+  forgetFiles(unsent.draft.attachments);
+}
+
 export function send(client: Client, chat: string, kind: PendingKind, draft: Draft): void {
   const unsent = { id: newId(), chat, kind, draft, writtenMs: Date.now() };
   writeStored(KEY, [...stored(), unsent]);
@@ -65,11 +71,13 @@ async function deliver(client: Client, unsent: Unsent): Promise<void> {
   preparing = prepared.catch(() => {});
   try {
     await client.dispatch(chat, { type: "chat/pendingMessageSet", kind, id, message: await prepared });
-    withdraw(unsent);
-    forgetFiles(draft.attachments);
+    discard(unsent);
   } catch (error) {
     // After a new sign-in, another client sends it.
-    if (client.status !== "closed") replace(id, (old) => ({ ...old, problem: messageOf(error) }));
+    if (client.status === "closed") return;
+    if (!(error instanceof ProtocolError)) return replace(id, (old) => ({ ...old, problem: messageOf(error) }));
+    toast(`A message was not sent, since its chat has been deleted: ${draft.text.slice(0, 200)}`, { tone: "danger" });
+    discard(unsent);
   } finally {
     underWay.delete(id);
   }

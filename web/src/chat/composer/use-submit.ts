@@ -1,4 +1,4 @@
-import type { Message, PendingKind } from "hostler/client";
+import { type Message, type PendingKind, turnsOf } from "hostler/client";
 import { useClient } from "../../host/connection.ts";
 import { useAction } from "../../ui/use-action.ts";
 import { useChat } from "../chat-context.ts";
@@ -17,8 +17,9 @@ export function useSubmit(chatModel: Message["model"]) {
     if (editing?.kind === "queued" && queued()) {
       const message = await messageFrom(draft);
       await client.dispatch(chat, { type: "chat/pendingMessageSet", kind: "queued", id: editing.id, message });
-      const started = queued() ?? subscription.state.activeTurn;
-      if (started?.message.text !== message.text) throw new Error("The message started before your edit arrived.");
+      // The host takes an edit that comes too late for a repeat, and ignores it.
+      const isTaken = [queued(), ...turnsOf(subscription.state)].some((each) => each?.message.text === message.text);
+      if (!isTaken) throw new Error("The message went to the agent before your edit arrived.");
       return cancelEdit(chat);
     }
     // Acknowledged first: resent behind the message after a lost link, the cut would drop the message's turn.

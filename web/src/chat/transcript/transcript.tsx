@@ -1,18 +1,15 @@
 import { clsx } from "clsx";
-import { activityOf, type ChatState, ConnectionError, Status } from "hostler/client";
+import { activityOf, type ChatState, Status } from "hostler/client";
 import { ArrowDown } from "lucide-react";
 import { type MouseEvent, type Ref, useEffect, useEffectEvent, useImperativeHandle } from "react";
 import { useLayoutEffect, useMemo, useRef, useState } from "react";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
 import { Link } from "wouter";
-import { useClient } from "../../host/connection.ts";
 import { paths } from "../../paths.ts";
 import { Button } from "../../ui/button.tsx";
 import { Spinner } from "../../ui/spinner.tsx";
-import { useAction } from "../../ui/use-action.ts";
 import { useChat } from "../chat-context.ts";
 import { Unfolded } from "../fold.tsx";
-import { loadEarlier } from "../history.ts";
 import { MessageRow } from "./message-row.tsx";
 import { PartRow } from "./part-row.tsx";
 import { awaitsPerson, isFinished, type Row, rowsOf } from "./rows.ts";
@@ -20,18 +17,17 @@ import styles from "./transcript.module.css";
 import { Progress, TurnEnd } from "./turn-end.tsx";
 import { useFollowing } from "./use-following.ts";
 import { useLinkedTurn } from "./use-linked-turn.ts";
+import { usePaging } from "./use-paging.ts";
 
 export interface TranscriptHandle {
   follow(): void;
 }
 
 const HEAD_PX = 40;
-const LOAD_WITHIN_PX = 800;
 
 export function Transcript({ state, ref }: { state: ChatState; ref: Ref<TranscriptHandle> }) {
   const { turns, activeTurn, turnsNextCursor, origin } = state;
-  const client = useClient();
-  const { session, subscription } = useChat();
+  const { session } = useChat();
   const scroller = useRef<HTMLDivElement>(null);
   const list = useRef<VirtualizerHandle>(null);
   const [unfolded] = useState(() => new Set<string>());
@@ -58,15 +54,7 @@ export function Transcript({ state, ref }: { state: ChatState; ref: Ref<Transcri
     if (linked !== undefined) showTurn(linked);
   }, [linked]);
 
-  const [pageBack, isPaging] = useAction(() =>
-    loadEarlier(client, subscription).catch((error: unknown) => {
-      // The banner tells of a lost link, and the next scroll tries again.
-      if (!(error instanceof ConnectionError)) throw error;
-    }),
-  );
-  const onScroll = (offset: number) => {
-    if (isAway && offset < LOAD_WITHIN_PX && turnsNextCursor && !isPaging) pageBack();
-  };
+  const { pageBack, isPaging, onScroll } = usePaging(scroller, isAway);
   // What the reader unfolds should stay where it is.
   const onClick = ({ target }: MouseEvent) => {
     if (target instanceof Element && target.closest("[aria-expanded=false]")) release();

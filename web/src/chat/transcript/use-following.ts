@@ -28,25 +28,30 @@ export function useFollowing(scroller: RefObject<HTMLElement | null>) {
     const measure = () => ({ top: element.scrollTop, end: element.scrollHeight - element.clientHeight });
     let last = measure();
 
-    const update = () => {
+    const keepUp = () => {
       const { top, end } = measure();
-      // Content that shrinks moves the position too, but by no more than it shrank.
-      const wentUp = last.top - top > Math.max(0, last.end - end) + 1;
-      if (wentUp && end - top > 1) controls.release();
-      else if (isFollowing.current || end - top < NEAR_END_PX) controls.follow();
+      if (isFollowing.current || end - top < NEAR_END_PX) controls.follow();
       last = measure();
     };
+    // Only here, since the list also moves the position by itself, whenever it has measured a row.
+    const onScroll = () => {
+      const now = measure();
+      const wentUp = now.top < last.top && now.end >= last.end && now.end - now.top >= 1;
+      if (!wentUp) return keepUp();
+      controls.release();
+      last = now;
+    };
     // The list sets its height from a ResizeObserver, so another one would hear of it a frame late.
-    const heights = new MutationObserver(update);
-    const sizes = new ResizeObserver(update);
+    const heights = new MutationObserver(keepUp);
+    const sizes = new ResizeObserver(keepUp);
     heights.observe(element.lastElementChild, { attributeFilter: ["style"] });
     sizes.observe(element);
-    element.addEventListener("scroll", update, { passive: true });
-    update();
+    element.addEventListener("scroll", onScroll, { passive: true });
+    keepUp();
     return () => {
       heights.disconnect();
       sizes.disconnect();
-      element.removeEventListener("scroll", update);
+      element.removeEventListener("scroll", onScroll);
     };
   }, [scroller, controls]);
 

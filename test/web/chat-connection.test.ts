@@ -1,0 +1,123 @@
+// A chat across lost links, reloads, tabs and restarts.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { profile as claude } from "../support/agents/claude.ts";
+import { rigForTest } from "../support/conformance.ts";
+import { relayForTest } from "../support/host/relay.ts";
+import { script } from "../support/model/index.ts";
+import { openPage, screenshots, sessionPath } from "../support/web/index.ts";
+import { chatParts, stage } from "../support/web/stage.ts";
+
+test("sends each prompt once, whether the link, its echo or the page is lost", async () => {
+  const host = await stage((turn) => turn.end("Done."));
+  const chat = await host.openChat();
+  await chat.send("Hello");
+  const relay = await relayForTest(() => host.url);
+  const page = await openPage(host, sessionPath(chat), { url: relay.url, expectedErrors: /net::ERR_/ });
+  const { log, waiting, button, send } = chatParts(page);
+  const texts = () => chat.state.turns.map(({ message }) => message.text);
+  const settled = async (...expected: string[]) => {
+    await log.getByText(expected.at(-1)!).waitFor();
+    await expect.poll(() => waiting.count()).toBe(0);
+    await expect.poll(texts).toEqual(expected);
+  };
+  await settled("Hello");
+
+  relay.cut();
+  await send("Offline");
+  await waiting.getByText("Sends when reconnected").waitFor();
+  await screenshots(page, "chat-offline");
+  relay.mend();
+  await settled("Hello", "Offline");
+
+  relay.loseReplies();
+  await send("No echo");
+  await chat.answered("No echo");
+  relay.cut();
+  await send("Never left");
+  await page.goto("about:blank");
+  relay.mend();
+  await page.goto(sessionPath(chat));
+  await settled("Hello", "Offline", "No echo", "Never left");
+
+  relay.loseReplies();
+  await log.getByRole("article").filter({ hasText: "Offline" }).getByRole("button", { name: "Edit" }).click();
+  await send("Edited");
+  await expect.poll(texts).toEqual(["Hello"]);
+  relay.cut();
+  relay.mend();
+  await settled("Hello", "Edited");
+  expect(host.turns).toHaveLength(5);
+  expect(await button("Send again").count()).toBe(0);
+});
+
+test("keeps a prompt that the host refuses, or that has waited too long, until the person decides", async () => {
+  const host = await stage((turn) => turn.end("Done."));
+  const chat = await host.openChat();
+  const page = await openPage(host, sessionPath(chat));
+  const { field, waiting, button } = chatParts(page);
+  const leftover = (id: string, writtenMs: number, model?: object) => {
+    return { id, chat: chat.uri, kind: "queued", writtenMs, draft: { text: id, attachments: [], mentions: [], model } };
+  };
+  const leftovers = JSON.stringify([leftover("Old", 0), leftover("Refused", Date.now(), { id: "retired" })]);
+  await page.evaluate((text) => localStorage.setItem("hostler.unsent", text), leftovers);
+  await page.reload();
+
+  await waiting.getByText("Not sent. It was written over an hour ago.").waitFor();
+  await waiting.getByText(/Not sent.*retired/).waitFor();
+  await screenshots(page, "chat-unsent");
+  await button("Take it back to edit").last().click();
+  expect(await field.inputValue()).toBe("Refused");
+  expect(host.turns).toEqual([]);
+  await button("Send again").click();
+  await chat.answered("Old");
+});
+
+test("two tabs share one chat, its draft and its approvals", async () => {
+  const host = await stage();
+  const chat = await host.openChat({ level: "ask" });
+  const page = await openPage(host, sessionPath(chat));
+  const otherPage = await page.context().newPage();
+  await otherPage.goto(sessionPath(chat));
+  const [one, two] = [chatParts(page), chatParts(otherPage)];
+
+  await one.field.fill("From both tabs");
+  await expect.poll(() => two.field.inputValue()).toBe("From both tabs");
+  await two.field.press("Enter");
+  await expect.poll(() => one.field.inputValue()).toBe("");
+  const turn = await host.turn("From both tabs");
+  const decision = turn.requestCommand("make");
+  await two.button("Allow").waitFor();
+  await one.button("Allow").click();
+  await two.button("Allow").waitFor({ state: "detached" });
+  expect(await decision).toEqual({ allowed: true });
+  turn.end("Built once.");
+
+  for (const { log } of [one, two]) await log.getByText("Built once.").waitFor();
+  expect(await one.log.innerText()).toBe(await two.log.innerText());
+  expect(host.turns).toHaveLength(1);
+});
+
+test("a real agent's edit is allowed from its diff, and its reply resumes after the host is killed", async () => {
+  const rig = await rigForTest({ agents: [claude] });
+  const chat = await rig.open(claude, { level: "ask" });
+  const path = join(chat.folder, "notes.txt");
+  const page = await openPage(rig.host, sessionPath(chat));
+  const { log, waiting, button, send } = chatParts(page);
+
+  await send(script(claude.write(path, "a new note\n"), { say: "Halfway there", hold: "never" }));
+  await log.getByText("a new note", { exact: true }).waitFor();
+  await button("Allow").click();
+  await log.getByText("Halfway there").waitFor();
+  expect(readFileSync(path, "utf8")).toBe("a new note\n");
+
+  await rig.host.kill();
+  await rig.host.restart({ samePort: true });
+  await button("Resume").click();
+
+  await log.getByText("ok", { exact: true }).waitFor();
+  expect(await log.getByText("Halfway there").count()).toBe(1);
+  expect(await log.getByRole("article").count()).toBe(1);
+  expect(await waiting.count()).toBe(0);
+});

@@ -90,7 +90,7 @@ class Script {
     this.#signal.throwIfAborted();
     const input = { prompt: "Say hello to the session that started you.", wait: true };
     const { ok, text } = await this.#context.callTool({ id: randomUUID(), name: "create_session", input });
-    await this.#say(`${ok ? "This came back" : "That did not work"}:\n\n${text}`);
+    await this.#say(ok ? `This came back:\n\n> ${childsAnswerIn(text)}` : `That did not work:\n\n${text}`);
   }
 
   async #say(text: string): Promise<void> {
@@ -105,4 +105,11 @@ class Script {
     this.#signal.throwIfAborted();
     this.#context.emit(event);
   }
+}
+
+/** The last line of a tool's result is JSON. A child that was stopped has no answer in it. */
+function childsAnswerIn(result: string): string {
+  const json = result.slice(result.lastIndexOf("\n") + 1);
+  const { results } = JSON.parse(json) as { results?: { text?: string }[] };
+  return results?.[0]?.text || json;
 }

@@ -12,7 +12,7 @@ async function openDemo(decide = async () => ({ allowed: true })) {
       byType.emit(event.type);
     },
     requestPermission: vi.fn(decide),
-    callTool: vi.fn(async () => ({ ok: true, text: "the child's answer" })),
+    callTool: vi.fn(async () => ({ ok: true, text: `Created.\n{"results":[{"text":"the child's answer"}]}` })),
   };
   const conversation = await createDemoAgent().open(context);
   const ofType = (type) => events.filter((event) => event.type === type);
@@ -49,7 +49,7 @@ test.each([
 test("it delegates for a person, and never for another agent", async () => {
   const demo = await openDemo();
 
-  expect(await demo.turn("delegate")).toContain("the child's answer");
+  expect(await demo.turn("delegate")).toMatch(/\n> the child's answer$/);
   await demo.turn("delegate", true);
 
   expect(demo.callTool.mock.calls).toMatchObject([[{ name: "create_session", input: { wait: true } }]]);

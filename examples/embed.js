@@ -11,13 +11,13 @@ const crier = {
   displayName: "Crier",
   description: "Passes each message on, and shouts what comes back.",
   probe: async () => ({ models: [] }),
-  open: async ({ callTool, emit }) => ({
+  open: async (context) => ({
     async send(prompt) {
       const input = { provider: "demo", prompt: prompt.text, wait: true };
       // `send` only starts the turn. An event ends it.
-      void callTool({ name: "create_session", input }).then(({ text }) => {
-        emit({ type: "text", text: text.toUpperCase() });
-        emit({ type: "turnEnded" });
+      void context.callTool({ name: "create_session", input }).then(({ text }) => {
+        context.emit({ type: "text", text: text.toUpperCase() });
+        context.emit({ type: "turnEnded" });
       });
     },
     async cancel() {}, // the host ends the call, and that ends the turn

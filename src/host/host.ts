@@ -45,7 +45,7 @@ export interface HostTools {
 export interface CallControls {
   signal: AbortSignal;
   /** Hears why the call is taking long, in words for the person. */
-  onProgress(message: string): void;
+  onProgress: (message: string) => void;
 }
 
 export interface ToolCaller {

@@ -154,6 +154,7 @@ test("limits belong to the caller, and outlast its calls and the host", async ()
 
   expect(await waiting).toMatchObject({ ok: false, text: expect.stringMatching(/host stopped during this call/) });
   expect((await host.task(session)).quiet).toBe(true);
+  expect(await activityIn(host, session)).toBe(Status.idle);
   expect(outcomes(await caller.call("wait_for", { chats: [child.link] }))).toEqual(["interrupted"]);
   expect((await caller.attempt("create_session", { prompt: "second" })).text).toMatch(/created 1 of 1/);
   await spawn(host, other, "another's");

@@ -88,4 +88,6 @@ export interface AgentFailure {
     | "failed";
   /** Names the cause and, where there is one, the cure. */
   message: string;
+  /** For `rateLimited`: when the limit resets, if the runtime says. */
+  resetsAtMs?: number;
 }

@@ -1,9 +1,9 @@
 // How a task ended, for the person or for a script.
-import { type ChatState, isResumable, type TaskInfo } from "../client/index.ts";
+import { type ChatState, isResumable, RATE_LIMITED, type TaskInfo, turnError } from "../client/index.ts";
 import { INBOX_HELD, resultOf, type TaskResult, turnsIn } from "../client/tasks.ts";
 import { ExitCode } from "./exit.ts";
 import type { FollowOptions } from "./follow.ts";
-import { commandLine, counted, formatCost, formatTokens, shortId } from "./format.ts";
+import { commandLine, counted, formatCost, formatTime, formatTokens, shortId } from "./format.ts";
 import { note, oneLine, printJson } from "./output.ts";
 
 interface Ending {
@@ -35,11 +35,19 @@ export function reportOutcome({ task, chat, shownLimit }: Ending, options: Follo
   return EXIT_CODES[result.outcome];
 }
 
-function withAdvice({ task, outcome, error }: TaskResult, chat: ChatState, options: FollowOptions): string | undefined {
+function withAdvice(
+  { task, outcome, error, resetsAt }: TaskResult,
+  chat: ChatState,
+  options: FollowOptions,
+): string | undefined {
   const resume = commandLine(options, "resume", shortId(chat.resource));
   if (error === INBOX_HELD) return `${error} To let it run, use \`${resume}\`.`;
   const last = turnsIn(task, chat).at(-1);
   const canResume = outcome === "failed" && last && "state" in last && isResumable(last);
+  if (!canResume) return error;
+  if (resetsAt)
+    return `${error} The limit resets at ${formatTime(resetsAt)}. To go on then, run \`${resume} --at-reset\`.`;
+  const later = turnError(last)?.errorType === RATE_LIMITED ? " Add `--after 1h` to put that off." : "";
   // The host's advice is for any client. The command takes its place.
-  return canResume ? `${error?.replace(/ Resume [^.]*\.$/, "")} To take it up again, run \`${resume}\`.` : error;
+  return `${error?.replace(/ Resume [^.]*\.$/, "")} To take it up again, run \`${resume}\`.${later}`;
 }

@@ -35,6 +35,8 @@ export class Translator {
   #streamedId?: string;
   /** Why the latest request of this run failed. */
   #requestError?: string;
+  /** Claude reports a limit only when it changes, so this outlasts a run. */
+  #limitResetsAtMs?: number;
 
   constructor(parts: TranslatorParts) {
     this.#parts = parts;
@@ -83,6 +85,11 @@ export class Translator {
         return this.#result(message);
       case "system":
         return this.#system(message);
+      case "rate_limit_event": {
+        const { status, resetsAt } = message.rate_limit_info;
+        this.#limitResetsAtMs = status === "rejected" && resetsAt ? resetsAt * 1000 : undefined;
+        return [];
+      }
       case "conversation_reset":
         this.#parts.usage.reset();
         this.#parts.turn.checkpoint = undefined;
@@ -140,7 +147,8 @@ export class Translator {
     if (!is_error || terminal_reason?.startsWith("aborted_")) return undefined;
     if (CREDENTIAL_ERRORS.has(this.#requestError ?? "")) return refusedCredential(this.#parts.transport);
     const message = result || errors?.join("\n") || "Claude failed without saying why.";
-    return { kind: this.#requestError === "rate_limit" ? "rateLimited" : "failed", message };
+    if (this.#requestError !== "rate_limit") return { kind: "failed", message };
+    return { kind: "rateLimited", message, resetsAtMs: this.#limitResetsAtMs };
   }
 
   #system(message: MessageOf<"system">): AgentEvent[] {

@@ -90,6 +90,12 @@ export const messageSchema = z.discriminatedUnion("type", [
     user_message_uuids: z.array(z.string()).default([]),
     modelUsage: z.record(z.string(), modelTotals).catch({}),
   }),
+  z.object({
+    type: z.literal("rate_limit_event"),
+    uuid,
+    /** `resetsAt` is in seconds. */
+    rate_limit_info: z.object({ status: z.string(), resetsAt: z.number().optional() }),
+  }),
   z.object({ type: z.literal("conversation_reset"), uuid }),
 ]);
 

@@ -9,14 +9,13 @@ import type { AgentProcess } from "../process/supervisor.ts";
 import type { Runtimes } from "../runtimes.ts";
 import { Rpc, type RpcHandlers } from "./rpc.ts";
 import { GATE_ARGUMENTS, gateConfig } from "./tool-gate.ts";
-import type { HookInput, McpStatus, Model, Notification } from "./wire.ts";
+import type { HookInput, McpStatus, Model, Notification, RateLimits } from "./wire.ts";
 
 /** Chatty notifications that the adapter has no use for. */
 const UNWANTED_NOTIFICATIONS = [
   "item/commandExecution/outputDelta",
   "item/fileChange/outputDelta",
   "turn/diff/updated",
-  "account/rateLimits/updated",
   "thread/started",
   "thread/status/changed",
 ];
@@ -37,6 +36,8 @@ export class AppServer {
   readonly mcpStatuses = new Map<string, Map<string, McpStatus>>();
   /** What every thread's config must hold for the tool gate to run. */
   gateConfig: JsonObject = {};
+  /** They name no thread, and come just before the error of a turn that reaches one. */
+  rateLimits: RateLimits | undefined;
 
   static async start(setup: AdapterSetup, signal: AbortSignal): Promise<AppServer> {
     const { command = nativeBinary(setup.runtimes), args = [] } = setup.settings;
@@ -67,6 +68,7 @@ export class AppServer {
     const handlers: RpcHandlers = {
       onNotification: (notification) => {
         this.#noteMcpStatus(notification);
+        if (notification.method === "account/rateLimits/updated") this.rateLimits = notification.params.rateLimits;
         findOwner(owners, notification.params.threadId)?.onNotification(notification);
       },
       onRequest: async (request) => requireOwner(owners, request.params.threadId).onRequest(request),

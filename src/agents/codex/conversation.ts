@@ -14,7 +14,7 @@ import type { Membership } from "../shared-runtime.ts";
 import { endpointFor } from "../transports.ts";
 import type { AppServer, ThreadOwner } from "./app-server.ts";
 import { EventTranslator, type Thread } from "./events.ts";
-import { failureOf, signInCure } from "./failures.ts";
+import { failureOf, resetOf, signInCure } from "./failures.ts";
 import { invokedSkill, listLoaded } from "./loaded.ts";
 import { openThread, type LoadedThread } from "./open-thread.ts";
 import { answerHook, answerRequest } from "./requests.ts";
@@ -124,7 +124,12 @@ export class CodexConversation implements Conversation, ThreadOwner {
         return void this.#interruptAll();
       }
     }
-    for (const event of this.#translator.translate(notification)) this.#emit(event);
+    for (const event of this.#translator.translate(notification)) {
+      if (method === "turn/completed" && event.type === "turnEnded" && event.failure) {
+        event.failure.resetsAtMs = resetOf(params.turn.error, this.#server.rateLimits);
+      }
+      this.#emit(event);
+    }
     if (method === "mcpServer/startupStatus/updated") this.#emit({ type: "loadedChanged" });
     if (method === "thread/closed") this.#unloads.emit(params.threadId);
     // A turn that was cancelled before it began could not be interrupted then.

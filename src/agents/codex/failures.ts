@@ -1,7 +1,7 @@
 import type { AgentSettings } from "../../config/settings.ts";
 import { AgentError, type ModelRef } from "../agent.ts";
 import type { AgentFailure } from "../events.ts";
-import type { TurnError } from "./wire.ts";
+import type { RateLimits, TurnError } from "./wire.ts";
 
 export const HOW_TO_SIGN_IN =
   "Sign in with `npx @openai/codex login`, or check the key of the provider in Codex's config.toml.";
@@ -43,4 +43,13 @@ export function failureOf(error: TurnError, cure: string): AgentFailure {
     default:
       return { kind: "failed", message: cause };
   }
+}
+
+/** When the last of the limits that are used up resets, if that is what ended the turn. */
+export function resetOf(error: TurnError | null | undefined, limits: RateLimits | undefined): number | undefined {
+  if (error?.codexErrorInfo !== "usageLimitExceeded") return undefined;
+  const times = [limits?.primary, limits?.secondary].flatMap((window) =>
+    window?.resetsAt && window.usedPercent >= 100 ? [window.resetsAt * 1000] : [],
+  );
+  return times.length > 0 ? Math.max(...times) : undefined;
 }

@@ -151,7 +151,13 @@ interface Message<Method, Params> {
   params: InThread & { turnId?: string | null } & Params;
 }
 
+/** The account's usage limits. `resetsAt` is in seconds. */
+export type RateLimits = Partial<
+  Record<"primary" | "secondary", { usedPercent: number; resetsAt: number | null } | null>
+>;
+
 export type Notification =
+  | Message<"account/rateLimits/updated", { rateLimits?: RateLimits }>
   | Message<"item/agentMessage/delta", { itemId: string; delta: string }>
   | Message<"item/reasoning/summaryTextDelta", { itemId: string; delta: string; summaryIndex: number }>
   | Message<"item/reasoning/textDelta", { itemId: string; delta: string }>

@@ -8,6 +8,7 @@ import type {
 } from "@github/copilot-sdk";
 import { textField } from "../../protocol/json.ts";
 import type { AgentEvent, AgentFailure, ToolUse } from "../events.ts";
+import { QuotaWatch } from "./quotas.ts";
 import { turnFailure } from "./failures.ts";
 import { toolUse } from "./tool-use.ts";
 
@@ -28,6 +29,7 @@ export class EventTranslator {
   /** The host knows a subagent by the call that started it, and the runtime by an id of its own. */
   readonly #subagents = new Map<string, string>();
   readonly #streamedMessages = new Set<string>();
+  readonly #quotas = new QuotaWatch();
   #turn: Turn | undefined;
   #checkpoint: string | undefined;
 
@@ -85,9 +87,14 @@ export class EventTranslator {
         // A failure before this was that of an earlier prompt.
         if (this.#turn?.waiting.delete(event.data.clientTurnId ?? "")) this.#turn.failure = undefined;
         return [];
-      case "session.error":
-        if (this.#turn) this.#turn.failure = turnFailure(event.data, this.#transport);
+      case "session.quota_observation":
+        this.#quotas.observe(event.data);
         return [];
+      case "session.error": {
+        const resetsAtMs = event.data.errorType === "quota" ? this.#quotas.resetsAtMs : undefined;
+        if (this.#turn) this.#turn.failure = { ...turnFailure(event.data, this.#transport), resetsAtMs };
+        return [];
+      }
       case "session.warning":
         // A hook has refused the prompt, so it will never be taken up.
         if (event.data.warningType === "policy_blocked") this.#turn?.waiting.clear();

@@ -35,6 +35,7 @@ export async function planLaunch(host: Host, { title, message, session }: Automa
   if (!message.text.trim()) throw invalid("A schedule's prompt is empty.");
   for (const attachment of message.attachments ?? []) checkAttachment(host, attachment);
   const agent = session.provider === undefined ? host.options.defaultAgent() : agentIdOf(session.provider);
+  host.catalog.agent(agent);
   const terms = parseTaskTerms(message._meta?.[Meta.terms] ?? {});
   refuseUnenforceableCost(host, { ...host.limits, ...terms.limits }, agent);
 

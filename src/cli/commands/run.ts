@@ -1,20 +1,15 @@
 import { pathToFileURL } from "node:url";
-import { type Client, type PermissionLevel, startTask } from "../../client/index.ts";
+import { startTask } from "../../client/index.ts";
 import { withHost } from "../connection.ts";
 import { ExitCode } from "../exit.ts";
 import { catchInterrupt, follow, type FollowOptions } from "../follow.ts";
 import { commandLine, shortId } from "../format.ts";
-import { ensureInstalled } from "../install.ts";
 import { type MessageOptions, readMessage } from "../message.ts";
+import { chooseAgent, type SessionOptions } from "../new-session.ts";
 import { note, print, printJson } from "../output.ts";
 import { workingFolder } from "../working-folder.ts";
 
-interface Options extends FollowOptions, MessageOptions {
-  agent?: string;
-  cwd?: string;
-  permissions?: PermissionLevel;
-  worktree?: boolean;
-  base?: string;
+interface Options extends FollowOptions, MessageOptions, SessionOptions {
   detach?: boolean;
 }
 
@@ -41,12 +36,4 @@ export async function main(options: Options, words: string[]): Promise<number | 
     print(shortId(session.uri));
     if (process.stdout.isTTY) note(`Follow it with \`${commandLine(options, "wait", shortId(session.uri))}\`.`, "dim");
   });
-}
-
-/** Absent if it is to be the model's owner. */
-async function chooseAgent(client: Client, { agent, model, url }: Options): Promise<string | undefined> {
-  if (model && !agent) return undefined;
-  const provider = agent ?? (await client.request("x-hostler/agents")).defaultAgent;
-  if (!url) await ensureInstalled(client, provider);
-  return provider;
 }

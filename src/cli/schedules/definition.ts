@@ -4,7 +4,7 @@ import { type AutomationDefinition, type Client, conditionOf, EFFORT_KEY, Meta }
 import type { DisableCondition, Message, ScheduleTrigger, SessionTemplate, TaskTerms } from "../../client/index.ts";
 import { usageError } from "../exit.ts";
 import type { MessageOptions } from "../message.ts";
-import { chooseAgent, sessionConfig, type SessionOptions } from "../new-session.ts";
+import { chooseAgent, type SessionOptions } from "../new-session.ts";
 import { termsOf } from "../terms.ts";
 import { workingFolder } from "../working-folder.ts";
 
@@ -49,14 +49,19 @@ function messageOf(old: Message, options: DefinitionOptions, text = old.text): M
 }
 
 async function sessionOf(client: Client, old: SessionTemplate, options: DefinitionOptions): Promise<SessionTemplate> {
-  const { agent, model, effort, cwd } = options;
-  const session = { ...old, config: sessionConfig(options, old.config) };
+  const { agent, model, effort, cwd, permissions, worktree, base } = options;
+  const isolation = worktree === undefined ? undefined : worktree ? "worktree" : "folder";
+  const session = {
+    ...old,
+    config: overlay(old.config ?? {}, { permissionLevel: permissions, isolation, branch: base }),
+  };
   if (cwd !== undefined || !old.workingDirectories)
     session.workingDirectories = [pathToFileURL(workingFolder(options)).href];
   if (agent !== undefined || model !== undefined || old.provider === undefined) {
-    const { provider, id } = await chooseAgent(client, options);
-    session.model = id ? { id } : provider === old.provider ? old.model : undefined;
-    session.provider = provider;
+    const provider = await chooseAgent(client, options);
+    const found = model === undefined ? undefined : await client.request("x-hostler/resolveModel", { model, provider });
+    session.provider = found?.provider ?? provider;
+    if (found || provider !== old.provider) session.model = found && { id: found.id };
   }
   if (effort === undefined) return session;
   if (!session.model) throw usageError("--effort needs --model. `hostler models` lists each model's efforts.");

@@ -11,6 +11,7 @@ import { levelOf } from "../session-config.ts";
 import { sessionOf } from "../targets.ts";
 import { completeTurn, failTurn, openTurn } from "../turns.ts";
 import { pauseIfCostIsCapped } from "./caps.ts";
+import { errorOf } from "./failure.ts";
 import { Link } from "./link.ts";
 import { promptForSteering, promptForTurn } from "./prompt.ts";
 import { Run, type RuntimeEnd } from "./run.ts";
@@ -138,7 +139,7 @@ export class Runner {
     }
     if (run.usage === "none" && run.writer.hasOutput) noteUnpricedTurn(host, chat, run.task);
     if (run.isOver) return;
-    if (failure) return failTurn(host, chat.id, { errorType: failure.kind, message: failure.message });
+    if (failure) return failTurn(host, chat.id, errorOf(failure, host.clock.now()));
     completeTurn(host, chat.id);
     if (run.usage === "unpriced") pauseIfCostIsCapped(host, run.task);
   }

@@ -57,6 +57,7 @@ export const profile: Profile = {
   // An ACP agent's endpoints are in its own settings.
   transport: () => undefined,
   native: { steer: false, fork: false, cost: true, namesInstructions: false },
+  atUsageLimit: "waits",
 
   write: (filePath, content) => ({ tool: "write", input: { filePath, content } }),
   read: (filePath) => ({ tool: "read", input: { filePath } }),

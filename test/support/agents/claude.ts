@@ -28,6 +28,7 @@ export const profile: Profile = {
   ],
   transport: (modelUrl, models) => ({ baseUrl: modelUrl, models }),
   native: { steer: true, fork: true, cost: true, namesInstructions: true },
+  atUsageLimit: "fails",
 
   write: (path, text) => ({ tool: "Write", input: { file_path: path, content: text } }),
   read: (path) => ({ tool: "Read", input: { file_path: path } }),

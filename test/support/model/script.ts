@@ -8,6 +8,8 @@ export interface Step {
   /** Fails the request. A retry gets the next step or, if there is none, this one again. */
   status?: number;
   retryAfterSeconds?: number;
+  /** With a status of 429, makes it a plan's usage limit, which resets at this many seconds since 1970. */
+  resetsAt?: number;
   think?: string;
   say?: string;
   /** Sends that many numbered words; see `streamedText`. */

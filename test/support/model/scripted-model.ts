@@ -42,8 +42,8 @@ export async function startModel(): Promise<ScriptedModel> {
       await hold(step.hold);
       step = takeStep(run, request);
     }
-    const { status, retryAfterSeconds, think, usage = defaultUsage } = step;
-    if (status) return { status, retryAfterSeconds, message: `Scripted failure ${status}` };
+    const { status, retryAfterSeconds, resetsAt, think, usage = defaultUsage } = step;
+    if (status) return { status, retryAfterSeconds, resetsAt, message: `Scripted failure ${status}` };
     return { think, text: textOfStep(step), calls: callsOfStep(step, request), usage };
   }
 

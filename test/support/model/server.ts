@@ -12,6 +12,7 @@ export interface Failure {
   status: number;
   message: string;
   retryAfterSeconds?: number;
+  resetsAt?: number;
 }
 
 /** Another server's answer, to be passed on untouched. */
@@ -115,9 +116,28 @@ async function sendEvents(response: ServerResponse, events: AsyncIterable<any>) 
   response.end();
 }
 
-function sendFailure(response: ServerResponse, { status, message, retryAfterSeconds }: Failure) {
+function sendFailure(response: ServerResponse, { status, message, retryAfterSeconds, resetsAt }: Failure) {
+  if (resetsAt !== undefined) return sendUsageLimit(response, message, resetsAt);
   if (retryAfterSeconds !== undefined) response.setHeader("retry-after", retryAfterSeconds);
   sendJson(response, status, { type: "error", error: { type: errorTypes[status] ?? "api_error", message } });
+}
+
+/** Says it in every vendor's way at once. */
+function sendUsageLimit(response: ServerResponse, message: string, resetsAt: number) {
+  const headers = {
+    "retry-after": Math.round(resetsAt - Date.now() / 1000),
+    "anthropic-ratelimit-unified-status": "rejected",
+    "anthropic-ratelimit-unified-representative-claim": "five_hour",
+    "anthropic-ratelimit-unified-reset": resetsAt,
+    "x-codex-primary-used-percent": 100,
+    "x-codex-primary-window-minutes": 300,
+    "x-codex-primary-reset-at": resetsAt,
+    "x-codex-secondary-used-percent": 40,
+    "x-codex-secondary-window-minutes": 10_080,
+    "x-codex-secondary-reset-at": resetsAt + 86_400,
+  };
+  for (const [name, value] of Object.entries(headers)) response.setHeader(name, value);
+  sendJson(response, 429, { type: "error", error: { type: "usage_limit_reached", message, resets_at: resetsAt } });
 }
 
 function sendJson(response: ServerResponse, status: number, body: object) {

@@ -161,3 +161,19 @@ test("damaged output never throws, and what comes of it is well formed", () => {
     { seed: 1, numRuns: 300 },
   );
 });
+
+test.each([
+  ["rejected", 1_900_000_000_000],
+  ["allowed_warning", undefined],
+])("a plan's limit that is %s gives a rate-limited turn the reset time %s", (status, resetsAtMs) => {
+  const { feed } = setUp();
+
+  const events = feed(
+    init,
+    { type: "rate_limit_event", rate_limit_info: { status, resetsAt: 1_900_000_000, rateLimitType: "five_hour" } },
+    { type: "assistant", error: "rate_limit", message: { content: [] } },
+    result([], { is_error: true, result: "You've hit your limit" }),
+  );
+
+  expect(events.at(-1).failure).toEqual({ kind: "rateLimited", message: "You've hit your limit", resetsAtMs });
+});

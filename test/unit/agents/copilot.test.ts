@@ -60,6 +60,25 @@ describe("Copilot's events", () => {
     expect(events).toEqual([{ type: "turnEnded", eventId: "6", checkpoint: "4" }]);
   });
 
+  test("a quota's error says when the quota that is used up resets", () => {
+    const reading = (quotaId: string, capacityState: string, resetAtEpochMs: number) =>
+      event(quotaId, "session.quota_observation", {
+        observation: { quotaId, capacityState, budgetMetadata: { resetAtEpochMs } },
+      });
+    const resetAfter = (errorType: string) =>
+      translate(
+        afterSending(),
+        ...[
+          reading("premium", "exhausted", 5000),
+          reading("chat", "exhausted", 9000),
+          reading("chat", "available", 9000),
+        ],
+        ...[event("1", "session.error", { errorType, message: "No more" }), event("2", "assistant.idle")],
+      ).at(-1).failure.resetsAtMs;
+
+    expect([resetAfter("quota"), resetAfter("rate_limit")]).toEqual([5000, undefined]);
+  });
+
   test("a prompt that a hook refuses ends its turn with the reason", () => {
     const refusal = event("1", "session.warning", { warningType: "policy_blocked", message: "Not today" });
     expect(translate(afterSending(), refusal, event("2", "assistant.idle"))).toMatchObject([

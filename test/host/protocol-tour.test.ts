@@ -61,7 +61,8 @@ test("the page lists every request, channel kind, method and key, as the code ha
 });
 
 test("a tour of a host succeeds with all that the page calls supported, and with nothing else", async () => {
-  const rig = await puppetHost(undefined, { agent: { protectedResource: { resource: SERVICE } } });
+  const settings = { notifications: { quiet: { command: ["true"], on: [] } } };
+  const rig = await puppetHost(settings, { agent: { protectedResource: { resource: SERVICE } } });
   const sent = vi.spyOn(Wire.prototype, "send");
   const wire = await rig.connect([ROOT]);
   const folder = rig.sandbox.project();
@@ -78,6 +79,7 @@ test("a tour of a host succeeds with all that the page calls supported, and with
   await tourChanges(wire, opened.session, uriOf);
   await tourTerminal(wire, uriOf("."));
   await tourImport(wire, rig.sandbox.home);
+  await tourAutomations(wire, opened.chat, folder);
   await wire.result("disposeSession", { channel: opened.session });
   expect((await wire.result("listSessions")).items).toEqual([]);
 
@@ -228,4 +230,28 @@ async function tourHistory(wire: Wire, chat: string, turnId: string): Promise<vo
   expect((await wire.result("x-hostler/usage")).total.costUnknown).toBe(true);
   expect((await wire.result("x-hostler/outline", { target: chat })).sessions[0].chats[0].chat).toBe(chat);
   expect((await wire.result("x-hostler/turns", { channel: chat })).turns[0].id).toBe(turnId);
+}
+
+async function tourAutomations(wire: Wire, chat: string, folder: string): Promise<void> {
+  const [channel, automation] = ["ahp-automations://", "ahp-automation:/tour"];
+  const message = { text: "Review it.", origin: { kind: "automation" } };
+  const session = { provider: "puppet", workingDirectories: [folder] };
+  const definition = { title: "Tour", message, session, enabled: true, triggers: [] };
+  await wire.state(channel);
+  await wire.dispatch(channel, { type: "automation/createRequested", resource: automation, definition });
+  const { resource: run } = await wire.result("runAutomation", { channel, automation, requestId: "1" });
+  const { primarySession } = await vi.waitUntil(async () => {
+    const state = await wire.state(run);
+    return state.primarySession && state;
+  }, 30_000);
+  await wire.dispatch(run, { type: "automationRun/cancelRequested" });
+  expect((await wire.state(run)).lifecycle.status).toBe("cancelled");
+  await wire.result("disposeSession", { channel: primarySession });
+
+  expect(await wire.result("fetchAutomationRuns", { channel, automation })).toEqual({});
+  expect(await wire.result("listAutomationTriggerDefinitions")).toEqual({ items: [] });
+  const preview = await wire.result("x-hostler/previewSchedule", { expression: "0 9 * * *", timeZone: "UTC" });
+  expect(preview.times).toEqual(Array(5).fill(expect.stringContaining("T09:00")));
+  expect(await wire.result("x-hostler/testNotifications")).toEqual({ trials: [{ name: "quiet" }] });
+  expect(await wire.result("x-hostler/resumeLater", { target: chat, cancel: true })).toEqual({});
 }

@@ -2,7 +2,7 @@
 import { changesetUri } from "../protocol/changesets.ts";
 import type { PermissionLevel, TaskInfo } from "../protocol/extensions.ts";
 import type { ActiveTurn, ChatState, Message, Turn } from "../protocol/state.ts";
-import { replyText, taskOf, turnError } from "../protocol/turns.ts";
+import { replyText, resetTimeOf, taskOf, turnError } from "../protocol/turns.ts";
 import type { Client } from "./client.ts";
 import { RejectionError } from "./errors.ts";
 import { createSession, type OpenSession } from "./sessions.ts";
@@ -36,6 +36,8 @@ export interface TaskResult {
   outcome: "completed" | "failed" | "limit" | "cancelled";
   /** Why, for any other outcome than `completed`. */
   error?: string;
+  /** If a vendor's limit made it fail, when that resets. */
+  resetsAt?: string;
   /** What the chat's agent said in the last turn in which it said anything. */
   reply: string;
   spending: TaskInfo["spending"];
@@ -110,7 +112,7 @@ export async function closingCheckpoint(client: Client, chat: string): Promise<v
   });
 }
 
-function judge(task: TaskInfo, state: ChatState): Pick<TaskResult, "outcome" | "error"> {
+function judge(task: TaskInfo, state: ChatState): Pick<TaskResult, "outcome" | "error" | "resetsAt"> {
   const cancelled = (error: string) => ({ outcome: "cancelled" as const, error });
   if (task.state === "stopped") return cancelled("The task was cancelled.");
   if (!task.chats.some(({ chat }) => chat === state.resource)) return cancelled("The chat was deleted.");
@@ -118,7 +120,8 @@ function judge(task: TaskInfo, state: ChatState): Pick<TaskResult, "outcome" | "
 
   const ended = turnsIn(task.id, state).filter((turn) => "state" in turn);
   const failed = ended.findLast((turn) => turn.state === "error");
-  if (failed) return { outcome: "failed", error: turnError(failed)?.message ?? "The turn failed." };
+  const error = failed && turnError(failed);
+  if (failed) return { outcome: "failed", error: error?.message ?? "The turn failed.", resetsAt: resetTimeOf(error) };
   if (ended.at(-1)?.state === "cancelled") return cancelled("The turn was cancelled.");
   if (state.queuedMessages?.some((queued) => taskOf(queued) === task.id)) return cancelled(INBOX_HELD);
   return { outcome: "completed" };

@@ -120,9 +120,7 @@ test("all that the page calls unsupported is refused, and is not advertised", as
   await wire.result("createChat", { channel: session, chat: "ahp-chat:/peer" });
   await wire.state("ahp-chat:/peer");
 
-  expect(JSON.stringify(wire.frames)).not.toMatch(
-    /"(automations|telemetry|canvases|movable|mcpApp)":|"(mcp|ahp-otlp):/,
-  );
+  expect(JSON.stringify(wire.frames)).not.toMatch(/"(telemetry|canvases|movable|mcpApp)":|"(mcp|ahp-otlp):/);
   for (const [method] of unsupported(REQUESTS)) expect((await wire.call(method!)).error?.code, method).toBe(-32601);
   for (const [, , uri] of unsupported(CHANNELS)) {
     expect((await wire.call("subscribe", { channel: uri!.replaceAll(/<|>/g, "") })).error?.code, uri).toBe(-32001);

@@ -7,7 +7,8 @@ const MAX_TERMS = 32;
 const SHORTEST_PREFIX = 3;
 /** FTS5's own prefix search reads every use of every such word, so the words are looked up and listed instead. */
 const MAX_COMPLETIONS = 32;
-const MAX_LOOKUPS = 16;
+const MAX_LOOKUPS = 12;
+const ENDINGS = ["s", "es", "ed", "ing"];
 /** Over all the terms of a query, which bounds its cost. */
 const MAX_COMPLETED_WORDS = 128;
 
@@ -42,13 +43,16 @@ export function expressionFor(index: SearchIndex, terms: Term[], tags: string[][
   return [...tags, ...terms.map(phrasesOf)].map(anyOf).join(" AND ");
 }
 
-/** Shortest first, which puts "tests" and "testing" before identifiers. */
 function completions(index: SearchIndex, prefix: string): string[] {
   const found: string[] = [];
   for (let lookups = 0; lookups < MAX_LOOKUPS; lookups++) {
     const words = index.wordsAfter(found.at(-1) ?? prefix, prefix);
-    if (words.length === 0) break;
+    if (words.length === 0) return shortestFirst(found);
     found.push(...words);
   }
-  return found.sort((one, other) => one.length - other.length);
+  // The lookups ran out early in the alphabet, and these are the words that would be missed most.
+  return [...new Set([...ENDINGS.map((ending) => prefix + ending), ...shortestFirst(found)])];
 }
+
+/** Puts "tests" and "testing" before identifiers. */
+const shortestFirst = (words: string[]): string[] => words.toSorted((one, other) => one.length - other.length);

@@ -18,7 +18,7 @@ function searcher() {
   onTestFinished(() => database.close());
   const index = new SearchIndex(database);
   const place = { chat: "chat", ordinal: 0 };
-  return (text: string, query: string): string[] | undefined => {
+  const search = (text: string, query: string): string[] | undefined => {
     index.remove(place);
     index.add(place, 1, { title: "", message: foldedWords(text).join(" "), reply: "", tool: "" }, ["@tag"]);
     const terms = parseQuery(query);
@@ -29,6 +29,7 @@ function searcher() {
     expect(pieces.map((piece) => piece.text).join("")).toBe(snippet.text);
     return pieces.filter(({ isMatch }) => isMatch).map((piece) => piece.text);
   };
+  return Object.assign(search, { index });
 }
 
 const CASES: [text: string, query: string, marked?: string[]][] = [
@@ -80,6 +81,16 @@ const CASES: [text: string, query: string, marked?: string[]][] = [
 test("a query finds what a person would expect, and marks it", () => {
   const search = searcher();
   for (const [text, query, marked] of CASES) expect(search(text, query), `${query} in ${text}`).toEqual(marked);
+});
+
+test("a word finds its plural however many common words start with it", () => {
+  const search = searcher();
+  const identifiers = Array.from({ length: 40 }, (_, number) => `testA${number} `.repeat(250)).join("");
+  const terms = parseQuery("test");
+
+  search(`${identifiers} tests`, "test");
+
+  expect(expressionFor(search.index, terms, [])).toContain('"tests"');
 });
 
 const syntax = fc.constantFrom(...`" ' * ^ : ( ) { } - + , . AND OR NOT NEAR foo 中 \0 \ud800`.split(" "), " ");

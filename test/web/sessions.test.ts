@@ -18,7 +18,7 @@ test("sessions are listed by project with their live facts, and children and pee
   const host = await scriptedHost({ built: true });
   const [shop, blog] = [host.sandbox.project(), host.sandbox.project()];
   const [, failing] = await host.begin("Upgrade the theme", { folder: blog, agent: "beta" });
-  failing.spend(48_200);
+  failing.context.emit({ type: "usage", inputTokens: 48_000, outputTokens: 200, model: "its-default" });
   failing.fail("The model is overloaded.");
   const page = await openPage(host);
 
@@ -39,7 +39,7 @@ test("sessions are listed by project with their live facts, and children and pee
   turn.end("Done.");
   await row.getByRole("img", { name: "Done" }).waitFor();
   await expect.poll(() => row.innerText()).toMatch(/Scripted · Model One\s+\+3 −0\s+\$0\.42\s+just now/);
-  expect(await rowOf(page, "Upgrade the theme").innerText()).toContain("48.2k tokens");
+  expect(await rowOf(page, "Upgrade the theme").innerText()).toMatch(/Scripted · its-default\s+48\.2k tokens/);
   await rowOf(page, "Upgrade the theme").getByRole("img", { name: "Failed" }).waitFor();
   const titles = ["Add a checkout page", "Explain the cart", "Write the tests", "Find the fixtures"];
   expect(await titlesIn(page)).toEqual([...titles, "Upgrade the theme"]);

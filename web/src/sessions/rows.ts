@@ -47,8 +47,9 @@ export function rowsOf(sessions: SessionSummary[], folded: readonly string[]): R
     rows.push({ kind: "project", key, project: inProject[0]?.root.project, count: members.length, isFolded });
     for (const { session, depth } of isFolded ? [] : members) {
       rows.push({ kind: "session", key: session.resource, session, depth });
-      for (const chat of peersOf(session))
+      for (const chat of peersOf(session)) {
         rows.push({ kind: "chat", key: chat.resource, session, chat, depth: depth + 1 });
+      }
     }
   }
   return rows;

@@ -110,7 +110,8 @@ function Facts({ session, now }: { session: SessionSummary; now: number }) {
 
 /** Where an agent reports no cost, its tokens stand in. */
 function costOf(spending: Spending): string {
-  if (spending.costUsd > 0)
+  if (spending.costUsd > 0) {
     return `${spending.costUnknown ? "≥ " : ""}${formatCost({ ...spending, costUnknown: false })}`;
+  }
   return spending.tokens > 0 ? `${formatTokens(spending)} tokens` : "";
 }

@@ -98,8 +98,9 @@ function Results({ query, filter }: { query: string; filter: Filter }) {
   }, [sessions, query, filter]);
 
   if (error) return <ErrorState title="The sessions could not be listed" error={error} onRetry={reload} />;
-  if (shown.length > 0)
+  if (shown.length > 0) {
     return <SessionList key={filter.value + query} place="page" sessions={shown} unfolded={!!query} />;
+  }
   if (!isComplete) return <Loading />;
   if (query) {
     return (

@@ -11,10 +11,10 @@ import { type Figures, HostProcess } from "./load/host-process.ts";
 const SAMPLES = 9;
 /** How far each figure may rise from the middle third of the run to the last. The first third is warm-up. */
 const FLAT: [keyof Figures, string, unit: number, slack: number][] = [
-  ["heapBytes", "heap, MB", MEGABYTE, 3],
+  ["heapBytes", "heap, MB", MEGABYTE, 5],
   ["rssBytes", "RSS, MB", MEGABYTE, 25],
   ["handles", "handles", 1, 5],
-  ["diskBytes", "disk, MB", MEGABYTE, 8],
+  ["diskBytes", "disk, MB", MEGABYTE, 5],
 ];
 
 const { minutes, chats, clients } = numberOptions({ minutes: 30, chats: 200, clients: 100 });

@@ -1,7 +1,7 @@
 // A real host in a process of its own, whose one agent streams on request.
 import { type ChildProcess, fork } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Sandbox } from "../../test/support/host/sandbox.ts";
 
@@ -30,6 +30,7 @@ export interface Figures {
   rssBytes: number;
   cpuMs: number;
   handles: number;
+  /** Of the data folder, less the log, which is rotated at a size of its own. */
   diskBytes: number;
 }
 
@@ -59,14 +60,14 @@ export class HostProcess {
     const answer = nextMessage(this.#child);
     this.#child.send("figures");
     const { data } = this.#sandbox;
-    const sizes = readdirSync(data).map((name) => statSync(join(data, name), { throwIfNoEntry: false })?.size ?? 0);
+    const sizes = readdirSync(data)
+      .filter((name) => !name.startsWith("hostler.log"))
+      .map((name) => statSync(join(data, name), { throwIfNoEntry: false })?.size ?? 0);
     return { ...(await answer), diskBytes: sizes.reduce((sum, size) => sum + size, 0) };
   }
 
-  /** The lines of its log at level error or above. */
   errors(): string[] {
-    const log = join(this.#sandbox.data, "hostler.log");
-    return existsSync(log) ? (readFileSync(log, "utf8").match(/^.*"level":[56]0.*$/gm) ?? []) : [];
+    return this.#sandbox.loggedErrors();
   }
 
   async stop(signal: NodeJS.Signals = "SIGTERM"): Promise<void> {

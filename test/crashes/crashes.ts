@@ -1,7 +1,7 @@
 // Kills `hostler serve` again and again while people work on it, and checks it after each restart.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { DatabaseSync } from "@photostructure/sqlite";
@@ -107,8 +107,7 @@ class Trial {
     assert.equal((await this.#host!.finished).code, 0);
     assert.deepEqual(this.#agent.pids(), []);
     this.#witness.checkNotes(this.#agent.notes());
-    const log = join(this.#sandbox.data, "hostler.log");
-    assert.deepEqual((existsSync(log) && readFileSync(log, "utf8").match(/^.*"level":[56]0.*$/gm)) || [], []);
+    assert.deepEqual(this.#sandbox.loggedErrors(), []);
   }
 
   async close(): Promise<void> {

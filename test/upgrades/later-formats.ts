@@ -1,7 +1,7 @@
 // What a data folder can hold since format 2.
 import { pathToFileURL } from "node:url";
 import { AGENT, promptFor } from "../../bench/load/host-process.ts";
-import { AUTOMATIONS_CHANNEL, automationUri, type Client, isRunActive, userMessage } from "../../src/client/index.ts";
+import { AUTOMATIONS_CHANNEL, automationUri, type Client, isRunActive } from "../../src/client/index.ts";
 import { pairDevice } from "../support/host/http.ts";
 
 export async function populateLater(host: { url: string; client: Client }, folder: string): Promise<void> {
@@ -11,7 +11,7 @@ export async function populateLater(host: { url: string; client: Client }, folde
   const automation = automationUri("nightly");
   const definition = {
     title: "Nightly",
-    message: userMessage(promptFor({ deltas: 2 }, "Scheduled")),
+    message: { text: promptFor({ deltas: 2 }, "Scheduled"), origin: { kind: "automation" } },
     session: { provider: AGENT, workingDirectories: [pathToFileURL(folder).href] },
     // It would otherwise run whenever the fixture is opened.
     enabled: false,

@@ -114,8 +114,9 @@ export async function readAll(client: Client) {
     sessions[resource] = { title, provider, createdAt, workingDirectories, _meta, config: config.values, annotations };
     for (const { resource: uri } of summaries) {
       const { title, origin, turns, queuedMessages } = await stateOf(uri);
-      const { state, limits, spending } = await client.request("x-hostler/task", { target: uri });
-      chats[uri] = { title, origin, turns, queuedMessages, task: { state, limits, spending } };
+      const found = turns.length > 0 ? await client.request("x-hostler/task", { target: uri }) : undefined;
+      const task = found && { state: found.state, limits: found.limits, spending: found.spending };
+      chats[uri] = { title, origin, turns, queuedMessages, task };
     }
   }
   const contents: Record<string, string> = {};

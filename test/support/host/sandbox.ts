@@ -55,6 +55,14 @@ export class Sandbox {
       .map(({ pid, command }) => ({ pid, command }));
   }
 
+  /** The lines of its hosts' logs that are errors. */
+  loggedErrors(): string[] {
+    const logs = readdirSync(this.data).filter((name) => name.startsWith("hostler.log"));
+    return logs.flatMap(
+      (name) => readFileSync(join(this.data, name), "utf8").match(/^{"level":"(error|fatal)".*/gm) ?? [],
+    );
+  }
+
   remove(): void {
     rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
   }

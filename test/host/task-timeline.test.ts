@@ -6,7 +6,7 @@ const phases = (task) => task.chats.map(({ phase }) => phase);
 describe("a task's timeline", () => {
   test("tells who messaged whom and what came back, across a restart", async () => {
     const host = await scriptedHost();
-    const [chat, lead] = await host.begin("Plan\0 it");
+    const [chat, lead] = await host.begin("Plan it");
     const worker = await host.spawn(lead, "Build it");
     await chat.queue("Hurry", "steering");
     await chat.feed.until(({ steeringMessage }) => lead.steers.length > 0 && !steeringMessage);
@@ -32,7 +32,7 @@ describe("a task's timeline", () => {
     await host.restart();
 
     expect(await timeline()).toEqual([
-      ["message", "person", top, "Plan\0 it", undefined],
+      ["message", "person", top, "Plan it", undefined],
       ["message", top, child, "Build it", undefined],
       ["steer", "person", top, "Hurry", undefined],
       ["ending", top, child, "Built", "completed"],

@@ -26,13 +26,17 @@ export function timelineOf(host: Host, task: TaskId): ResultOf<"x-hostler/timeli
   past.sort((one, other) => Date.parse(one.at ?? "") - Date.parse(other.at ?? ""));
   const queued = inbox
     .waitingChats(task)
-    .flatMap((chat) => inbox.of(chat).filter(({ cause }) => cause.task === task))
+    .flatMap((chat) => inbox.of(chat).filter(({ cause, notice }) => cause.task === task && !notice))
     .slice(0, MAX_QUEUED)
     .map(({ chatId, sender, message }): TaskEvent => ({
       kind: "queued",
       ...between(host, sender, chatId, message.text),
     }));
-  return { events: [...first, ...past, ...queued], hasEarlier: turns.length > MAX_TURNS };
+  // A notice only passes on an ending, which is an event already.
+  const events = [...first, ...past, ...queued].filter(
+    ({ kind, sender }) => kind === "ending" || sender.kind !== "host",
+  );
+  return { events, hasEarlier: turns.length > MAX_TURNS };
 }
 
 /** A steer starts no turn, so nothing else says when it came or from whom. */

@@ -1,7 +1,7 @@
 // What a task has used, and what it has left.
 import { formatCost, formatTokens, type TaskInfo } from "hostler/client";
 import { useNow } from "../ui/now.ts";
-import { formatSeconds } from "./labels.ts";
+import { describeCost, formatSeconds } from "./labels.ts";
 import styles from "./map.module.css";
 
 const NEARLY_SPENT = 0.8;
@@ -26,12 +26,12 @@ export function Budget({ task, endedAt }: { task: TaskInfo; endedAt?: string }) 
       <Gauge
         label="Cost"
         used={spending.costUsd}
-        shown={formatCost(spending)}
+        shown={describeCost(spending)}
         limit={limits.costUsd}
         format={(cost) => formatCost(amount(0, cost))}
       />
       <Gauge label="Time" used={seconds} limit={limits.seconds} format={formatSeconds} />
-      <Gauge label="Chats" used={used.created} limit={limits.created} format={String} />
+      <Gauge label="New chats" used={used.created} limit={limits.created} format={String} />
       <Gauge label="Messages" used={used.messages} limit={limits.messages} format={String} />
     </dl>
   );

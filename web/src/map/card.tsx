@@ -5,7 +5,7 @@ import { PHASE_LABELS, PhaseIcon } from "../ui/phase-icon.tsx";
 import { describeSpending, useModelName } from "./labels.ts";
 import styles from "./tree.module.css";
 
-export function Card({ member }: { member: TaskChat }) {
+export function Card({ member, isCompact }: { member: TaskChat; isCompact: boolean }) {
   const { agent, title, phase, spending } = member;
   const who = [useAgentName(agent), useModelName(agent, member.model)].filter(Boolean).join(" · ");
   return (
@@ -23,7 +23,7 @@ export function Card({ member }: { member: TaskChat }) {
       <span aria-hidden className={styles.phase}>
         {phase === "waiting" ? "Waiting" : PHASE_LABELS[phase]}
       </span>
-      <span className={styles.spending}>{describeSpending(spending)}</span>
+      <span className={styles.spending}>{describeSpending(spending, isCompact ? "" : undefined)}</span>
     </>
   );
 }

@@ -7,9 +7,16 @@ export function useModelName(provider: string, id: string | undefined): string |
   return models?.find((model) => model.id === id)?.name ?? id;
 }
 
-export function describeSpending(spending: Spending): string {
-  const cost = spending.costUnknown && spending.costUsd === 0 ? "cost unknown" : formatCost(spending);
-  return `${formatTokens(spending)} tokens · ${cost}`;
+/** A cost that a runtime does not report is left out. */
+export function describeSpending(spending: Spending, unit = " tokens"): string {
+  const tokens = formatTokens(spending) + unit;
+  return spending.costUnknown && spending.costUsd === 0 ? tokens : `${tokens} · ${describeCost(spending)}`;
+}
+
+/** Where some turns reported none, it is the least that the cost can be. */
+export function describeCost(spending: Spending): string {
+  const isPartial = spending.costUnknown && spending.costUsd > 0;
+  return isPartial ? `≥ ${formatCost({ ...spending, costUnknown: false })}` : formatCost(spending);
 }
 
 export function formatSeconds(seconds: number): string {

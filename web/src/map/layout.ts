@@ -30,7 +30,7 @@ const MOST_FULL_ROWS = 6;
 const NARROWEST_CARD = 215;
 const WIDEST_CARD = 300;
 const WIDEST_OUTLINE = 560;
-const COLUMN_GAP = 48;
+const COLUMN_GAP = 40;
 const INDENT = 22;
 /** A parent of many stays near its first children, where it is in view. */
 const FURTHEST_PARENT = 240;
@@ -81,7 +81,7 @@ export function layOut(top: TaskNode[], room: number): Layout {
 function fork(from: Placed, to: Placed, height: number): string {
   const [startY, endY] = [from.y + height / 2, to.y + height / 2];
   const trunk = to.x - COLUMN_GAP / 2;
-  const radius = Math.min(14, Math.abs(endY - startY) / 2);
+  const radius = Math.min(12, Math.abs(endY - startY) / 2);
   const turn = Math.sign(endY - startY) * radius;
   return `M${from.x + from.width} ${startY}H${trunk - radius}q${radius} 0 ${radius} ${turn}V${endY - turn}q0 ${turn} ${radius} ${turn}H${to.x}`;
 }

@@ -9,7 +9,7 @@ const FIELDS: { key: keyof Limits; label: string; min: number; step?: "any" }[] 
   { key: "tokens", label: "Tokens", min: 1 },
   { key: "costUsd", label: "Cost in US dollars", min: 0, step: "any" },
   { key: "seconds", label: "Seconds", min: 1, step: "any" },
-  { key: "created", label: "Chats started", min: 0 },
+  { key: "created", label: "New chats", min: 0 },
   { key: "messages", label: "Messages", min: 0 },
   { key: "running", label: "Turns at once", min: 1 },
   { key: "depth", label: "Depth", min: 0 },

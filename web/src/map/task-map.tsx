@@ -1,5 +1,5 @@
 import type { TaskChat, TaskInfo } from "hostler/client";
-import { ArrowUpRight, History, Network, SlidersHorizontal, Square, X } from "lucide-react";
+import { ArrowUpRight, CircleStop, History, Network, SlidersHorizontal, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useRequest } from "../host/request.ts";
 import { useTask } from "../host/task.ts";
@@ -63,7 +63,7 @@ export function TaskMap({ id, picker }: { id: string; picker: ReactNode }) {
             </Button>
           )}
           {task.state !== "stopped" && canGoOn && (
-            <Button variant="danger" icon={Square} onClick={() => setDialog({ kind: "stop" })}>
+            <Button variant="danger" icon={CircleStop} onClick={() => setDialog({ kind: "stop" })}>
               <span className={styles.word}>Stop all</span>
             </Button>
           )}
@@ -84,7 +84,7 @@ export function TaskMap({ id, picker }: { id: string; picker: ReactNode }) {
                   <Button
                     size="sm"
                     variant="danger"
-                    icon={Square}
+                    icon={CircleStop}
                     onClick={() => setDialog({ kind: "stop", branch: selected })}
                   >
                     Stop branch

@@ -96,14 +96,10 @@ function Event({ event, members }: { event: TaskEvent; members: Map<string | und
       <p>
         {phase && <Badge tone={TONES[phase]}>{PHASE_LABELS[phase]}</Badge>}
         {kind === "steer" && <Badge tone="accent">Steered</Badge>}
-        {kind === "queued" && <Badge>Queued</Badge>}{" "}
-        {sender.kind === "host" && kind !== "ending" ? withoutLinks(text) : text}
+        {kind === "queued" && <Badge>Queued</Badge>} {text}
       </p>
     </li>
   );
 }
 
 const nameOf = (party: TaskChat | { name: string }): string => ("name" in party ? party.name : party.title);
-
-/** A notice names a chat by a link that is meant for an agent. */
-const withoutLinks = (notice: string): string => notice.replaceAll(/ \(\[open\]\([^)]*\)\)/g, "");

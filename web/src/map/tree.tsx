@@ -70,7 +70,7 @@ export function Tree({ task, selected, onSelect }: TreeProps) {
             onDoubleClick={() => navigate(paths.target(card.member.chat))}
             onKeyDown={(event) => onKeyDown(event, card)}
           >
-            <Card member={card.member} />
+            <Card member={card.member} isCompact={density === "compact"} />
           </div>
         ))}
       </div>

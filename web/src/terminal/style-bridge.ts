@@ -1,6 +1,12 @@
 // xterm styles itself with `<style>` elements and `style` attributes, which the content security policy forbids.
 // The same rules are allowed through the CSS object model, which markup from an agent cannot reach.
 
+// xterm makes its cells with the page's own document, whichever it is given.
+HTMLSpanElement.prototype.setAttribute = function (name, value) {
+  if (name === "style") this.style.cssText = value;
+  else Element.prototype.setAttribute.call(this, name, value);
+};
+
 /** A document to give xterm as its `documentOverride`. */
 export function bridgedDocument(): { document: Document; close: () => void } {
   const sheets = new Map<CSSStyleSheet, MutationObserver>();
@@ -17,10 +23,6 @@ export function bridgedDocument(): { document: Document; close: () => void } {
 
   function createElement(tag: string): HTMLElement {
     const element = document.createElement(tag);
-    element.setAttribute = (name, value) => {
-      if (name === "style") element.style.cssText = value;
-      else Element.prototype.setAttribute.call(element, name, value);
-    };
     element.appendChild = (child) => {
       if (child instanceof HTMLStyleElement) adopt(child);
       else element.append(child);

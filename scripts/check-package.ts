@@ -49,6 +49,7 @@ try {
   const tarball = join(packed, run(packed, "npm", "pack", "--silent", gitUrl).trim());
   const { size } = statSync(tarball);
   assert.ok(size < MAX_TARBALL_BYTES, `The tarball has ${size} bytes.`);
+  assert.match(run(packed, "tar", "tf", tarball), /dist\/web\/index\.html/);
   run(packed, "npm", "install", "--global", "--prefix", packed, tarball);
   checkDemo(`The tarball (${Math.round(size / 1024)} KB), installed globally`, packed, join(packed, "bin", "hostler"));
 

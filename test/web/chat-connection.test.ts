@@ -94,8 +94,10 @@ test("two tabs share one chat, its draft and its approvals", async () => {
   expect(await decision).toEqual({ allowed: true });
   turn.end("Built once.");
 
-  for (const { log } of [one, two]) await log.getByText("Built once.").waitFor();
-  expect(await one.log.innerText()).toBe(await two.log.innerText());
+  for (const { log, button } of [one, two]) {
+    await button("Copy the reply").waitFor();
+    expect(await log.getByRole("paragraph").allInnerTexts()).toEqual(["From both tabs", "Built once."]);
+  }
   expect(host.turns).toHaveLength(1);
 });
 

@@ -169,6 +169,7 @@ test("keeps hostile Markdown inert, and fetches nothing that it names", async ()
     `![tracker](http://127.0.0.1:9/pixel.png?secret) ![own](/healthz) ![svg](data:image/svg+xml;base64,PHN2Zy8+)`,
     `\`\`\`"><img src=x onerror="${payload}">\n</code><script>${payload}</script>\n\`\`\``,
     `${">".repeat(5000)} deep`,
+    `${"*".repeat(1500)}deep${"*".repeat(1500)}`,
     "*a _b ".repeat(5000),
     "[fine](http://127.0.0.1:9/page) The end.",
   ].join("\n\n");
@@ -178,7 +179,7 @@ test("keeps hostile Markdown inert, and fetches nothing that it names", async ()
   });
   const chat = await host.openChat();
   await chat.send(hostile);
-  const page = await openPage(host, "/", { expectedErrors: /Maximum call stack/ });
+  const page = await openPage(host, "/");
   const requested: string[] = [];
   page.on("request", (request) => requested.push(new URL(request.url()).pathname));
   await page.goto(sessionPath(chat));
@@ -242,8 +243,10 @@ test("opens on the last turns, pages back in place, follows a reply until scroll
   say("Third end");
   await expect.poll(() => isInView("Third end")).toBe(true);
 
-  await page.goto(`${sessionPath(chat)}?turn=${ids[31]}`);
-  await expect.poll(() => isInView("question 31")).toBe(true);
+  for (const index of [0, 31, 100]) {
+    await page.goto(`${sessionPath(chat)}?turn=${ids[index]}`);
+    await expect.poll(() => isInView(`question ${index}`)).toBe(true);
+  }
   await page.goto(`${sessionPath(chat)}?turn=gone`);
   await page.getByText("The linked turn is no longer in this chat.").waitFor();
   await expect.poll(() => isInView("Third end")).toBe(true);

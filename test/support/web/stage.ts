@@ -54,7 +54,7 @@ export function chatParts(page: Page) {
     waiting: page.getByRole("list", { name: "Waiting messages" }).getByRole("listitem"),
     button: (name: string | RegExp) =>
       page.getByRole("region", { name: "Chat" }).getByRole("button", { name, exact: true }),
-    async send(text: string, key = "Enter") {
+    send: async (text: string, key = "Enter") => {
       await field.fill(text);
       await field.press(key);
     },

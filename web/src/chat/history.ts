@@ -3,6 +3,9 @@ import { type Client, type Subscription, turnsOf } from "hostler/client";
 
 type Chat = Subscription<"chat">;
 
+/** So many that showing a turn does not load another page, which would move it meanwhile. */
+const TURNS_BEFORE = 15;
+
 export async function loadEarlier(client: Client, chat: Chat): Promise<void> {
   const cursor = chat.state.turnsNextCursor;
   if (cursor === undefined) return;
@@ -10,11 +13,11 @@ export async function loadEarlier(client: Client, chat: Chat): Promise<void> {
   await chat.until(({ turnsNextCursor }) => turnsNextCursor !== cursor);
 }
 
-/** Pages back until the turn and the one before it are loaded. Gives its index, or -1 if the chat has no such turn. */
+/** Pages back until the turn and some before it are loaded. Gives its index, or -1 if the chat has no such turn. */
 export async function loadTurn(client: Client, chat: Chat, turnId: string, signal?: AbortSignal): Promise<number> {
   for (;;) {
     const index = turnsOf(chat.state).findIndex(({ id }) => id === turnId);
-    if (index > 0 || chat.state.turnsNextCursor === undefined || signal?.aborted) return index;
+    if (index >= TURNS_BEFORE || chat.state.turnsNextCursor === undefined || signal?.aborted) return index;
     await loadEarlier(client, chat);
   }
 }

@@ -1,6 +1,6 @@
-import type { PhrasingContent, Root } from "mdast";
+import type { Nodes, PhrasingContent, Root } from "mdast";
 import { findAndReplace } from "mdast-util-find-and-replace";
-import { Component, memo, type ReactNode, useDeferredValue } from "react";
+import { memo, useDeferredValue } from "react";
 import ReactMarkdown, { type Components, type Options } from "react-markdown";
 import remarkGfm from "remark-gfm";
 import { splitBlocks } from "./blocks.ts";
@@ -12,6 +12,7 @@ import styles from "./markdown.module.css";
 const PARSED_AT_ONCE = 6000;
 /** The parser is quadratic on some input, and cannot be interrupted within a block. */
 const MAX_BLOCK_LENGTH = 20_000;
+const MAX_DEPTH = 50;
 
 /** For untrusted text: HTML stays text, and only `links.tsx` makes a URL live. */
 export const Markdown = memo(function Markdown({ text }: { text: string }) {
@@ -37,25 +38,20 @@ const Plain = ({ text }: { text: string }) => <p className={styles.plain}>{text}
 
 const Prose = memo(function Prose({ text }: { text: string }) {
   if (text.length > MAX_BLOCK_LENGTH) return <Plain text={text} />;
-  return (
-    <PlainOnFailure text={text}>
-      <ReactMarkdown {...OPTIONS}>{text}</ReactMarkdown>
-    </PlainOnFailure>
-  );
+  try {
+    return ReactMarkdown({ ...OPTIONS, children: text });
+  } catch {
+    return <Plain text={text} />; // it is nested too deeply
+  }
 });
 
-/** Deep enough nesting overflows the parser's stack. */
-class PlainOnFailure extends Component<{ text: string; children: ReactNode }, { hasFailed: boolean }> {
-  override state = { hasFailed: false };
-
-  static getDerivedStateFromError() {
-    return { hasFailed: true };
-  }
-
-  override render() {
-    return this.state.hasFailed ? <Plain text={this.props.text} /> : this.props.children;
-  }
+/** Deep nesting would overflow the stack, if not here then in React or the browser. */
+function refuseDeepNesting(node: Nodes, depth = 0): void {
+  if (depth > MAX_DEPTH) throw new RangeError("The Markdown is nested too deeply.");
+  if ("children" in node) for (const child of node.children) refuseDeepNesting(child, depth + 1);
 }
+
+const limitDepth = () => (tree: Root) => refuseDeepNesting(tree);
 
 const sessionLink = (url: string): PhrasingContent => ({ type: "link", url, children: [{ type: "text", value: url }] });
 
@@ -88,6 +84,6 @@ const components: Components = {
 
 const OPTIONS: Options = {
   components,
-  remarkPlugins: [[remarkGfm, { singleTilde: false }], linkSessions],
+  remarkPlugins: [[remarkGfm, { singleTilde: false }], limitDepth, linkSessions],
   urlTransform: (url) => url,
 };

@@ -79,7 +79,9 @@ export function useCompletions(text: string, caret: number | undefined, onAccept
   };
 }
 
-const reveal = (element: HTMLElement | null) => void element?.scrollIntoView({ block: "nearest" });
+function reveal(element: HTMLElement | null): void {
+  element?.scrollIntoView({ block: "nearest" });
+}
 
 function List({
   id,

@@ -24,6 +24,8 @@ export interface TranscriptHandle {
 }
 
 const HEAD_PX = 40;
+/** For rows not yet measured. An estimate that the list revised would move them all at once. */
+const ROW_PX = 56;
 
 export function Transcript({ state, ref }: { state: ChatState; ref: Ref<TranscriptHandle> }) {
   const { turns, activeTurn, turnsNextCursor, origin } = state;
@@ -90,6 +92,7 @@ export function Transcript({ state, ref }: { state: ChatState; ref: Ref<Transcri
             ref={list}
             data={rows}
             shift={startMoved}
+            itemSize={ROW_PX}
             startMargin={HEAD_PX}
             keepMounted={forms}
             onScroll={onScroll}

@@ -14,7 +14,7 @@ export function useFollowing(scroller: RefObject<HTMLElement | null>) {
       setAway(!value);
     };
     return {
-      follow() {
+      follow: () => {
         set(true);
         scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
       },
@@ -28,19 +28,16 @@ export function useFollowing(scroller: RefObject<HTMLElement | null>) {
     const measure = () => ({ top: element.scrollTop, end: element.scrollHeight - element.clientHeight });
     let last = measure();
 
-    const keepUp = () => {
+    const update = (slackPx: number) => {
       const { top, end } = measure();
-      if (isFollowing.current || end - top < NEAR_END_PX) controls.follow();
+      const shrunk = Math.max(0, last.end - end);
+      if (last.top - top - shrunk > slackPx && end - top > 1) controls.release();
+      else if (isFollowing.current || end - top < NEAR_END_PX) controls.follow();
       last = measure();
     };
-    // Only here, since the list also moves the position by itself, whenever it has measured a row.
-    const onScroll = () => {
-      const now = measure();
-      const wentUp = now.top < last.top && now.end >= last.end && now.end - now.top >= 1;
-      if (!wentUp) return keepUp();
-      controls.release();
-      last = now;
-    };
+    const onScroll = () => update(0);
+    // When it has measured rows, the list corrects the position by itself, though by less than a screen.
+    const keepUp = () => update(element.clientHeight);
     // The list sets its height from a ResizeObserver, so another one would hear of it a frame late.
     const heights = new MutationObserver(keepUp);
     const sizes = new ResizeObserver(keepUp);

@@ -7,8 +7,9 @@ import { readToken } from "./token.ts";
 /** What `connect` needs to reach the host that the `hostler` command would use. It starts none. */
 export function localHost(options: { dataFolder?: string } = {}): HostAccess {
   const { env } = process;
-  if (agentCredentialIn(env))
+  if (agentCredentialIn(env)) {
     throw new Error("This program runs inside an agent, which may not use the person's token.");
+  }
   const folder = dataFolder(options.dataFolder, env);
   const url = runningHostUrl(folder);
   const token = readToken(folder, env);

@@ -76,9 +76,9 @@ export async function wait(tools: AgentTools, options: Json, chat: string): Prom
 async function follow(tools: AgentTools, options: Json, chat: string, waited: WaitResult): Promise<number> {
   if (waited.reason === "timeout") return wait(tools, options, chat);
   const [result] = waited.results;
-  if (options.json)
+  if (options.json) {
     printJson({ chat: result?.chat, outcome: result?.outcome, error: result?.error, reply: result?.text });
-  else if (result?.text) print(result.text);
+  } else if (result?.text) print(result.text);
   for (const line of [result?.error, waited.note]) if (line) note(oneLine(line));
   return EXIT_CODES[result?.outcome ?? ""] ?? ExitCode.failed;
 }

@@ -39,7 +39,8 @@ export function runAsAgent(command: Command, credential: HostAccess): Promise<nu
     const isAllowed = name === "mcp" ? key !== "http" : known.options.includes(key);
     return !isAllowed && command.getOptionValueSource(key) === "cli";
   });
-  if (refused)
+  if (refused) {
     throw usageError(`Only a person can give \`hostler ${name}\` ${refused.long}, and this is an agent's shell.`);
+  }
   return known.main(new AgentTools(credential), command.opts(), ...command.processedArgs);
 }

@@ -24,8 +24,8 @@ export function errorDescriber(env: NodeJS.ProcessEnv): (error: unknown) => Logg
   const hideSecrets = (text: string) =>
     secrets
       .reduce((rest, secret) => rest.replaceAll(secret, HIDDEN), text)
-      .slice(0, LONGEST_MESSAGE)
-      .replace(SENSITIVE, HIDDEN);
+      .replace(SENSITIVE, HIDDEN)
+      .slice(0, LONGEST_MESSAGE);
 
   const describe = (error: unknown): LoggedError => {
     if (!(error instanceof Error)) return { type: typeof error };

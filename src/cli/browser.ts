@@ -42,7 +42,7 @@ function snapFolder(): string | undefined {
   const snaps = join(homedir(), "snap");
   if (!existsSync(snaps)) return undefined;
   // A snap's launcher is named <snap>_<app>.desktop.
-  const browser = process.env.BROWSER ?? spawnSync("xdg-mime", ["query", "default", "text/html"]).stdout?.toString();
+  const browser = process.env.BROWSER || spawnSync("xdg-mime", ["query", "default", "text/html"]).stdout?.toString();
   const folder = join(snaps, /([a-z0-9-]+)(_.*)?\s*$/.exec(browser ?? "")?.[1] ?? "", "common");
   return existsSync(folder) ? folder : undefined;
 }

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { renderUnicodeCompact } from "uqr";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { MAX_DEVICES, PAIRING_CODE_MINUTES } from "../../src/protocol/limits.ts";
@@ -103,9 +103,10 @@ describe("the bare command", () => {
 
   test("gives the browser a private file that signs in, and no secret", async () => {
     const host = await hostForTest({ env: { HOSTLER_TOKEN: "chosen-by-the-owner" } });
-    const { program, started } = recorder(host, "browser");
+    const { program, started } = recorder(host, process.platform === "darwin" ? "open" : "xdg-open");
+    const desktop = { BROWSER: "", DISPLAY: ":0", PATH: `${dirname(program)}:${host.env.PATH}` };
 
-    expect((await host.run([], { env: { BROWSER: program } })).stdout).toContain("Opening your browser");
+    expect((await host.run([], { env: desktop })).stdout).toContain("Opening your browser");
 
     const record = await started();
     const file = record.split("\n")[0]!;

@@ -4,16 +4,20 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Sandbox } from "./sandbox.ts";
 
-/** The arguments of every process on the machine, as any user sees them. */
-export const allArguments = (): string =>
-  execFileSync("ps", ["-axww", "-o", "args="], { encoding: "utf8", maxBuffer: Infinity });
+/** The arguments of the sandbox's processes, which any user can see. */
+export const argumentsIn = (sandbox: Sandbox): string =>
+  sandbox
+    .processes()
+    .map(({ command }) => command)
+    .join("\n");
 
-/** The arguments and environment of each process that has the sandbox's data folder in its environment. */
-export function processesOf({ data }: Sandbox): { pid: number; text: string }[] {
-  const withEnvironment = process.platform === "darwin" ? "-E" : "e";
-  return execFileSync("ps", ["axww", withEnvironment, "-o", "pid=,args="], { encoding: "utf8", maxBuffer: Infinity })
+/** The arguments and environment of each of the sandbox's processes. */
+export function processesOf(sandbox: Sandbox): { pid: number; text: string }[] {
+  const pids = sandbox.processes().map(({ pid }) => pid);
+  const withEnvironment = process.platform === "darwin" ? "-Eww" : "eww";
+  return execFileSync("ps", [withEnvironment, "-o", "pid=,args=", "-p", pids.join()], { encoding: "utf8" })
+    .trimEnd()
     .split("\n")
-    .filter((text) => text.includes(`HOSTLER_DATA=${data}`))
     .map((text) => ({ pid: parseInt(text), text }));
 }
 

@@ -57,7 +57,7 @@ export class HostProcess {
   }
 
   async figures(): Promise<Figures> {
-    const answer = nextMessage(this.#child);
+    const answer = nextMessage<Figures>(this.#child);
     this.#child.send("figures");
     const { data } = this.#sandbox;
     const sizes = readdirSync(data)
@@ -76,10 +76,10 @@ export class HostProcess {
   }
 }
 
-function nextMessage(child: ChildProcess): Promise<any> {
+function nextMessage<Message>(child: ChildProcess): Promise<Message> {
   return new Promise((resolve, reject) => {
     const fail = () => reject(new Error("The host has exited."));
     if (!child.connected) return fail();
-    child.once("exit", fail).once("message", (message) => resolve((child.off("exit", fail), message)));
+    child.once("exit", fail).once("message", (message) => resolve((child.off("exit", fail), message as Message)));
   });
 }

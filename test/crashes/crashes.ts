@@ -17,8 +17,8 @@ import { merge, PEOPLE, type Scene } from "./people.ts";
 import { Witness } from "./witness.ts";
 
 const TOKEN = "a-token-for-the-crash-test-0123456789";
-/** A kill follows a number of actions, not a time, so that a slow machine gets as far as a fast one. */
-const MOST_ACTIONS = { stream: 40, approve: 30, delegate: 25, merge: 8 };
+/** A kill follows a number of actions or merges, not a time, so that a slow machine gets as far as a fast one. */
+const MOST_STEPS = { stream: 40, approve: 30, delegate: 25, merge: 2 };
 const PATIENCE_MS = 60_000;
 
 /** Throws at the first broken promise. Returns counts of what was exercised. The seed fixes choices, but not timing. */
@@ -61,6 +61,7 @@ class Trial {
       newId: () => `j${++ids}`,
       chance: (share) => choices.chance(share),
       onAction: (chat) => this.#touched.add(chat),
+      onMerge: () => {},
       count: (what) => this.#count(what),
     };
   }
@@ -81,11 +82,11 @@ class Trial {
     const idle = this.#random.pick(Object.keys(PEOPLE));
     const people = Object.keys(PEOPLE).filter((person) => person !== idle);
     const pacer = this.#random.pick(people);
-    let actionsLeft = this.#random.between(2, MOST_ACTIONS[pacer]);
+    let stepsLeft = this.#random.between(1, MOST_STEPS[pacer]);
     const delayMs = this.#random.between(0, pacer === "merge" ? 300 : 20);
     const due = deferred<void>();
     const working = Promise.all(
-      people.map((person) => this.#work(person, () => person === pacer && --actionsLeft === 0 && due.resolve())),
+      people.map((person) => this.#work(person, () => person === pacer && --stepsLeft === 0 && due.resolve())),
     );
     await within(systemClock, PATIENCE_MS, Promise.race([due.promise, working]), () =>
       assert.fail(`${pacer} is stuck`),
@@ -133,13 +134,13 @@ class Trial {
     return client;
   }
 
-  async #work(person: string, onEach: () => void): Promise<void> {
+  async #work(person: string, onStep: () => void): Promise<void> {
     const onAction = (chat: string) => {
       this.#touched.add(chat);
-      onEach();
+      if (person !== "merge") onStep();
     };
     try {
-      await PEOPLE[person]!(await this.#connect(), { ...this.#scene, onAction });
+      await PEOPLE[person]!(await this.#connect(), { ...this.#scene, onAction, onMerge: onStep });
     } catch (error) {
       if (this.#host || !(error instanceof ConnectionError)) throw error;
     }

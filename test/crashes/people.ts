@@ -13,8 +13,9 @@ export interface Scene {
   chats: Map<string, string>;
   newId(): string;
   chance(share: number): boolean;
-  /** Called for each action that a client gets. */
   onAction(chat: string): void;
+  /** Called when a merge is asked for. */
+  onMerge(): void;
   count(what: string): void;
 }
 
@@ -76,6 +77,7 @@ export const PEOPLE: Record<string, (client: Client, scene: Scene) => Promise<vo
 export async function merge(client: Client, scene: Scene, id: string): Promise<void> {
   const planned = scene.witness.merges.get(id)!;
   const channel = changesetUri(planned.chat, { kind: "session" });
+  scene.onMerge();
   await client.request("invokeChangesetOperation", { channel, operationId: ChangeOperation.merge });
   planned.isDone = true;
   scene.count("merges");

@@ -57,8 +57,7 @@ export class Witness {
 /** An agent's last word is DONE, and nothing but a kill ends a turn before that. */
 function checkEnding(turn: Turn): void {
   const shown = JSON.stringify(turn);
-  if (turn.state === "complete")
-    assert(replyText(turn).endsWith("DONE"), `cut off, and claims to be complete: ${shown}`);
+  if (turn.state === "complete") assert(replyText(turn).endsWith("DONE"), `not really complete: ${shown}`);
   else assert.equal(turnError(turn)?.errorType, "interrupted", `neither complete nor interrupted: ${shown}`);
 }
 

@@ -63,6 +63,7 @@ test("a limit is raised from the map, the task is stopped, and it can be found a
   lead.spend(1500);
   const page = await openPage(host, sessionPath(chat, "map"));
   await page.getByText("Paused at a limit").waitFor();
+  await card(page, /Help out.*Interrupted/).waitFor();
   await screenshots(page, "map-paused");
 
   await button(page, "Limits").click();

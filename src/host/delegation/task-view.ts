@@ -9,9 +9,10 @@ import { timestamp } from "../clock.ts";
 import type { Host } from "../host.ts";
 import { resolveTarget, sessionOf, SHORTEST_PREFIX, titleOf } from "../targets.ts";
 import { headline } from "../text.ts";
-import { phaseOfEnding, unfinishedPhase } from "./outcomes.ts";
+import { unfinishedPhase } from "./outcomes.ts";
 import { isLive, runnableMessages } from "./progress.ts";
 import { getTask } from "./tasks.ts";
+import { shownPhase } from "./timeline.ts";
 
 const TASKS_PER_PAGE = 50;
 
@@ -71,7 +72,7 @@ function phaseIn(host: Host, task: TaskId, chat: Chat, last: TurnHead | undefine
   const isPending = pending.some(({ cause }) => cause.task === task);
   const unfinished = (isPending || chat.latest?.cause.task === task) && unfinishedPhase(host, chat);
   if (unfinished) return unfinished;
-  if (last?.state) return phaseOfEnding(last.state, taskTurns.error(last));
+  if (last?.state) return shownPhase(last.state, taskTurns.error(last));
   return isPending ? "queued" : "cancelled";
 }
 

@@ -1,12 +1,14 @@
 // Who messaged whom in a task, read from its turns and inboxes.
-import type { Sender, TaskEvent } from "../../protocol/extensions.ts";
+import type { ChatPhase, Sender, TaskEvent } from "../../protocol/extensions.ts";
 import type { ChatId, TaskId } from "../../protocol/identity.ts";
 import type { ResultOf } from "../../protocol/messages.ts";
+import type { ErrorInfo, Turn } from "../../protocol/state.ts";
 import type { Delivery } from "../../store/records.ts";
 import type { TurnHead } from "../../store/task-turns.ts";
 import { timestamp } from "../clock.ts";
 import type { Host } from "../host.ts";
 import { clip } from "../text.ts";
+import { OVER_LIMIT } from "./limits.ts";
 import { phaseOfEnding } from "./outcomes.ts";
 
 const MAX_TURNS = 250;
@@ -39,6 +41,10 @@ export function timelineOf(host: Host, task: TaskId): ResultOf<"x-hostler/timeli
   return { events, hasEarlier: turns.length > MAX_TURNS };
 }
 
+/** To a person, a turn that a cap has cut off has not failed: it goes on when the cap is raised. */
+export const shownPhase = (state: Turn["state"], error: ErrorInfo | undefined): ChatPhase =>
+  error?.errorType === OVER_LIMIT ? "interrupted" : phaseOfEnding(state, error);
+
 /** A steer starts no turn, so nothing else says when it came or from whom. */
 export function noteSteer(host: Host, { chatId, sender, message }: Delivery): void {
   const turnId = (host.ledger.chat(chatId).state.activeTurn ?? host.store.turns.last(chatId))?.id ?? "";
@@ -62,7 +68,7 @@ function eventsOf(host: Host, turn: TurnHead): TaskEvent[] {
     kind: "ending",
     at: startedAt && new Date(Date.parse(startedAt) + duration).toISOString(),
     ...between(host, sender, chat, error?.message ?? host.store.taskTurns.lastWords(turn)),
-    phase: phaseOfEnding(state, error),
+    phase: shownPhase(state, error),
   };
   return [...events, ending];
 }

@@ -76,11 +76,6 @@ export function OperationDialog({
 
   const actions = (
     <>
-      {conflicts.length > 0 && (
-        <Button pending={isAsking} onClick={() => askAgent()}>
-          Ask the agent to settle it
-        </Button>
-      )}
       <Button onClick={onClose}>Cancel</Button>
       <Button type="submit" variant={makesCommit ? "primary" : "danger"} pending={isRunning}>
         {operation.label.split(" ")[0]}
@@ -104,16 +99,21 @@ export function OperationDialog({
       )}
       {failure !== undefined && (
         <div role="alert" className={styles.failure}>
-          <strong>{conflicts.length > 0 ? "There is a conflict, so nothing was changed" : "That did not work"}</strong>
+          <strong>{conflicts.length > 0 ? "There is a conflict" : "That did not work"}</strong>
           <p>{messageOf(failure)}</p>
           {conflicts.length > 0 && (
-            <ul>
-              {conflicts.slice(0, FILES_NAMED).map((name) => (
-                <li key={name}>
-                  <code>{name}</code>
-                </li>
-              ))}
-            </ul>
+            <>
+              <ul>
+                {conflicts.slice(0, FILES_NAMED).map((name) => (
+                  <li key={name}>
+                    <code>{name}</code>
+                  </li>
+                ))}
+              </ul>
+              <Button pending={isAsking} onClick={() => askAgent()}>
+                Ask the agent to settle it
+              </Button>
+            </>
           )}
         </div>
       )}

@@ -1,11 +1,13 @@
 // One agent's answer and changes.
 import {
+  activityOf,
   ChangeOperation,
   changesetUri,
   Meta,
   replyText,
   type SessionState,
   type Spending,
+  Status,
   turnError,
   turnsOf,
 } from "hostler/client";
@@ -124,7 +126,7 @@ function Answer({ chat }: { chat: string }) {
     <>
       {text && <Markdown text={text} />}
       {error && <p className={styles.error}>{error.message}</p>}
-      {state.activeTurn && <p className={styles.quiet}>{state.activity ?? "Working…"}</p>}
+      {activityOf(state) === Status.inProgress && <p className={styles.quiet}>{state.activity ?? "Working…"}</p>}
       {!state.activeTurn && !text && !error && <p className={styles.quiet}>It has said nothing.</p>}
     </>
   );

@@ -23,8 +23,8 @@ export function LimitsDialog({ task, onClose }: { task: TaskInfo; onClose: () =>
   async function save() {
     const changed = Object.entries(typed).flatMap(([key, text]) => (text ? [[key, Number(text)]] : []));
     // With no limit named, the host would double the one that was reached.
-    if (changed.length > 0)
-      await client.request("x-hostler/extendTask", { target: task.id, limits: Object.fromEntries(changed) });
+    if (changed.length === 0) return;
+    await client.request("x-hostler/extendTask", { target: task.id, limits: Object.fromEntries(changed) });
   }
 
   return (

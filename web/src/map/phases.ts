@@ -7,7 +7,8 @@ export const isUnfinished = ({ phase }: TaskChat): boolean => UNFINISHED.include
 /** The chat and all that it brought in. A parent comes before its children in `chats`. */
 export function branchOf({ chats }: TaskInfo, top: TaskChat): TaskChat[] {
   const branch = [top];
-  for (const member of chats)
+  for (const member of chats) {
     if (member !== top && branch.some(({ chat }) => chat === member.parent)) branch.push(member);
+  }
   return branch;
 }

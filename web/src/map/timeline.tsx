@@ -1,6 +1,6 @@
 // Who messaged whom, and what came back.
 import type { ChatPhase, TaskChat, TaskEvent, TaskInfo } from "hostler/client";
-import { ArrowRight, Bell, CornerUpLeft, type LucideIcon, User, Zap } from "lucide-react";
+import { ArrowRight, Bell, type LucideIcon, User, Zap } from "lucide-react";
 import { useLayoutEffect, useRef } from "react";
 import { AgentMark } from "../ui/agent-mark.tsx";
 import { Badge } from "../ui/badge.tsx";
@@ -73,7 +73,6 @@ function Event({ event, members }: { event: TaskEvent; members: Map<string | und
   const [from, to] = kind === "ending" ? [asked, asker] : [asker, asked];
   // Nobody waits for the answer to a notice, or to a turn that an agent began by itself.
   const isAddressed = kind !== "ending" || sender.kind === "chat" || sender.kind === "person";
-  const Arrow = kind === "ending" ? CornerUpLeft : ArrowRight;
   return (
     <li>
       {"agent" in from ? (
@@ -87,7 +86,7 @@ function Event({ event, members }: { event: TaskEvent; members: Map<string | und
         <strong>{nameOf(from)}</strong>
         {isAddressed && (
           <>
-            <Arrow role="img" aria-label="to" />
+            <ArrowRight role="img" aria-label="to" />
             <span>{nameOf(to)}</span>
           </>
         )}

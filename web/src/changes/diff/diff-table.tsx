@@ -40,7 +40,7 @@ export function DiffTable({ lines, path, layout = "unified", hideNumbers, widget
     const arranged = arrange(lines, isPinned, maxLines);
     return { ...arranged, hunks: arranged.stretches.flatMap((stretch) => ("hunk" in stretch ? [stretch.hunk] : [])) };
   }, [lines, pinnedKeys, opened, maxLines]);
-  const tokens = useColours(hunks, path);
+  const tokens = useColours(lines, hunks, path);
 
   const open = ({ from, to }: Gap) => {
     setOpened([...opened, { from, to: Math.min(to, from + LINES_AT_A_TIME) }]);

@@ -1,5 +1,5 @@
 // Paging, large content, and what is there after a restart.
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { reduce } from "../../src/client/index.ts";
 import { puppetHost } from "../support/host/puppet.ts";
 import { userTurn } from "../support/host/wire.ts";
@@ -11,9 +11,11 @@ test("sessions are listed newest first, a page at a time, each once", async () =
   const rig = await puppetHost();
   const wire = await rig.connect();
   const sessions: string[] = [];
+  onTestFinished(() => void vi.useRealTimers());
   for (const day of [3, 1, 5, 2, 4]) {
+    vi.setSystemTime(`2100-01-0${day}T00:00:00Z`);
     const { session, chat } = await rig.open(wire);
-    await wire.dispatch(chat, { ...userTurn("Hi"), startedAt: `2100-01-0${day}T00:00:00Z` });
+    await wire.dispatch(chat, userTurn("Hi"));
     sessions[5 - day] = session;
   }
 

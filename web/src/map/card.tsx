@@ -7,7 +7,8 @@ import styles from "./tree.module.css";
 
 export function Card({ member, isCompact }: { member: TaskChat; isCompact: boolean }) {
   const { agent, title, phase, spending } = member;
-  const who = [useAgentName(agent), useModelName(agent, member.model)].filter(Boolean).join(" · ");
+  const [name, model = name] = [useAgentName(agent), useModelName(agent, member.model)];
+  const who = model.startsWith(name) ? model : `${name} · ${model}`;
   return (
     <>
       <AgentMark provider={agent} />

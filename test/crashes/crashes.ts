@@ -83,7 +83,7 @@ class Trial {
     const people = Object.keys(PEOPLE).filter((person) => person !== idle);
     const pacer = this.#random.pick(people);
     let stepsLeft = this.#random.between(1, MOST_STEPS[pacer]);
-    const delayMs = this.#random.between(0, pacer === "merge" ? 300 : 20);
+    const delayMs = this.#random.between(0, pacer === "merge" ? 800 : 20);
     const due = deferred<void>();
     const working = Promise.all(
       people.map((person) => this.#work(person, () => person === pacer && --stepsLeft === 0 && due.resolve())),

@@ -28,6 +28,8 @@ export async function main(options: Options): Promise<never> {
   delete process.env.HOSTLER_TOKEN;
   const tls = cert && key ? { cert, key } : undefined;
   const settings = { dataFolder: dataFolder(options.data, process.env), port, listen, tls, behindProxy, token };
+  // A process that just runs out closes its databases, and SQLite then writes into one that was refused as damaged.
+  process.once("beforeExit", () => process.exit());
   const stopRequested = new Promise<void>((resolve) => {
     // Each is caught once, so the same signal again ends a host that is slow to close.
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => resolve());

@@ -27,6 +27,7 @@ import { openStore } from "../store/store.ts";
 import { createTools } from "../tools/index.ts";
 import { agentRoster } from "./agent-roster.ts";
 import { claimDataFolder, explainFolderError } from "./data-folder.ts";
+import { FleetSeat } from "./fleet-seat.ts";
 import type { ListenOptions } from "./listen-options.ts";
 import { planPorts } from "./listen.ts";
 import { createLog } from "./log.ts";
@@ -139,6 +140,8 @@ async function assemble(options: StartOptions, { onClose, close, isClosing }: Li
   onClose(() => automations.close());
   const installer = new Installer(host, runtimeAgents);
   onClose(() => installer.close());
+  const fleetSeat = new FleetSeat(host);
+  onClose(() => fleetSeat.close());
 
   const startedAt = new Date().toISOString();
   const status = () => ({
@@ -156,12 +159,14 @@ async function assemble(options: StartOptions, { onClose, close, isClosing }: Li
     void close().catch((error: unknown) => log.error({ err: error }, "the host did not close cleanly"));
   const gate = new Gate(host, access, new Site({ ...settings, listen: ports.address, certificate: ports.certificate }));
   const publicUrl = () => settings.publicUrl ?? (isLoopback(ports.address) ? undefined : tlsUrl);
-  const server = new Server({ host, automations, installer, gate, publicUrl, status, stop, isClosing }, hub);
+  const server = new Server({ host, automations, installer, fleetSeat, gate, publicUrl, status, stop, isClosing }, hub);
   onClose(() => server.close());
+  await fleetSeat.load();
   ({ url, tlsUrl } = await ports.open(server));
   log.info({ version: packageJson.version, pid: process.pid, url, tlsUrl }, "the host started");
   // In the tick in which the port opened, so that no client sees a turn that only seems to be running.
   recover(host);
+  fleetSeat.connect();
   writeHostRecord(dataFolder, { pid: process.pid, url });
   return { url, tlsUrl, token, dataFolder };
 }

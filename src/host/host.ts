@@ -15,6 +15,7 @@ import { Customizations } from "./customizations/customizations.ts";
 import { Waits } from "./delegation/waits.ts";
 import { Erasure } from "./erasure.ts";
 import type { Feature } from "./feature.ts";
+import type { FleetRoute } from "./fleet-route.ts";
 import { Health } from "./health.ts";
 import { Ledger } from "./ledger/ledger.ts";
 import { OutsideCallers } from "./outside/callers.ts";
@@ -119,6 +120,8 @@ export class Host {
   ];
   /** The chats of which some client was given only the last turns. */
   readonly partlyServed = new Set<ChatId>();
+  /** Absent unless it has joined one. Joining and leaving replace it. */
+  fleet: FleetRoute | undefined;
 
   constructor(options: HostOptions) {
     this.options = options;
@@ -136,7 +139,10 @@ export class Host {
       probeTimeoutMs: this.timeouts.startSeconds * 1000,
       fingerprint: (agent) => options.agentFingerprint(agent),
       token: (agent) => this.pushedTokens.tokenFor(agent),
-      onChange: () => this.ledger.guarded(() => announceAgents(this)),
+      onChange: () => {
+        this.ledger.guarded(() => announceAgents(this));
+        this.fleet?.agentsChanged();
+      },
     });
     this.tools = options.createTools(this);
   }

@@ -9,7 +9,7 @@ import type { ListPosition } from "../store/sessions.ts";
 import type { StoredTurn } from "../store/turns.ts";
 import type { FeatureChannel } from "./feature.ts";
 import type { Host } from "./host.ts";
-import { lastModified, summarizeSession } from "./ledger/summaries.ts";
+import { lastModified } from "./ledger/summaries.ts";
 import { rootState } from "./root.ts";
 import { configSchema, folderKeyIn } from "./session-config.ts";
 import { findChannel } from "./targets.ts";
@@ -55,7 +55,7 @@ export function listSessions(host: Host, { limit, cursor }: ParamsOf<"listSessio
   const sessions = found.slice(0, limit);
   const last = sessions.at(-1);
   return {
-    items: sessions.map(summarizeSession),
+    items: sessions.map((session) => host.ledger.summarize(session)),
     nextCursor: last && found.length > sessions.length ? listCursor(last) : undefined,
   };
 }

@@ -39,6 +39,8 @@ export const Meta = {
   spending: "hostler.spending",
   /** On a session: the id of its default chat's model, or the runtime's name for it if no message chose one. */
   model: "hostler.model",
+  /** On a session that runs on another machine: its `MachineInfo`. */
+  machine: "hostler.machine",
   /** On a session: the `LimitReached` of a task that began there, until the person extends or stops it. */
   limit: "hostler.limit",
   /** On an archived session, and in the answer to a disposal: sentences that say where its worktree's work is. */
@@ -82,6 +84,11 @@ export interface ParentInfo {
   task: string;
   /** 1 for a child of a chat that a person opened. */
   depth: number;
+}
+
+export interface MachineInfo {
+  name: string;
+  isReachable: boolean;
 }
 
 export interface Spending {

@@ -6,6 +6,7 @@ import type { AccessRequests } from "./requests/access.ts";
 import type { AutomationRequests } from "./requests/automations.ts";
 import type { ChangeRequests } from "./requests/changes.ts";
 import type { CustomizationRequests } from "./requests/customizations.ts";
+import type { FleetRequests } from "./requests/fleet.ts";
 import type { HistoryRequests } from "./requests/history.ts";
 import type { ImportRequests } from "./requests/imports.ts";
 import type { OutsideRequests } from "./requests/outside.ts";
@@ -36,6 +37,7 @@ export interface Requests
   extends
     AccessRequests,
     AutomationRequests,
+    FleetRequests,
     ImportRequests,
     OutsideRequests,
     HistoryRequests,

@@ -88,6 +88,10 @@ export interface Session extends Workspace {
   pullRequest?: string;
   /** For all its chats, before the first turn of any. */
   move?: Move;
+  /** Set on a stand-in for a session on that machine. It runs nothing, and its `cwd` is no path of this one's. */
+  machine?: string;
+  /** The git remote of a stand-in's project. */
+  remote?: string;
   state: SessionState;
 }
 
@@ -95,6 +99,8 @@ export interface Chat {
   id: ChatId;
   uri: string;
   sessionId: SessionId;
+  /** As its session's. */
+  machine?: string;
   /** The chats whose agents created it, from the one that a person opened down to its parent. */
   ancestors: ChatId[];
   /** Set once it has moved out of its session's. */

@@ -8,6 +8,8 @@ export interface ListPosition {
   id: string;
 }
 
+const LISTED_HERE = "listed = 1 AND id NOT IN (SELECT session_id FROM stand_ins) AND json_valid(record)";
+
 /** A query over all sessions passes over a damaged record, which would otherwise fail it for everyone. */
 export class SessionTable extends Table {
   get(id: SessionId): Session | undefined {
@@ -23,6 +25,8 @@ export class SessionTable extends Table {
       modifiedMs,
       JSON.stringify(session),
     );
+    if (session.machine)
+      this.database.run("INSERT OR IGNORE INTO stand_ins VALUES (?, ?)", session.id, session.machine);
   }
 
   remove(id: SessionId): void {
@@ -46,7 +50,30 @@ export class SessionTable extends Table {
   /** The most recently used first. */
   projects(): string[] {
     return this.database.values(
-      "SELECT record ->> 'project' FROM sessions WHERE listed = 1 AND json_valid(record) GROUP BY 1 ORDER BY max(modified_ms) DESC",
+      `SELECT record ->> 'project' FROM sessions WHERE ${LISTED_HERE} GROUP BY 1 ORDER BY max(modified_ms) DESC`,
+    );
+  }
+
+  listedIn(projects: string[]): SessionId[] {
+    return this.database.values(
+      `SELECT id FROM sessions WHERE ${LISTED_HERE} AND record ->> 'project' IN (SELECT value FROM json_each(?))`,
+      JSON.stringify(projects),
+    );
+  }
+
+  /** Those for the sessions of one machine, or of all. */
+  standIns(machine?: string): SessionId[] {
+    return machine === undefined
+      ? this.database.values("SELECT session_id FROM stand_ins")
+      : this.database.values("SELECT session_id FROM stand_ins WHERE machine = ?", machine);
+  }
+
+  standInsOutside(project: string, remote: string): SessionId[] {
+    return this.database.values(
+      `SELECT id FROM stand_ins CROSS JOIN sessions ON id = session_id
+       WHERE json_valid(record) AND record ->> 'remote' = ? AND record ->> 'project' != ?`,
+      remote,
+      project,
     );
   }
 

@@ -68,6 +68,12 @@ export class Catalog {
     return failure?.kind === "notInstalled" ? [] : probe?.models;
   }
 
+  /** Without those that would need a sign-in that the agent lacks. */
+  usableModels(id: AgentId): ModelListing[] | undefined {
+    const signedOut = this.#entry(id).probe?.signedOut;
+    return this.models(id)?.filter((model) => !signedOut || model.needsNoSignIn);
+  }
+
   /** One of the agent's models, by its selection id. */
   model(id: AgentId, selection: string | undefined): ModelListing | undefined {
     return this.models(id)?.find((model) => selectionId(model) === selection);

@@ -3,6 +3,7 @@ import type { ActionOrigin, ChatAction, Envelope, SessionAction } from "../../pr
 import { ErrorCode, ProtocolError } from "../../protocol/errors.ts";
 import { type ChatId, ROOT_CHANNEL, type SessionId } from "../../protocol/identity.ts";
 import { reduceSession } from "../../protocol/reducers/index.ts";
+import type { SessionSummary } from "../../protocol/state.ts";
 import { StorageError } from "../../store/faults.ts";
 import type { Chat, Session } from "../../store/records.ts";
 import type { Store } from "../../store/store.ts";
@@ -11,17 +12,26 @@ import type { Clock } from "../clock.ts";
 import { DeltaBuffer, type TextAction } from "./delta-buffer.ts";
 import { loadChat, reduceAndRecord, saveChat, saveSession } from "./durable.ts";
 import { mirrorIntoRoot, mirrorIntoSession } from "./mirror.ts";
+import { asUnreachable, summarizeSession } from "./summaries.ts";
 import { newTransaction, type Transaction } from "./transaction.ts";
 
 /** Sequence numbers are reserved in blocks, so that most commits need not store one. */
 const SEQ_BLOCK = 100_000;
 const SEQ_KEY = "reservedServerSeq";
 
+/** What the write path needs of a fleet. */
+interface FleetWatch {
+  isReachable(machine: string): boolean;
+  /** Called after the commit. */
+  sessionChanged(before: Session | undefined, after: Session | undefined): void;
+}
+
 /**
  * The one write path: compute the next state, commit it, swap it into memory, broadcast it.
  * Every method that writes joins the open transaction, or else is one by itself.
  */
 export class Ledger {
+  fleet: FleetWatch | undefined;
   readonly #store: Store;
   readonly #clock: Clock;
   readonly #audience: Audience;
@@ -83,6 +93,12 @@ export class Ledger {
 
   session(id: SessionId): Session {
     return this.findSession(id) ?? gone(`session ${id}`);
+  }
+
+  summarize(session: Session): SessionSummary {
+    const summary = summarizeSession(session);
+    const { machine } = session;
+    return machine === undefined || this.fleet?.isReachable(machine) ? summary : asUnreachable(summary, machine);
   }
 
   addSession(session: Session): void {
@@ -262,7 +278,8 @@ export class Ledger {
       if (after?.state.activeTurn) this.#runningChats.set(id, after);
       else this.#runningChats.delete(id);
     }
-    for (const [id, { after }] of sessions) {
+    for (const [id, { before, after }] of sessions) {
+      if (before !== after) this.fleet?.sessionChanged(before, after);
       if (after?.state.activeClients.length) this.#attendedSessions.set(id, after);
       else this.#attendedSessions.delete(id);
     }

@@ -5,7 +5,7 @@ import { awaitsPerson } from "../../protocol/reducers/tool-call.ts";
 import type { Need, ResponsePart } from "../../protocol/state.ts";
 import type { Chat, Session } from "../../store/records.ts";
 import type { Ledger } from "./ledger.ts";
-import { summarizeChat, summarizeSession } from "./summaries.ts";
+import { summarizeChat } from "./summaries.ts";
 
 export function mirrorIntoSession(ledger: Ledger, before: Chat | undefined, after: Chat | undefined): void {
   const chat = after ?? before;
@@ -31,9 +31,9 @@ export function mirrorIntoRoot(ledger: Ledger, before: Session | undefined, afte
   if (!after?.listed) {
     if (before?.listed) ledger.notify({ method: "root/sessionRemoved", params: { session: before.uri } });
   } else if (!before?.listed) {
-    ledger.notify({ method: "root/sessionAdded", params: { summary: summarizeSession(after) } });
+    ledger.notify({ method: "root/sessionAdded", params: { summary: ledger.summarize(after) } });
   } else {
-    const changes = changedFields(summarizeSession(before), summarizeSession(after));
+    const changes = changedFields(ledger.summarize(before), ledger.summarize(after));
     if ("activity" in changes) changes.activity ??= ""; // a merge cannot clear a field
     if (!isEmpty(changes)) {
       ledger.notify({ method: "root/sessionSummaryChanged", params: { session: after.uri, changes } });

@@ -1,4 +1,12 @@
-import { ACTIVITY_MASK, activityOf, type ChatSummary, type SessionSummary, Status } from "../../protocol/state.ts";
+import { Meta } from "../../protocol/extensions.ts";
+import {
+  ACTIVITY_MASK,
+  activityOf,
+  type ChatSummary,
+  hasFlag,
+  type SessionSummary,
+  Status,
+} from "../../protocol/state.ts";
 import type { Chat, Session } from "../../store/records.ts";
 
 export const ANNOTATIONS_SUFFIX = "/annotations";
@@ -40,6 +48,20 @@ export function summarizeSession(session: Session): SessionSummary {
       changes: chat.changes,
     })),
     _meta,
+  };
+}
+
+/** Nobody can say whether it is still at work. VS Code shows the project's name and the status, but no `_meta`. */
+export function asUnreachable(summary: SessionSummary, name: string): SessionSummary {
+  const stalled = <Shown extends { status: number }>(shown: Shown): Shown =>
+    hasFlag(shown, Status.inProgress) ? { ...shown, status: (shown.status & ~ACTIVITY_MASK) | Status.error } : shown;
+  const { project, chats, _meta } = summary;
+  return {
+    ...stalled(summary),
+    activity: `${name} is unreachable`,
+    project: project && { ...project, displayName: project.displayName.replace(/\)$/, ", unreachable)") },
+    chats: chats?.map(stalled),
+    _meta: { ..._meta, [Meta.machine]: { name, isReachable: false } },
   };
 }
 

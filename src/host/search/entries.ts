@@ -38,7 +38,7 @@ export function sourceAt(host: Host, place: TurnPlace): Source | undefined {
 
 function read(host: Host, { chat: id, ordinal }: TurnPlace): Source | undefined {
   const chat = host.store.chats.get(id);
-  if (!chat) return undefined;
+  if (!chat || chat.machine) return undefined;
   const session = sessionOf(host, chat);
   const turn = host.store.turns.at(id, ordinal);
   const title = chat.state.title || (session.defaultChat === id ? session.state.title : "");

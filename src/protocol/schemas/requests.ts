@@ -4,6 +4,7 @@ import { ACCESS_PARAMS } from "../requests/access.ts";
 import { AUTOMATION_PARAMS } from "../requests/automations.ts";
 import { CHANGE_PARAMS } from "../requests/changes.ts";
 import { CUSTOMIZATION_PARAMS } from "../requests/customizations.ts";
+import { FLEET_PARAMS } from "../requests/fleet.ts";
 import { HISTORY_PARAMS } from "../requests/history.ts";
 import { IMPORT_PARAMS } from "../requests/imports.ts";
 import { OUTSIDE_PARAMS } from "../requests/outside.ts";
@@ -37,6 +38,7 @@ const configQuery = () => ({
 
 const PARAMS: ParamSchemas<Method> = {
   ...ACCESS_PARAMS,
+  ...FLEET_PARAMS,
   ...IMPORT_PARAMS,
   ...OUTSIDE_PARAMS,
   ...RESOURCE_PARAMS,

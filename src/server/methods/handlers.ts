@@ -3,6 +3,7 @@ import type { Host } from "../../host/host.ts";
 import type { Installer } from "../../host/installer.ts";
 import type { HostStatus } from "../../protocol/extensions.ts";
 import type { Method, ResultOf } from "../../protocol/messages.ts";
+import type { FleetStatus, FleetTerms } from "../../protocol/requests/fleet.ts";
 import type { Params } from "../../protocol/schemas/params.ts";
 import type { Principal } from "../access.ts";
 import type { Clients, Peer } from "../clients.ts";
@@ -13,6 +14,10 @@ export interface Services {
   host: Host;
   automations: Automations;
   installer: Installer;
+  fleetSeat: {
+    join(terms: FleetTerms): Promise<FleetStatus>;
+    leave(): Promise<ResultOf<"x-hostler/leaveFleet">>;
+  };
   gate: Gate;
   /** Where other devices reach the host, if they can. */
   publicUrl: () => string | undefined;

@@ -6,6 +6,7 @@ import { AUTOMATION_HANDLERS } from "./automations.ts";
 import { CHANGE_HANDLERS } from "./changes.ts";
 import { CONTROL_HANDLERS } from "./control.ts";
 import { CUSTOMIZATION_HANDLERS } from "./customizations.ts";
+import { FLEET_HANDLERS } from "./fleet.ts";
 import type { Context, Handlers } from "./handlers.ts";
 import { HISTORY_HANDLERS } from "./history.ts";
 import { IMPORT_HANDLERS } from "./imports.ts";
@@ -19,6 +20,7 @@ type Served = Exclude<Method, "initialize" | "reconnect" | "ping">;
 
 const HANDLERS: Handlers<Served> = {
   ...SESSION_HANDLERS,
+  ...FLEET_HANDLERS,
   ...IMPORT_HANDLERS,
   ...OUTSIDE_HANDLERS,
   ...RESOURCE_HANDLERS,
@@ -50,6 +52,9 @@ export const SLOW_METHODS: ReadonlySet<string> = new Set([
   "x-hostler/testNotifications",
   "x-hostler/installAgent",
   "x-hostler/resolveModel",
+  "x-hostler/joinFleet",
+  "x-hostler/leaveFleet",
+  "x-hostler/place",
 ]);
 
 export function callMethod<M extends Served>(method: M, params: unknown, context: Context): unknown {

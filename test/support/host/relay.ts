@@ -3,14 +3,21 @@ import { once } from "node:events";
 import { connect, createServer, type Socket } from "node:net";
 import { onTestFinished } from "vitest";
 
-/** It lasts as long as the running test. `target` is read at each connection, so the host may move. */
+/** It lasts as long as the running test. */
 export async function relayForTest(target: () => string) {
+  const relay = await openRelay(target);
+  onTestFinished(() => relay.close());
+  return relay;
+}
+
+/** `target` is read at each connection, so the host may move. */
+export async function openRelay(target: () => string) {
   const links = new Set<{ near: Socket; far: Socket }>();
   let isOpen = true;
 
-  const server = createServer((near) => {
+  const server = createServer({ noDelay: true }, (near) => {
     if (!isOpen) return void near.destroy();
-    const link = { near, far: connect(Number(new URL(target()).port), "127.0.0.1") };
+    const link = { near, far: connect(Number(new URL(target()).port), "127.0.0.1").setNoDelay() };
     links.add(link);
     near.pipe(link.far).pipe(near);
     for (const socket of [near, link.far]) {
@@ -38,10 +45,10 @@ export async function relayForTest(target: () => string) {
     loseReplies() {
       for (const { near, far } of links) far.unpipe(near).resume();
     },
+    close() {
+      relay.cut();
+      server.close();
+    },
   };
-  onTestFinished(() => {
-    relay.cut();
-    server.close();
-  });
   return relay;
 }

@@ -2,7 +2,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { hostForTest } from "../support/host/index.ts";
+import { scriptedHost } from "../support/host/scripted-host.ts";
 import { registryForTest } from "../support/npm-registry.ts";
+import { scriptedAgent } from "../support/scripted-agent.ts";
 import { expectAccessible, openPage, screenshots } from "../support/web/index.ts";
 
 test("the first run shows each agent's state, and one click runs the demo delegation", async () => {
@@ -28,9 +30,10 @@ test("a button installs an agent with progress, and says why when that fails", a
   const agent = (name: string) => page.getByRole("listitem", { name });
 
   await agent("Codex").getByRole("button", { name: "Install" }).click();
+  const showedProgress = page.waitForFunction(() => document.body.textContent.includes("Installing opencode-ai@"));
   await agent("OpenCode").getByRole("button", { name: "Install" }).click();
 
-  await agent("OpenCode").getByText("Installing opencode-ai@").waitFor();
+  await showedProgress;
   await agent("Codex").getByText("npm says: 404").waitFor();
   await agent("OpenCode").getByRole("button", { name: "Install" }).waitFor({ state: "detached" });
   await screenshots(page, "agents");
@@ -40,4 +43,19 @@ test("a button installs an agent with progress, and says why when that fails", a
   const { agents, installable } = await host.client.request("x-hostler/agents");
   expect(agents.map(({ provider }) => provider)).toContain("opencode");
   expect(installable.map(({ provider }) => provider)).toEqual(["claude", "codex", "copilotcli"]);
+});
+
+test("a signed-out agent shows its cure, and is ready at the next check after signing in", async () => {
+  let signedOut: string | undefined = "Run `locked login`.";
+  const probe = async () => ({ models: [{ id: "m", name: "M" }], signedOut });
+  const locked = { ...scriptedAgent(() => {}), displayName: "Locked", probe };
+  const page = await openPage(await scriptedHost({ built: true, agents: { locked } }), "/agents");
+  const row = page.getByRole("listitem", { name: "Locked" });
+  await row.getByText("Signed out").waitFor();
+  expect(await row.getByRole("code").innerText()).toBe("locked login");
+
+  signedOut = undefined;
+  await page.getByRole("button", { name: "Check again" }).click();
+
+  await row.getByText("Ready").waitFor();
 });

@@ -11,7 +11,8 @@ import { type Choice, Picker } from "../ui/picker.tsx";
 import { useStore } from "../ui/store.ts";
 import { type Command, commandLists } from "./commands.ts";
 
-const SESSIONS_SHOWN = 30;
+const MATCHES_SHOWN = 30;
+const RECENT_SHOWN = 5;
 
 export function Palette({ onClose }: { onClose: () => void }) {
   const [query, setQuery] = useState("");
@@ -22,16 +23,18 @@ export function Palette({ onClose }: { onClose: () => void }) {
     return [...sessions.values()]
       .filter((session) => (query ? matches(wordsOf(session)) : !isArchived(session)))
       .sort(newestFirst)
-      .slice(0, SESSIONS_SHOWN);
+      .slice(0, query ? MATCHES_SHOWN : RECENT_SHOWN)
+      .map(sessionChoice);
   }, [sessions, query]);
   const matches = matcher(query);
+  const offered = commands.filter(({ label }) => matches(label)).map(commandChoice);
   return (
     <Picker
       label="Command palette"
-      placeholder="Type a command, or the name of a session"
+      placeholder="Find a session or a command"
       query={query}
       onQuery={setQuery}
-      choices={[...commands.filter(({ label }) => matches(label)).map(commandChoice), ...found.map(sessionChoice)]}
+      choices={query ? [...offered, ...found] : [...found, ...offered]}
       empty="No command or session matches."
       onClose={onClose}
     />

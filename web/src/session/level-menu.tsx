@@ -1,6 +1,7 @@
 import type { ConfigSchema } from "hostler/client";
 import { Shield, ShieldAlert } from "lucide-react";
 import { Menu } from "../ui/menu.tsx";
+import styles from "./session.module.css";
 
 /** The permission levels, in the host's words. */
 export function levelsIn({ properties: { permissionLevel } }: ConfigSchema) {
@@ -24,7 +25,7 @@ export function LevelMenu({ schema, level, onChange }: LevelMenuProps) {
       label="Permissions"
       size="sm"
       icon={level === "full" ? ShieldAlert : Shield}
-      text={levels.find(({ value }) => value === level)?.label}
+      text={<span className={styles.wideOnly}>{levels.find(({ value }) => value === level)?.label}</span>}
       items={levels.map(({ value, ...words }) => ({
         ...words,
         checked: value === level,

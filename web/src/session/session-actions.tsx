@@ -11,6 +11,7 @@ import { Menu } from "../ui/menu.tsx";
 import { toastError } from "../ui/toast.tsx";
 import { useComparisonOf } from "./comparisons.ts";
 import { LevelMenu } from "./level-menu.tsx";
+import styles from "./session.module.css";
 
 interface SessionActionsProps {
   session: string;
@@ -45,7 +46,7 @@ export function SessionActions({ session, state: { title, status, config }, peer
     <>
       {comparison && (
         <ButtonLink size="sm" variant="ghost" icon={Columns2} href={paths.compare(comparison)}>
-          Compare
+          <span className={styles.wideOnly}>Compare</span>
         </ButtonLink>
       )}
       {config && <LevelMenu schema={config.schema} level={config.values.permissionLevel} onChange={setLevel} />}

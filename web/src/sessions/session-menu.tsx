@@ -22,14 +22,18 @@ const openDialog = new Store<{ kind: "rename" | "delete"; noun: "session" | "cha
 export function sessionMenu(connection: Connection, subject: Subject): MenuItem[] {
   const archived = isArchived(subject);
   return [
-    { label: "Rename", icon: Pencil, onSelect: () => openDialog.set({ kind: "rename", noun: "session", subject }) },
     {
-      label: archived ? "Unarchive" : "Archive",
+      label: "Rename session",
+      icon: Pencil,
+      onSelect: () => openDialog.set({ kind: "rename", noun: "session", subject }),
+    },
+    {
+      label: archived ? "Unarchive session" : "Archive session",
       icon: archived ? ArchiveRestore : Archive,
       onSelect: () => setArchived(connection, subject, !archived),
     },
     {
-      label: "Delete",
+      label: "Delete session",
       icon: Trash2,
       danger: true,
       onSelect: () => openDialog.set({ kind: "delete", noun: "session", subject }),

@@ -55,8 +55,8 @@ export class Connection implements Guest {
 
   push(frame: Buffer): void {
     if (this.#socket.readyState !== this.#socket.OPEN) return;
-    if (this.#socket.bufferedAmount - this.#unsentAnswerBytes <= MAX_UNREAD_BYTES)
-      return this.#socket.send(frame, { binary: false });
+    const unread = this.#socket.bufferedAmount - this.#unsentAnswerBytes;
+    if (unread <= MAX_UNREAD_BYTES) return this.#socket.send(frame, { binary: false });
     this.#services.host.log.warn({ limitBytes: MAX_UNREAD_BYTES }, "a client was dropped for not reading");
     this.drop();
   }

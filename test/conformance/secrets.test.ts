@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { onEveryAgent, rigForTest, unique } from "../support/conformance.ts";
-import { argumentsIn, filesHolding, logOf, processesOf } from "../support/host/exposure.ts";
+import { argumentsOf, descendantsOf, environmentsOf, filesHolding, logOf } from "../support/host/exposure.ts";
 import { script } from "../support/model/index.ts";
 import { addTransport } from "../support/rig.ts";
 
@@ -21,6 +21,7 @@ onEveryAgent((test) => {
       },
     });
     const { sandbox } = rig.host;
+    const pid = rig.host.process.child.pid!;
     const chat = await rig.open(agent);
     const prompt = script(agent.command("env > seen"), { say: words });
 
@@ -28,16 +29,17 @@ onEveryAgent((test) => {
 
     const seen = readFileSync(join(chat.folder, "seen"), "utf8");
     const agentToken = /^HOSTLER_AGENT_TOKEN=(.+)/m.exec(seen)![1]!;
-    const children = processesOf(sandbox).filter(({ pid }) => pid !== rig.host.process.child.pid);
-    expect(children.length).toBeGreaterThan(1);
-    expect([seen, ...children.map(({ text }) => text)].join()).not.toContain(token);
+    const environments = environmentsOf(descendantsOf(pid));
+    expect(environments).toContain("HOSTLER_AGENT_TOKEN=");
+    expect(seen + environments).not.toContain(token);
 
     const named = chat.send(script(), { model: `@provider=gateway:${MODEL}` });
     if (hasTransports) expect([(await named).state, rig.model.requests.at(-1)!.model]).toEqual(["complete", MODEL]);
     else await expect(named).rejects.toThrow(MODEL);
     expect(readdirSync(chat.folder)).not.toContain("ran");
 
-    const visible = argumentsIn(sandbox) + logOf(sandbox) + rig.host.process.stdout + rig.host.process.stderr;
+    const visible =
+      argumentsOf(descendantsOf(pid)) + logOf(sandbox) + rig.host.process.stdout + rig.host.process.stderr;
     expect([token, agentToken, key, words].filter((secret) => visible.includes(secret))).toEqual([]);
     expect([token, key].flatMap((secret) => filesHolding(sandbox, secret))).toEqual([]);
   });

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { connect } from "../../src/client/index.ts";
 import { readHostRecord } from "../../src/config/host-record.ts";
-import { filesHolding, logEntries, logOf, processesOf } from "../support/host/exposure.ts";
+import { descendantsOf, environmentsOf, filesHolding, logEntries, logOf } from "../support/host/exposure.ts";
 import { ask, bearer } from "../support/host/http.ts";
 import { Command, hostForTest, Sandbox } from "../support/host/index.ts";
 import { checkout } from "../support/host/repository.ts";
@@ -102,10 +102,11 @@ test("HOSTLER_TOKEN reaches no background host, hook, set-up command, terminal o
     claim: { kind: "client", clientId: wire.clientId },
   });
 
-  const processes = processesOf(sandbox);
-  expect(processes.map((each) => each.pid)).toContain(pid);
-  expect(processes.map(({ text }) => text).join()).toMatch(/hostler-watchdog.*HOSTLER_DATA=/);
-  expect(processes.filter(({ text }) => text.includes(token))).toEqual([]);
+  const environments = environmentsOf([pid, ...descendantsOf(pid)]);
+  for (const name of ["serve --background", "hostler-watchdog", "/bin/sh \\w+="]) {
+    expect(environments).toMatch(new RegExp(`${name}.*HOSTLER_DATA=`));
+  }
+  expect(environments).not.toContain(token);
   for (const file of [hookSaw, setUpSaw]) {
     expect(readFileSync(file, "utf8")).toContain("HOSTLER_DATA");
     expect(readFileSync(file, "utf8")).not.toContain(token);

@@ -4,22 +4,21 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Sandbox } from "./sandbox.ts";
 
-/** The arguments of the sandbox's processes, which any user can see. */
-export const argumentsIn = (sandbox: Sandbox): string =>
-  sandbox
-    .processes()
-    .map(({ command }) => command)
-    .join("\n");
+const ps = (...args: string[]): string => execFileSync("ps", args, { encoding: "utf8" });
 
-/** The arguments and environment of each of the sandbox's processes. */
-export function processesOf(sandbox: Sandbox): { pid: number; text: string }[] {
-  const pids = sandbox.processes().map(({ pid }) => pid);
-  const withEnvironment = process.platform === "darwin" ? "-Eww" : "eww";
-  return execFileSync("ps", [withEnvironment, "-o", "pid=,args=", "-p", pids.join()], { encoding: "utf8" })
-    .trimEnd()
-    .split("\n")
-    .map((text) => ({ pid: parseInt(text), text }));
+export function descendantsOf(root: number): number[] {
+  const links = [...ps("-axo", "pid=,ppid=").matchAll(/(\d+) +(\d+)/g)].map((link) => link.map(Number));
+  const below = (parent: number): number[] =>
+    links.flatMap(([, pid, ppid]) => (ppid === parent ? [pid!, ...below(pid!)] : []));
+  return below(root);
 }
+
+/** What any user can see of these processes. */
+export const argumentsOf = (pids: number[]): string => ps("-ww", "-o", "args=", "-p", pids.join());
+
+/** With their arguments in front. */
+export const environmentsOf = (pids: number[]): string =>
+  ps(process.platform === "darwin" ? "-Eww" : "eww", "-o", "args=", "-p", pids.join());
 
 /** The names of the files in the data folder that hold `text`. */
 export const filesHolding = ({ data }: Sandbox, text: string): string[] =>

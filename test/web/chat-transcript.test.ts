@@ -140,9 +140,14 @@ test("marks other agents' messages and notices, links to them and to subagents, 
   await log.getByText("I have handed it on.").waitFor();
 });
 
-test("fetches a large output only when asked, and shows it in steps", async () => {
+test("fetches a large output or edit only when asked, and shows it in steps", async () => {
   const host = await stage((turn) => {
     useTool(turn, command("cat log"), `${"line\n".repeat(18_000)}the last line`);
+    const edits = [
+      { path: "one.txt", before: "old\n", after: "new\n" },
+      { path: "two.txt", before: "", after: `${"x".repeat(99)}\n`.repeat(700) },
+    ];
+    useTool(turn, { title: "Edit two files", edits }, "");
     turn.end();
   });
   const chat = await host.openChat();
@@ -156,6 +161,9 @@ test("fetches a large output only when asked, and shows it in steps", async () =
   await button(/^Show more/).click();
 
   await expect.poll(async () => (await output.textContent())!.slice(-18)).toBe("line\nthe last line");
+  await button("Edit two files").click();
+  await log.getByRole("code").getByText("two.txt").waitFor();
+  await log.getByText("new", { exact: true }).waitFor();
 });
 
 test("keeps hostile Markdown inert, and fetches nothing that it names", async () => {

@@ -58,9 +58,14 @@ function LoadedChat({ open, state, provider }: { open: OpenChat; state: ChatStat
           />
           {state.interactivity === "read-only" ? (
             <p className={styles.readOnly}>
-              <Eye /> This is a subagent’s chat, which can only be read.
-              {origin?.kind === "tool" && (
-                <Link href={paths.session(open.session, { chat: origin.chat })}>Back to its parent</Link>
+              <Eye />
+              {origin?.kind === "tool" ? (
+                <>
+                  This is a subagent’s chat, which can only be read.
+                  <Link href={paths.session(open.session, { chat: origin.chat })}>Back to its parent</Link>
+                </>
+              ) : (
+                "This agent runs outside Hostler. Talk to it in its own window."
               )}
             </p>
           ) : (

@@ -1,6 +1,7 @@
 import { type ChatState, EFFORT_KEY, type Message, type ModelInfo } from "hostler/client";
 import { Gauge } from "lucide-react";
 import { useAgents } from "../../host/channel.ts";
+import { effortsOf } from "../../host/models.ts";
 import { Menu } from "../../ui/menu.tsx";
 
 type ModelChoice = NonNullable<Message["model"]>;
@@ -11,8 +12,6 @@ export function currentModel({ turns, activeTurn, queuedMessages }: ChatState): 
   const queued = queuedMessages?.findLast(namesOne);
   return queued?.message.model ?? activeTurn?.message.model ?? turns.findLast(namesOne)?.message.model;
 }
-
-const effortsOf = (model: ModelInfo | undefined): string[] => model?.configSchema?.properties[EFFORT_KEY]?.enum ?? [];
 
 const choose = (model: ModelInfo, effort?: string): ModelChoice =>
   effort && effortsOf(model).includes(effort) ? { id: model.id, config: { [EFFORT_KEY]: effort } } : { id: model.id };

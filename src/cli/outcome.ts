@@ -45,8 +45,9 @@ function withAdvice(
   const last = turnsIn(task, chat).at(-1);
   const canResume = outcome === "failed" && last && "state" in last && isResumable(last);
   if (!canResume) return error;
-  if (resetsAt)
+  if (resetsAt) {
     return `${error} The limit resets at ${formatTime(resetsAt)}. To go on then, run \`${resume} --at-reset\`.`;
+  }
   const later = turnError(last)?.errorType === RATE_LIMITED ? " Add `--after 1h` to put that off." : "";
   // The host's advice is for any client. The command takes its place.
   return `${error?.replace(/ Resume [^.]*\.$/, "")} To take it up again, run \`${resume}\`.${later}`;

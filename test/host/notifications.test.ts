@@ -24,7 +24,7 @@ describe("what is sent", () => {
   test("each need once, and one ending for a whole task", async () => {
     const { hook, host, titlesSoFar } = await notifying([], () => {});
     const { session, chat } = await host.send("Review it");
-    await host.dispatch(session, { type: "session/configChanged", config: { permissionLevel: "full" } });
+    await host.request("x-hostler/extendTask", { target: chat, allowDelegation: true });
     await host.turns[0].call("create_session", { prompt: "Look closer" });
     host.turns[0].end("Handed on.");
     await host.pass(1);
@@ -32,12 +32,13 @@ describe("what is sent", () => {
     void host.turns[1].context.askPerson([{ id: "q", kind: "text", message: "Which file?" }]);
     expect((await hook.post(0)).body.message).toMatch(/^Which file\?\n\nReply with: hostler wait \w{8}$/);
     host.turns[1].spend(5);
+    host.turns[2].end("My child needs you.");
     await host.pass(1);
     host.turns[1].fail("Broke.");
     await host.pass(1);
-    host.turns[2].end("It has two faults.");
+    host.turns[3].end("It has two faults.");
     const { body } = await hook.post(1);
-    host.turns[2].spend(5);
+    host.turns[3].spend(5);
 
     expect(body).toMatchObject({ event: "finished", session, chat, agent: "alpha", folder: host.folder });
     expect(body.message).toMatch(/^It has two faults\./);
@@ -52,6 +53,7 @@ describe("what is sent", () => {
     const capped = await host.send("Capped");
     await host.request("x-hostler/extendTask", { target: capped.chat, limits: { tokens: 10 } });
     host.turns[1].spend(20);
+    await host.pass(10_000);
     await host.send("Vendor");
     const failure = { kind: "rateLimited", message: "No more.", resetsAtMs: host.now() + HOUR };
     host.turns[2].context.emit({ type: "turnEnded", failure });
@@ -59,7 +61,7 @@ describe("what is sent", () => {
 
     expect(await titlesSoFar()).toEqual(["Failed: Fails", "Limit reached: Capped", "Limit reached: Vendor"]);
     expect(hook.posts[2].body).toMatchObject({
-      resetsAt: "2030-01-07T09:00:00.000Z",
+      resetsAt: new Date(failure.resetsAtMs).toISOString(),
       message: expect.stringContaining("--at-reset"),
     });
   });

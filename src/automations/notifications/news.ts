@@ -57,8 +57,9 @@ function newsOfNeeds(host: Host, task: TaskId, told: string[]): News[] {
 }
 
 function describeNeed(need: Need): string {
-  if (need.kind !== "chatInput")
+  if (need.kind !== "chatInput") {
     return `Asks to: ${plainText(need.toolCall.invocationMessage ?? need.toolCall.displayName)}`;
+  }
   const { message, questions = [] } = need.request;
   return [message, ...questions.map((question) => question.message)].filter(Boolean).join("\n");
 }

@@ -30,8 +30,9 @@ export async function postWebhook(
   const unset = [urlEnv, tokenEnv].find((name) => name && !env[name]?.trim());
   if (unset) return final(`${unset} is not set in the host's environment. Set it, and restart the host.`);
   const address = (given ?? env[urlEnv ?? ""] ?? "").trim();
-  if (!/^https?:/i.test(address) || !URL.canParse(address))
+  if (!/^https?:/i.test(address) || !URL.canParse(address)) {
     return final(`${urlEnv} does not hold an http or https URL.`);
+  }
   const token = tokenEnv && env[tokenEnv]?.trim();
   if (token && /[^!-~]/.test(token)) return final(`${tokenEnv} has a character that no token can have.`);
 
@@ -85,8 +86,9 @@ const basicAuthorization = ({ username, password }: URL): string | undefined =>
 function failureOf({ status, headers }: Response, nowMs: number): SendFailure {
   const answered = `The server answered ${status}.`;
   if (status < 400) return final(`${answered} Give the address that it redirects to.`);
-  if (status < 500 && status !== 408 && status !== 429)
+  if (status < 500 && status !== 408 && status !== 429) {
     return final(`${answered} Check the address, token and format.`);
+  }
   const retryAfter = headers.get("retry-after") ?? "";
   const retryAfterMs = /^\d+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - nowMs;
   return { problem: answered, retryAfterMs: retryAfterMs || undefined };

@@ -80,8 +80,9 @@ function ended(host: Host, id: TaskId, running: Extract<RunLifecycle, { status: 
   const limit = host.store.tasks.get(id)?.limitReached;
   if (ending.status === "failed") return failed(host, running, ending.error);
   // Its agent was refused something and finished without it.
-  if (ending.status === "completed" && limit)
+  if (ending.status === "completed" && limit) {
     return failed(host, running, { errorType: OVER_LIMIT, message: limit.message });
+  }
   return { ...running, status: ending.status, completedAt: timestamp(host.clock) };
 }
 

@@ -7,8 +7,9 @@ import { listSchedules } from "../schedules/find.ts";
 export async function main(options: HostOptions & { json?: boolean }): Promise<void> {
   const entries = await withHost(options, listSchedules);
   if (options.json) return printJson(entries);
-  if (entries.length === 0)
+  if (entries.length === 0) {
     return note(`There are no schedules. See \`${commandLine({}, "schedule", "add", "--help")}\`.`);
+  }
   const rows = entries.map((entry) => {
     const last = entry.runs[0]?.lifecycle;
     const lastRun = last ? `${last.status}, ${formatAge(last.createdAt)}` : "never";

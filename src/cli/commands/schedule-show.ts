@@ -25,8 +25,9 @@ export function main(options: HostOptions & { json?: boolean }, spelling: string
       ["RUN", "STARTED", "BY", "STATUS", "SESSION", "ERROR"],
       entry.runs.map((run) => rowOf(entry, run)),
     );
-    if (latest.primarySession)
+    if (latest.primarySession) {
       note(`See a run with \`${commandLine(options, "wait", shortId(latest.resource))}\`.`, "dim");
+    }
   });
 }
 

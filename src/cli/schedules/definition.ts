@@ -55,8 +55,9 @@ async function sessionOf(client: Client, old: SessionTemplate, options: Definiti
     ...old,
     config: overlay(old.config ?? {}, { permissionLevel: permissions, isolation, branch: base }),
   };
-  if (cwd !== undefined || !old.workingDirectories)
+  if (cwd !== undefined || !old.workingDirectories) {
     session.workingDirectories = [pathToFileURL(workingFolder(options)).href];
+  }
   if (agent !== undefined || model !== undefined || old.provider === undefined) {
     const provider = await chooseAgent(client, options);
     const found = model === undefined ? undefined : await client.request("x-hostler/resolveModel", { model, provider });

@@ -199,6 +199,6 @@ export interface Assignment {
   /** The turn of `to` that took the message up. Absent while it is queued. */
   ordinal?: number;
   toldOfNeed?: boolean;
-  /** A person stopped it, so it counts as cancelled however its last turn ended. */
-  isStopped?: boolean;
+  /** The latest turn of `to` when a person stopped the work. Until a later one, it counts as cancelled. */
+  stoppedAfter?: number;
 }

@@ -90,6 +90,9 @@ describe("a person who stops a branch", () => {
     await host.client.request("x-hostler/stopTask", { target: chat.uri, branch: manager.link });
 
     expect(outcomes(await waiting)).toEqual(["cancelled"]);
+    await (await host.chat(manager.link)).start("Do it yourself");
+    (await host.turn("Do it yourself")).end("Done");
+    expect(outcomes(await lead.call("wait_for", { chats: [manager.link] }))).toEqual(["completed"]);
   });
 
   test("is refused a chat of another task", async () => {

@@ -80,7 +80,7 @@ export function stopBranch(host: Host, task: TaskId, top: ChatId): void {
   const branch = reachable(top, broughtInBy);
   host.ledger.transact(() => {
     for (const work of assignments.inTask(task)) {
-      if (branch.has(work.to)) assignments.save({ ...work, isStopped: true });
+      if (branch.has(work.to)) assignments.save({ ...work, stoppedAfter: host.ledger.chat(work.to).latest?.ordinal });
     }
     callOff(host, [...branch], (cause) => cause.task === task);
     host.scheduler.wake(top, task);

@@ -23,8 +23,9 @@ export const needsPerson = (chat: Chat): boolean => activityOf(chat.state) === S
 export function outcomeOf(host: Host, chat: Chat, work?: Assignment): Outcome {
   const turns = work ? turnsOn(host, work) : [host.store.turns.last(chat.id)];
   const last = turns.pop();
+  const isStopped = last && (host.store.turns.ordinalOf(chat.id, last.id) ?? 0) <= (work?.stoppedAfter ?? -1);
   return {
-    phase: last && !work?.isStopped ? phaseOfEnding(last.state, turnError(last)) : work ? "cancelled" : "completed",
+    phase: last && !isStopped ? phaseOfEnding(last.state, turnError(last)) : work ? "cancelled" : "completed",
     text: last ? finalText(last) : "",
     error: last && turnError(last)?.message,
     earlierFailures: turns.filter((turn) => turn?.state === "error").length,

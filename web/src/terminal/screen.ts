@@ -39,7 +39,7 @@ export class Screen {
     terminal.open(element);
     // Old output may hold questions to the terminal, whose answers would be typed into the shell.
     terminal.onData((data) => this.#replays === 0 && this.#send({ type: "terminal/input", data }));
-    terminal.onResize(() => this.#claimSize());
+    terminal.onResize(({ cols, rows }) => this.#send({ type: "terminal/resized", cols, rows }));
     // Another window may have given the shell its own size.
     terminal.textarea?.addEventListener("focus", () => this.#claimSize());
     const observer = new ResizeObserver(() => fit.fit());

@@ -5,6 +5,7 @@ import { addAccessCommands } from "./groups/access.ts";
 import { addAutomationCommands } from "./groups/automations.ts";
 import { addChangeCommands } from "./groups/changes.ts";
 import { examples } from "./groups/define.ts";
+import { addFleetCommands } from "./groups/fleet.ts";
 import { addHistoryCommands } from "./groups/history.ts";
 import { addHostCommands } from "./groups/host.ts";
 import { addImportCommands } from "./groups/imports.ts";
@@ -31,6 +32,7 @@ export async function runProgram(argv: string[]): Promise<void> {
   addImportCommands(program.commandsGroup("The agents' own CLIs:"));
   addHostCommands(program.commandsGroup("Agents and the host:"));
   addMcpCommand(program.commandsGroup("Agents and the host:"));
+  addFleetCommands(program.commandsGroup("Agents and the host:"));
   addAccessCommands(program.commandsGroup("Access:"));
   program.helpCommand(true);
 

@@ -65,6 +65,8 @@ export type {
   SkippedRun,
 } from "../protocol/automations.ts";
 export type { NotificationTrial } from "../protocol/requests/automations.ts";
+export { ANY_MACHINE, machineOf, modelsElsewhere } from "../protocol/machines.ts";
+export type { FleetStatus, FleetTerms, MachineStatus } from "../protocol/requests/fleet.ts";
 export { USAGE_GROUPS, type UsageGroup } from "../protocol/usage.ts";
 
 export type {
@@ -100,6 +102,7 @@ export type {
   HostStatus,
   LimitReached,
   Limits,
+  MachineInfo,
   ParentInfo,
   PermissionLevel,
   Sender,

@@ -20,6 +20,10 @@ export interface SessionOptions {
   worktree?: boolean;
   /** The branch or commit that the worktree starts from. */
   base?: string;
+  /** In a fleet: a name, a label or `any`. There, `folder` means the project with the same git remote. */
+  machine?: string;
+  /** In place of `folder`: the name or git remote of a project that another machine offers. */
+  project?: string;
 }
 
 export interface RunOptions extends SessionOptions, PromptOptions {
@@ -73,16 +77,26 @@ export async function runTask(client: Client, text: string, options: RunOptions 
 export async function startTask(
   client: Client,
   message: Message,
-  { agent, folder, level, worktree, base }: SessionOptions = {},
+  { agent, folder, level, worktree, base, machine, project }: SessionOptions = {},
 ): Promise<OpenSession & { task: string }> {
   const { model } = message;
-  const owner = model && (await client.request("x-hostler/resolveModel", { model: model.id, provider: agent }));
+  const wish = { machine, project, provider: agent, model: model?.id, folder, level };
+  const elsewhere = (machine ?? project ?? model) ? await client.request("x-hostler/place", wish) : null;
+  const owner = elsewhere
+    ? { provider: elsewhere.provider, id: elsewhere.model }
+    : model && (await client.request("x-hostler/resolveModel", { model: model.id, provider: agent }));
   const { session, chat } = await createSession(client, {
     provider: owner?.provider ?? agent,
     workingDirectories: folder === undefined ? undefined : [folder],
-    config: { permissionLevel: level, isolation: worktree || base ? "worktree" : undefined, branch: base },
+    config: {
+      permissionLevel: level,
+      isolation: worktree || base ? "worktree" : undefined,
+      branch: base,
+      machine: elsewhere?.machine,
+      project,
+    },
   });
-  const sent = { ...message, model: owner && { ...model, id: owner.id } };
+  const sent = { ...message, model: model && { ...model, id: owner?.id ?? model.id } };
   const turnId = await startTurn(client, chat.uri, sent).catch(async (error: unknown) => {
     if (error instanceof RejectionError) await client.request("disposeSession", { channel: session.uri });
     throw error;

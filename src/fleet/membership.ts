@@ -1,13 +1,12 @@
 // The terms on which a host belongs to a fleet, and the checks that they pass before anything is changed.
 import { readFile } from "node:fs/promises";
 import { isAbsolute } from "node:path";
-import { ANY_MACHINE } from "../host/fleet-route.ts";
 import { existingFolder, projectOf } from "../host/folders.ts";
 import { errnoOf, invalid, messageOf } from "../protocol/errors.ts";
 import type { PermissionLevel } from "../protocol/extensions.ts";
 import type { FleetTerms } from "../protocol/requests/fleet.ts";
 import { type Address, openLine } from "./carrier/line.ts";
-import { MACHINE_NAME, MAIL_STREAM } from "./carrier/names.ts";
+import { checkName, MAIL_STREAM } from "./carrier/names.ts";
 
 export interface Membership extends FleetTerms {
   /** Real paths, each the root of a project. */
@@ -35,13 +34,6 @@ export const addressOf = ({ url, name, credsFile, caFile }: Membership): Address
   credsFile,
   caFile,
 });
-
-export function checkName(text: string, what: string): string {
-  const name = text.trim().toLowerCase();
-  if (name === ANY_MACHINE) throw invalid(`${what} cannot be "${ANY_MACHINE}", which stands for every machine.`);
-  if (MACHINE_NAME.test(name)) return name;
-  throw invalid(`${what} has up to 40 letters, digits and hyphens, such as build-2, unlike "${text}".`);
-}
 
 /** Connects once. `isNew` means that no host should be at work under the name yet. */
 export async function tryAddress(address: Address, isNew: boolean): Promise<void> {

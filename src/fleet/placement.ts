@@ -1,12 +1,13 @@
 // Which machine gets a new session.
 import { relative, sep } from "node:path";
 import { defaultModel, resolveModel, selectionId } from "../agents/models/resolve.ts";
-import { ANY_MACHINE, type Place, type Wish } from "../host/fleet-route.ts";
+import type { Place, Wish } from "../host/fleet-route.ts";
 import { projectOf } from "../host/folders.ts";
 import { choose } from "../host/models.ts";
 import { invalid, ProtocolError } from "../protocol/errors.ts";
 import { exceedsLevel } from "../protocol/extensions.ts";
 import type { AgentId } from "../protocol/identity.ts";
+import { ANY_MACHINE } from "../protocol/machines.ts";
 import { checkoutOf } from "../workspace/git/checkout.ts";
 import type { MachineCard } from "./cards.ts";
 import type { Fleet } from "./fleet.ts";

@@ -5,7 +5,7 @@ import { Lanes } from "../host/lanes.ts";
 
 const WITH_SCHEME = /^[a-z][a-z\d+.-]*:\/\/(?:.*@(?=[^/]*\/))?([^/]*?)(?::\d*)?(\/.*)$/i;
 const FILE_URL = /^file:\/\/[^/]*/i;
-const SCP_LIKE = /^(?:[^/]*@)?([^/:]{2,}):(.+)$/;
+const SCP_LIKE = /^(?:[^/]*@)?([^/:]{2,}):([^:\s]\S*)$/;
 
 /** One spelling, such as `github.com/acme/app`, with no user, password or port. Absent for a relative path. */
 export function normalizeRemote(url: string): string | undefined {

@@ -3,8 +3,10 @@ import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, sep } from "node:path";
 import { ProtocolError } from "../protocol/errors.ts";
+import { ANY_MACHINE } from "../protocol/machines.ts";
 import type { ParamsOf, ResultOf } from "../protocol/messages.ts";
-import type { Config, JsonObject } from "../protocol/state.ts";
+import type { FleetStatus } from "../protocol/requests/fleet.ts";
+import type { Config, ConfigProperty, JsonObject } from "../protocol/state.ts";
 import { currentBranch } from "../workspace/git/commits.ts";
 import { stateAtBase } from "../workspace/worktrees/state.ts";
 import type { Client } from "./dispatch/dispatch.ts";
@@ -42,6 +44,37 @@ export async function checkBase(host: Host, { cwd }: Placement, base: string): P
 
 /** A choice that cannot be honoured falls back to its default, since a client that is refused here creates no session. */
 export async function resolveSessionConfig(host: Host, client: Client, query: Query): Promise<Config> {
+  const config = await resolveLocalConfig(host, client, query);
+  return host.fleet ? withMachine(config, host.fleet.status(), query.config?.machine) : config;
+}
+
+/** But a machine stands, even one that has gone: work that was meant for it must not start here. */
+function withMachine({ schema, values }: Config, { name, machines }: FleetStatus, wanted: unknown): Config {
+  const others = machines.filter(({ isLocal, projects }) => !isLocal && projects.length > 0);
+  const labels = others
+    .flatMap((other) => other.labels)
+    .filter((label) => !machines.some((each) => each.name === label));
+  const choices = new Map([
+    [name, `This machine (${name})`],
+    ...others.map((other) => [other.name, other.isReachable ? other.name : `${other.name} (unreachable)`] as const),
+    [ANY_MACHINE, "The least loaded"],
+    ...labels.map((label) => [label, `The least loaded with the label ${label}`] as const),
+  ]);
+  const machine: ConfigProperty = {
+    type: "string",
+    title: "Machine",
+    description: "Another machine works in its own clone of the project.",
+    enum: [...choices.keys()],
+    enumLabels: [...choices.values()],
+    default: name,
+  };
+  return {
+    schema: { ...schema, properties: { ...schema.properties, machine } },
+    values: { ...values, machine: typeof wanted === "string" ? wanted : name },
+  };
+}
+
+async function resolveLocalConfig(host: Host, client: Client, query: Query): Promise<Config> {
   const placement = likelyPlacement(host, client, query);
   const values = configValues(placement, asChosen(client.name, query.config));
   const schema = configSchema(placement.folderKey);

@@ -2,11 +2,10 @@
 import { invalid, type ProtocolError } from "../protocol/errors.ts";
 import type { PermissionLevel } from "../protocol/extensions.ts";
 import type { AgentId } from "../protocol/identity.ts";
+import { ANY_MACHINE } from "../protocol/machines.ts";
 import type { FleetStatus } from "../protocol/requests/fleet.ts";
 import type { Host } from "./host.ts";
 import type { ModelChoice } from "./models.ts";
-
-export const ANY_MACHINE = "any";
 
 export interface FleetRoute {
   /** This host's name. */

@@ -1,7 +1,7 @@
 // How tools show a session or chat: to a person who is asked to confirm, and to an agent.
 import { isTrusted, projectOf } from "../host/folders.ts";
 import type { Host } from "../host/host.ts";
-import { hasChanges, summarizeSession } from "../host/ledger/summaries.ts";
+import { hasChanges } from "../host/ledger/summaries.ts";
 import { linkAuthority } from "../host/link-authority.ts";
 import { levelOf } from "../host/session-config.ts";
 import { linkTo, resolveTarget, sessionOf, titleOf } from "../host/targets.ts";
@@ -9,6 +9,7 @@ import { clip } from "../host/text.ts";
 import { preparationFor } from "../host/worktrees/sites.ts";
 import { Meta, type ParentInfo, type PermissionLevel } from "../protocol/extensions.ts";
 import { openLink } from "../protocol/identity.ts";
+import { machineOf } from "../protocol/machines.ts";
 import { activityOf, hasFlag, type SessionSummary, Status } from "../protocol/state.ts";
 import type { Chat, Session, WorktreePlan } from "../store/records.ts";
 import { largestThatFits } from "./result-size.ts";
@@ -54,14 +55,15 @@ export function sessionStatusNames(summary: SessionSummary): StatusName[] {
 }
 
 export function sessionRow(host: Host, session: Session) {
-  const summary = summarizeSession(session);
+  const summary = host.ledger.summarize(session);
   const chats = session.state.chats.filter(({ interactivity }) => interactivity !== "read-only");
   const row = {
     session: session.uri,
     openLink: openLink(session.id, undefined, linkAuthority(host)),
     title: clip(summary.title, TITLE_CHARACTERS) || undefined,
     provider: session.agent,
-    status: sessionStatusNames(summary).join(","),
+    machine: session.machine,
+    status: machineOf(summary)?.isReachable === false ? "unreachable" : sessionStatusNames(summary).join(","),
     activity: summary.activity && clip(summary.activity, TITLE_CHARACTERS),
     workingDirectory: summary.workingDirectories?.[0],
     project: summary.project?.displayName,

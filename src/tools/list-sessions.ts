@@ -1,8 +1,9 @@
+import { isAbsolute } from "node:path";
 import * as z from "zod";
 import { isInside } from "../config/is-inside.ts";
 import { landingPlace, pathOf } from "../host/folders.ts";
 import type { Host } from "../host/host.ts";
-import { hasChanges, summarizeSession } from "../host/ledger/summaries.ts";
+import { hasChanges } from "../host/ledger/summaries.ts";
 import { listCursor, listPosition, parseListCursor } from "../host/snapshots.ts";
 import { resolveTarget, sessionOf } from "../host/targets.ts";
 import { hasFlag, type JsonObject, Status } from "../protocol/state.ts";
@@ -63,7 +64,7 @@ function list(host: Host, filters: Filters): JsonObject {
 
 function search(host: Host, filters: Filters, wanted: number): Session[] {
   const found: Session[] = [];
-  const passes = filterOf(filters);
+  const passes = filterOf(host, filters);
   let position = parseListCursor(filters.cursor);
   while (found.length < wanted) {
     const page = host.store.sessions.page(SCAN_ROWS, position);
@@ -75,12 +76,12 @@ function search(host: Host, filters: Filters, wanted: number): Session[] {
   return found.slice(0, wanted);
 }
 
-function filterOf(filters: Filters): (session: Session) => boolean {
+function filterOf(host: Host, filters: Filters): (session: Session) => boolean {
   const { status = [], workspace, createdAfter, createdBefore } = filters;
   const path = workspace === undefined ? undefined : pathOf(workspace);
   const folder = path && landingPlace(path);
   return (session) => {
-    const summary = summarizeSession(session);
+    const summary = host.ledger.summarize(session);
     const createdMs = Date.parse(session.createdAt);
     return (
       (!hasFlag(summary, Status.isArchived) || filters.includeArchived === true || status.includes("archived")) &&
@@ -96,7 +97,8 @@ function filterOf(filters: Filters): (session: Session) => boolean {
 }
 
 /** A worktree lies elsewhere on disk, but its work belongs to the folder that it was made from. */
-function worksIn(folder: string, { cwd, project, worktree }: Session): boolean {
+function worksIn(folder: string, { cwd, project, worktree, machine }: Session): boolean {
+  if (machine) return isAbsolute(project) && isInside(folder, project);
   return (
     isInside(folder, cwd) ||
     (worktree !== undefined && [worktree.source, project].some((path) => isInside(folder, path)))

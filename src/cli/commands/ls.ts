@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { sep } from "node:path";
 import { fileURLToPath } from "node:url";
-import { ACTIVITY_MASK, listSessions, Meta, type SessionSummary, Status } from "../../client/index.ts";
+import { ACTIVITY_MASK, listSessions, machineOf, Meta, type SessionSummary, Status } from "../../client/index.ts";
 import { type HostOptions, withHost } from "../connection.ts";
 import { formatAge, shortId } from "../format.ts";
 import { note, printJson, printTable, shorten } from "../output.ts";
@@ -29,13 +29,13 @@ export function main(options: HostOptions & { limit?: number; json?: boolean }):
 function rowsOf(session: SessionSummary): string[][] {
   const { resource, provider, modifiedAt, workingDirectories, title, chats = [], defaultChat } = session;
   const peers = chats.filter((chat) => chat.resource !== defaultChat && chat.interactivity !== "hidden");
-  const folder = folderOf(workingDirectories?.[0] ?? "");
+  const folder = folderOf(workingDirectories?.[0] ?? "", machineOf(session)?.name);
   return [
     [shortId(resource), provider, stateOf(session), formatAge(modifiedAt), folder, shorten(title, MAX_TITLE_LENGTH)],
     ...peers.map((chat) => [
       `└ ${shortId(chat.resource)}`,
       "",
-      stateOf(chat),
+      stateOf({ ...chat, _meta: { [Meta.machine]: machineOf(session) } }),
       "",
       "",
       shorten(chat.title, MAX_TITLE_LENGTH),
@@ -43,11 +43,14 @@ function rowsOf(session: SessionSummary): string[][] {
   ];
 }
 
-const stateOf = ({ status, _meta }: Pick<SessionSummary, "status" | "_meta">): string =>
-  STATES[status & ACTIVITY_MASK] ?? (_meta?.[Meta.limit] ? "at a limit" : "idle");
+function stateOf({ status, _meta }: Pick<SessionSummary, "status" | "_meta">): string {
+  if (machineOf({ _meta })?.isReachable === false) return "unreachable";
+  return STATES[status & ACTIVITY_MASK] ?? (_meta?.[Meta.limit] ? "at a limit" : "idle");
+}
 
-function folderOf(uri: string): string {
+function folderOf(uri: string, machine: string | undefined): string {
   try {
+    if (machine) return `${machine}:${decodeURIComponent(new URL(uri).pathname)}`;
     const path = fileURLToPath(uri);
     return `${path}${sep}`.startsWith(homedir() + sep) ? `~${path.slice(homedir().length)}` : path;
   } catch {

@@ -10,6 +10,8 @@ import { note, print, printJson } from "../output.ts";
 import { workingFolder } from "../working-folder.ts";
 
 interface Options extends FollowOptions, MessageOptions, SessionOptions {
+  machine?: string;
+  project?: string;
   detach?: boolean;
 }
 
@@ -18,10 +20,14 @@ export async function main(options: Options, words: string[]): Promise<number | 
   const message = await readMessage(words, options);
 
   return withHost(options, async (client) => {
-    const agent = await chooseAgent(client, options);
+    const { permissions: level, model, project, worktree, base } = options;
+    const wish = { provider: options.agent, model, folder: pathToFileURL(folder).href, project, level };
+    // Asked first, so that nobody is told to install an agent here that is to run elsewhere.
+    const elsewhere = await client.request("x-hostler/place", { ...wish, machine: options.machine });
+    const agent = elsewhere?.provider ?? (await chooseAgent(client, options));
+    if (elsewhere && !options.json) note(`Running on ${elsewhere.machine}.`, "dim");
     const interrupt = options.detach ? undefined : catchInterrupt();
-    const { permissions: level, worktree, base } = options;
-    const place = { agent, folder: pathToFileURL(folder).href, level, worktree, base };
+    const place = { ...wish, agent, machine: elsewhere?.machine, worktree, base };
     const { session, chat, task } = await startTask(client, message, place);
     if (!options.detach) {
       const code = await follow(client, { chat, task, interrupt }, options);

@@ -1,11 +1,17 @@
 import { type Command, Option } from "commander";
-import { seconds, wholeNumber } from "../arguments.ts";
+import { nonEmpty, seconds, wholeNumber } from "../arguments.ts";
 import { addModel, addSession, addTerms, define, examples, PROMPT, TARGET, TASK_TARGET } from "./define.ts";
 
 export function addWorkCommands(program: Command): void {
   const run = define(program, "run", () => import("../commands/run.ts"))
     .description("give a new session a task, and follow it to its end")
     .argument("[prompt...]", PROMPT)
+    .option("--machine <name>", 'in a fleet: a name, a label, or "any" for the least loaded', nonEmpty)
+    .addOption(
+      new Option("--project <name>", "in a fleet: a project that another machine offers, in place of this folder")
+        .argParser(nonEmpty)
+        .conflicts("cwd"),
+    )
     .option("-d, --detach", "print the session's id and return at once")
     .option("--json", "print one JSON object in place of the reply")
     .addHelpText(
@@ -13,6 +19,7 @@ export function addWorkCommands(program: Command): void {
       examples(
         'run --agent claude --permissions edits "Fix the failing test"',
         'run --allow-delegation --max-cost 5 --timeout 2h "Have Codex review each module"',
+        'run --machine build --worktree "Run the slow tests, and fix what fails"',
         'run "Review this diff:" - < change.diff',
       ),
     );

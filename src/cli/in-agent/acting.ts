@@ -15,6 +15,7 @@ interface RunOptions extends Json {
   agent?: string;
   model?: string;
   effort?: string;
+  machine?: string;
   cwd?: string;
   worktree?: boolean;
   permissions?: PermissionLevel;
@@ -39,6 +40,7 @@ export async function run(tools: AgentTools, options: RunOptions, words: string[
     provider: options.agent,
     model: options.model,
     reasoningEffort: options.effort,
+    machine: options.machine,
     workspace: workingFolder(options),
     worktree: options.worktree ?? false,
     permissionLevel: options.permissions,

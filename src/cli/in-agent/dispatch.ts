@@ -13,7 +13,10 @@ interface AgentCommand {
 }
 
 const COMMANDS = new Map<string, AgentCommand>([
-  ["run", { main: run, options: ["agent", "model", "effort", "cwd", "worktree", "permissions", "detach", "json"] }],
+  [
+    "run",
+    { main: run, options: ["agent", "model", "effort", "machine", "cwd", "worktree", "permissions", "detach", "json"] },
+  ],
   ["send", { main: send, options: ["steer", "wait", "json"] }],
   ["wait", { main: wait, options: ["json"] }],
   ["cancel", { main: cancel, options: ["tree", "json"] }],

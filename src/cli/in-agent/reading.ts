@@ -3,6 +3,7 @@ import type { ChangeScope, HistoryFilters } from "../../client/index.ts";
 import { usageError } from "../exit.ts";
 import { shortId } from "../format.ts";
 import { historyFilters } from "../history-filters.ts";
+import { type ModelRow, printModels } from "../model-table.ts";
 import { note, oneLine, print, printJson, printTable } from "../output.ts";
 import type { AgentTools } from "./agent-tools.ts";
 
@@ -35,16 +36,12 @@ export async function ls(tools: AgentTools, { limit = Infinity, json }: ListOpti
 }
 
 export async function models(tools: AgentTools, { agent, json }: ListOptions): Promise<void> {
-  type Row = { provider: string; id: string; name: string; efforts?: string[] };
-  type Page = { models: Row[]; unavailable?: { provider: string; problem: string }[] };
+  type Page = { models: ModelRow[]; unavailable?: { provider: string; problem: string }[] };
   const pages: Page[] = [];
   for await (const page of tools.pages<Page>("list_models", { provider: agent })) pages.push(page);
   const rows = pages.flatMap((page) => page.models);
   if (json) printJson(rows);
-  else {
-    const cells = rows.map(({ provider, id, name, efforts = [] }) => [provider, id, name, efforts.join(",")]);
-    printTable(["AGENT", "MODEL", "NAME", "EFFORTS"], cells);
-  }
+  else printModels(rows);
   for (const { provider, problem } of pages[0]?.unavailable ?? []) note(oneLine(`${provider}: ${problem}`));
 }
 

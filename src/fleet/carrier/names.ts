@@ -1,5 +1,8 @@
 // The names of things on the NATS server. A host writes only under its own name, and the server holds it to that.
-export const MACHINE_NAME = /^[a-z\d][a-z\d-]{0,39}$/;
+import { invalid } from "../../protocol/errors.ts";
+import { ANY_MACHINE } from "../../protocol/machines.ts";
+
+const MACHINE_NAME = /^[a-z\d][a-z\d-]{0,39}$/;
 
 export const MAIL_STREAM = "hostler-mail";
 export const BOARD_BUCKET = "hostler";
@@ -14,6 +17,14 @@ export const subjects = {
 
 /** The only thing that says who sent a message. Nothing in a message's body does. */
 export const senderOf = (subject: string): string => subject.split(".")[1] ?? "";
+
+/** Returns it in lower case. `what` starts the sentence that refuses it. */
+export function checkName(text: string, what: string): string {
+  const name = text.trim().toLowerCase();
+  if (name === ANY_MACHINE) throw invalid(`${what} cannot be "${ANY_MACHINE}", which stands for every machine.`);
+  if (MACHINE_NAME.test(name)) return name;
+  throw invalid(`${what} has up to 40 letters, digits and hyphens, such as build-2, unlike "${text}".`);
+}
 
 /** What the server must let one host do, and no more. */
 export function permissionsOf(machine: string): { publish: string[]; subscribe: string[] } {

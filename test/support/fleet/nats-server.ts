@@ -1,11 +1,11 @@
 // A real nats-server on loopback, with the configuration that the docs give.
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { planServer } from "../../../src/fleet/server-config.ts";
+import { changeMachines, keyFileIn, writeServerFile } from "../../../src/fleet/server-config.ts";
 import { findNats, NO_NATS } from "./nats-program.ts";
 
 export class NatsServer {
@@ -17,9 +17,8 @@ export class NatsServer {
 
   static async start(machines: string[]): Promise<NatsServer> {
     const server = new NatsServer();
-    const { config, seeds } = planServer({ machines, listen: "127.0.0.1:4222", storeFolder: server.#store });
-    writeFileSync(join(server.folder, "nats.conf"), config);
-    for (const [machine, seed] of seeds) writeFileSync(server.credsOf(machine), seed);
+    changeMachines(server.folder, { add: machines });
+    writeServerFile(server.folder, { listen: "127.0.0.1:4222" });
     await server.restart();
     return server;
   }
@@ -33,7 +32,7 @@ export class NatsServer {
   }
 
   credsOf(machine: string): string {
-    return join(this.folder, `${machine}.creds`);
+    return keyFileIn(this.folder, machine);
   }
 
   async restart(): Promise<void> {

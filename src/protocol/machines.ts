@@ -1,0 +1,21 @@
+// What a session's summary and a fleet's status say of other machines.
+import { type MachineInfo, Meta } from "./extensions.ts";
+import type { FleetStatus } from "./requests/fleet.ts";
+import type { WithMeta } from "./state.ts";
+
+/** In place of a machine's name: the least loaded one that can take the session. */
+export const ANY_MACHINE = "any";
+
+/** Absent for a session of the host's own. */
+export const machineOf = ({ _meta }: WithMeta) => _meta?.[Meta.machine] as MachineInfo | undefined;
+
+/** The models of the other machines that can be reached and offer some project, or those of one agent there. */
+export function modelsElsewhere(fleet: FleetStatus | null | undefined, only?: string) {
+  return (fleet?.machines ?? [])
+    .filter(({ isLocal, isReachable, projects }) => !isLocal && isReachable && projects.length > 0)
+    .flatMap(({ name: machine, agents }) =>
+      agents
+        .filter(({ provider }) => only === undefined || provider === only)
+        .flatMap(({ provider, models }) => models.map((model) => ({ machine, provider, ...model }))),
+    );
+}

@@ -74,6 +74,11 @@ test("a diff is read, marked and commented on by keyboard, and the agent's reply
   await screenshots(page, "changes-split");
   await button(page, "Resolve").click();
   await page.getByText("Resolved", { exact: true }).waitFor();
+
+  await button(page, "Comment on removed line 16").click();
+  await page.getByRole("textbox", { name: "Comment on removed line 16" }).fill("Keep an overload");
+  await button(page, "Send now").click();
+  expect((await host.turn("Keep an overload")).text).toMatch(/"startLineNumber":16.*removed line.*url: string\) \{/);
 });
 
 test("each scope and kind of file is shown, and work is discarded and committed", async () => {

@@ -86,4 +86,8 @@ test("a phone has the keys that its keyboard lacks, and a lost link loses no out
   await run(page, "echo after$((2+3))");
   await shown(page, "after5").waitFor();
   expect((await page.locator(".xterm-rows").innerText()).match(/began2|meanwhile4/g)).toEqual(["began2", "meanwhile4"]);
+
+  // So much that the page takes a new subscription on the way.
+  await run(page, "head -c 5000000 /dev/zero; echo flooded$((3+3))");
+  await shown(page, "flooded6").waitFor();
 });

@@ -160,14 +160,15 @@ const typed = once(() => z.object({ type: string() }));
 /** Makes the parser for a set of actions from the schema of each one's fields. */
 export function actionParser<A extends { type: string }>(schemas: {
   [Type in A["type"]]: Builder<Fields<Extract<A, { type: Type }>>>;
-}): (raw: unknown) => A {
+}): ((raw: unknown) => A) & { byType: ReadonlyMap<string, Builder<unknown>> } {
   const byType = new Map<string, Builder<unknown>>(Object.entries(schemas));
-  return (raw) => {
+  const parse = (raw: unknown) => {
     const { type } = parseWith(typed, raw, "action");
     const schema = byType.get(type);
     if (!schema) throw invalid(`A client cannot dispatch "${excerpt(type)}" here: it is the host's alone, or unknown.`);
     return Object.assign({ type }, parseWith(schema, raw, type)) as A;
   };
+  return Object.assign(parse, { byType });
 }
 
 export const parseClientAction = actionParser<ClientAction>(SCHEMAS);

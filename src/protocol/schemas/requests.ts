@@ -36,7 +36,7 @@ const configQuery = () => ({
   config: jsonObject().optional(),
 });
 
-const PARAMS: ParamSchemas<Method> = {
+export const PARAMS: ParamSchemas<Method> = {
   ...ACCESS_PARAMS,
   ...FLEET_PARAMS,
   ...IMPORT_PARAMS,

@@ -113,17 +113,31 @@ export class Directory implements BoardUser {
     let card: SessionCard | undefined;
     // A damaged session must not keep the others off the board.
     this.#host.ledger.guarded(() => {
-      const session = id && this.#host.ledger.findSession(id);
-      if (session && session.listed && this.#fleet.offers.covers(session)) card = this.describe(session);
+      const session = id && this.published(id);
+      if (session) card = this.describe(session);
     });
     return card;
+  }
+
+  /** The session, if it belongs on the board. */
+  published(id: SessionId): Session | undefined {
+    const session = this.#host.ledger.findSession(id);
+    return session?.listed && this.#fleet.offers.covers(session) ? session : undefined;
+  }
+
+  startingOver(): void {
+    this.#fleet.leftovers.seen.clear();
   }
 
   changed(machine: string, key: string, value: unknown): void {
     if (key === MACHINE_KEY) return this.#cardChanged(machine, value);
     const id = sessionIn(key);
     const card = sessionCard.safeParse(value).data;
-    if (id && (card || value === undefined)) this.#fleet.standIns.follow(machine, id, card);
+    if (!id || (!card && value !== undefined)) return;
+    const { leftovers, standIns } = this.#fleet;
+    if (card) leftovers.seen.add(id);
+    else leftovers.seen.delete(id);
+    standIns.follow(machine, id, card);
   }
 
   forgetAll(): void {

@@ -3,11 +3,13 @@ import { selectionId } from "../agents/models/resolve.ts";
 import { within } from "../host/clock.ts";
 import type { FleetRoute, Place, Wish } from "../host/fleet-route.ts";
 import type { Host } from "../host/host.ts";
+import { ANY_MACHINE } from "../protocol/machines.ts";
 import type { FleetStatus, MachineStatus } from "../protocol/requests/fleet.ts";
 import type { Session } from "../store/records.ts";
 import type { MachineCard } from "./cards.ts";
 import { Carrier } from "./carrier/carrier.ts";
 import { Directory, MACHINE_KEY, sessionKey } from "./directory.ts";
+import { Leftovers } from "./leftovers.ts";
 import { addressOf, explainFailure, type Membership } from "./membership.ts";
 import { Offers } from "./offers.ts";
 import { Placement } from "./placement.ts";
@@ -35,9 +37,11 @@ export class Fleet implements FleetRoute {
   readonly standIns: StandIns;
   readonly directory: Directory;
   readonly carrier: Carrier;
+  readonly leftovers: Leftovers;
   membership: Membership;
   readonly #placement = new Placement(this);
   readonly #parts: FleetPart[] = [];
+  #isClosed = false;
 
   constructor(host: Host, membership: Membership) {
     this.host = host;
@@ -48,13 +52,14 @@ export class Fleet implements FleetRoute {
     this.standIns = new StandIns(host, this.remotes);
     this.directory = new Directory(this);
     this.carrier = new Carrier(host, addressOf(membership), this.directory);
+    this.leftovers = new Leftovers(this);
     this.carrier.presence.onChange((machine) => this.standIns.announce(machine));
   }
 
   /** Resolves after the first try to connect, and goes on trying. */
   async start(): Promise<void> {
     await this.#readOffers();
-    if (this.host.fleet !== this) return;
+    if (this.#isClosed) return;
     for (const project of this.host.store.sessions.projects()) this.remotes.note(project);
     this.host.catalog.refreshStale();
     await this.carrier.connect();
@@ -67,6 +72,10 @@ export class Fleet implements FleetRoute {
     this.#tellParts((part) => part.offersChanged?.());
     await this.#readOffers();
     await this.#publish([...keys, ...this.directory.ownKeys()]);
+  }
+
+  answersTo(word: string): boolean {
+    return [ANY_MACHINE, this.machine, ...this.membership.labels].includes(word.toLowerCase());
   }
 
   isReachable(machine: string): boolean {
@@ -140,6 +149,8 @@ export class Fleet implements FleetRoute {
   }
 
   async close(): Promise<void> {
+    this.#isClosed = true;
+    this.remotes.close();
     await Promise.allSettled(this.#parts.map(async (part) => part.close?.()));
     await this.carrier.close();
     this.standIns.close();

@@ -23,6 +23,7 @@ export class Remotes {
   readonly #onChange: (remote: string) => void;
   readonly #byProject = new Map<string, string | undefined>();
   readonly #lanes = new Lanes();
+  #isClosed = false;
 
   constructor(host: Host, onChange: (remote: string) => void) {
     this.#host = host;
@@ -43,7 +44,11 @@ export class Remotes {
   note(project: string): void {
     if (this.#byProject.has(project)) return;
     this.#byProject.set(project, undefined);
-    void this.#lanes.run("", () => this.read(project));
+    void this.#lanes.run("", async () => this.#isClosed || this.read(project));
+  }
+
+  close(): void {
+    this.#isClosed = true;
   }
 
   /** That of `origin`, or else the first. Never rejects: a project that git cannot read has none. */

@@ -10,6 +10,8 @@ import type { ModelChoice } from "./models.ts";
 export interface FleetRoute {
   /** This host's name. */
   readonly machine: string;
+  /** Whether that is its name, one of its labels, or `any`. */
+  answersTo(word: string): boolean;
   isReachable(machine: string): boolean;
   status(): FleetStatus;
   agentsChanged(): void;

@@ -129,6 +129,7 @@ export function changeConfig(
   origin: ActionOrigin,
 ): void {
   const { ledger } = host;
+  refuseOtherMachine(host, action.config.machine);
   const old = session.state.config?.values ?? {};
   const folderKey = folderKeyIn(old);
   const wanted = { ...old, ...action.config };
@@ -146,6 +147,12 @@ export function changeConfig(
   }
   ledger.applyToSession(session.id, { ...action, config }, origin);
   host.confirmations.review();
+}
+
+/** Passing it over would leave the person to think that the work runs there. */
+function refuseOtherMachine({ fleet }: Host, machine: unknown): void {
+  if (typeof machine !== "string" || !fleet || fleet.answersTo(machine)) return;
+  throw invalid(`A session stays on the machine on which it was created. Start a new one on ${machine}.`);
 }
 
 /** Keeps the config true of a session that has moved to `folder`, or to a worktree of it. */

@@ -3,8 +3,9 @@ import { randomUUID } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { isMethod } from "../../src/protocol/schemas/index.ts";
+import { NatsServer } from "../support/fleet/nats-server.ts";
 import { puppetHost } from "../support/host/puppet.ts";
 import { writeFile } from "../support/host/sandbox.ts";
 import { ROOT, Wire } from "../support/host/wire.ts";
@@ -78,6 +79,7 @@ test("a tour of a host succeeds with all that the page calls supported, and with
   await tourFiles(wire, uriOf, pathToFileURL(rig.sandbox.folder()).href);
   await tourChanges(wire, opened.session, uriOf);
   await tourTerminal(wire, uriOf("."));
+  await tourFleet(wire);
   await tourImport(wire, rig.sandbox.home);
   await tourAutomations(wire, opened.chat, folder);
   await wire.result("disposeSession", { channel: opened.session });
@@ -199,6 +201,15 @@ async function tourChanges(wire: Wire, session: string, uriOf: (path: string) =>
   const target = { kind: "resource", resource: uriOf("notes/c") };
   await wire.result("invokeChangesetOperation", { channel, operationId: "discard-changes", target });
   expect(await changed()).toEqual([]);
+}
+
+async function tourFleet(wire: Wire): Promise<void> {
+  const server = await NatsServer.start(["tour"]);
+  onTestFinished(() => server.close());
+  await wire.result("x-hostler/joinFleet", { url: server.url, name: "tour", credsFile: server.credsOf("tour") });
+  expect((await wire.result("x-hostler/fleet")).machines).toMatchObject([{ name: "tour", isLocal: true }]);
+  expect(await wire.result("x-hostler/place", { machine: "any" })).toBeNull();
+  expect(await wire.result("x-hostler/leaveFleet")).toEqual({ name: "tour" });
 }
 
 async function tourImport(wire: Wire, home: string): Promise<void> {

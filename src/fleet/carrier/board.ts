@@ -1,4 +1,5 @@
 // What each host has published about itself, in a key-value bucket that outlasts its absence.
+import { setImmediate } from "node:timers/promises";
 import type { Host } from "../../host/host.ts";
 import { parseJson } from "./json.ts";
 import type { Line } from "./line.ts";
@@ -14,7 +15,9 @@ export interface BoardUser {
   ownKeys(): string[];
   /** Undefined if the key is not to be published. */
   ownValue(key: string): unknown;
-  /** The value is unchecked, and undefined when it has been removed. A new line reports every key again. */
+  /** Every key is about to be reported again. */
+  startingOver?(): void;
+  /** The value is unchecked, and undefined when it has been removed. */
   changed(machine: string, key: string, value: unknown): void;
 }
 
@@ -63,6 +66,7 @@ export class Board {
 
   async #follow(line: Line, entries: Awaited<ReturnType<Line["board"]["watch"]>>): Promise<void> {
     const published = new Map<string, string>();
+    this.#user.startingOver?.();
     for await (const entry of entries) {
       if (line.nats.isClosed()) return;
       const [machine = "", ...words] = entry.key.split(".");
@@ -72,7 +76,7 @@ export class Board {
         const value = isSet ? parseJson(entry.value) : undefined;
         if (key !== CAUGHT_UP) this.#host.ledger.guarded(() => this.#user.changed(machine, key, value));
       } else if (key === CAUGHT_UP) {
-        if (entry.string() === line.id) this.#mend(line, published);
+        if (entry.string() === line.id) await this.#mend(line, published);
       } else if (isSet && this.#line !== line) {
         published.set(key, entry.string());
       }
@@ -80,9 +84,11 @@ export class Board {
   }
 
   /** Publishes what changed while this host was away, or what the server has lost. */
-  #mend(line: Line, published: Map<string, string>): void {
+  async #mend(line: Line, published: Map<string, string>): Promise<void> {
     this.#line = line;
-    for (const key of new Set([...this.#user.ownKeys(), ...published.keys()])) {
+    for (const [index, key] of [...new Set([...this.#user.ownKeys(), ...published.keys()])].entries()) {
+      if (index % PUTS_AT_ONCE === 0) await setImmediate();
+      if (this.#line !== line) return;
       if (JSON.stringify(this.#user.ownValue(key)) !== published.get(key)) this.#dirty.add(key);
     }
     published.clear();

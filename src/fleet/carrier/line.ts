@@ -34,12 +34,14 @@ export interface Line {
 }
 
 export async function openLine({ url, machine, credsFile, caFile }: Address): Promise<Line> {
+  // Without `host`, the client checks the certificate of a server with a numeric address against "localhost".
+  const tls = { caFile, host: new URL(url).hostname.replaceAll(/[[\]]/g, "") };
   const nats = await connect({
     servers: url,
     name: machine,
     authenticator: credsFile === undefined ? undefined : authenticatorIn(await readFile(credsFile, "utf8")),
     // The client itself pays no heed to the scheme.
-    tls: caFile !== undefined || url.startsWith("tls:") ? { caFile } : undefined,
+    tls: caFile !== undefined || url.startsWith("tls:") ? tls : undefined,
     inboxPrefix: subjects.inbox(machine),
     reconnect: false,
     timeout: CONNECT_MS,

@@ -22,6 +22,7 @@ export const senderOf = (subject: string): string => subject.split(".")[1] ?? ""
 export function checkName(text: string, what: string): string {
   const name = text.trim().toLowerCase();
   if (name === ANY_MACHINE) throw invalid(`${what} cannot be "${ANY_MACHINE}", which stands for every machine.`);
+  if (name === "localhost") throw invalid(`${what} cannot be "localhost", which every machine is to itself.`);
   if (MACHINE_NAME.test(name)) return name;
   throw invalid(`${what} has up to 40 letters, digits and hyphens, such as build-2, unlike "${text}".`);
 }

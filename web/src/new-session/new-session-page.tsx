@@ -24,8 +24,10 @@ export function NewSessionPage() {
   const [prompt, setPrompt] = useState(() => readStored<string>(DRAFT) ?? "");
   const isSeveral = (plan?.runners.length ?? 0) > 1;
 
-  const [start, isStarting] = useAction(async ({ runners, folder, level, worktree, branch, remember }: Plan) => {
-    const config = { folder, permissionLevel: level, isolation: worktree ? "worktree" : "folder", branch };
+  const [start, isStarting] = useAction(async (chosen: Plan) => {
+    const { runners, machine, project, folder, level, worktree, branch, remember } = chosen;
+    const place = { machine, project: project?.path, folder };
+    const config = { ...place, permissionLevel: level, isolation: worktree ? "worktree" : "folder", branch };
     const results = await Promise.allSettled(
       runners.map(({ provider, ...model }) =>
         startSession(client, { provider, config }, prompt.trim() ? userMessage(prompt, model) : undefined),

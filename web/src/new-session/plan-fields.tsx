@@ -4,6 +4,7 @@ import { useRequest } from "../host/request.ts";
 import { Button } from "../ui/button.tsx";
 import { Segmented } from "../ui/tabs.tsx";
 import { folderName, FolderPicker } from "./folder-picker.tsx";
+import { MachineField, ProjectField } from "./machine-fields.tsx";
 import styles from "./new-session.module.css";
 import { RunnerRow } from "./runner-row.tsx";
 import type { Plan } from "./use-plan.ts";
@@ -14,8 +15,13 @@ export function PlanFields({ plan }: { plan: Plan }) {
   const { level, levels, choose } = plan;
   return (
     <div className={styles.fields}>
-      <Line label="Folder">
-        <FolderField {...plan} />
+      {plan.machines && (
+        <Line label="Machine">
+          <MachineField {...plan} />
+        </Line>
+      )}
+      <Line label={plan.named ? "Project" : "Folder"}>
+        {plan.named ? <ProjectField {...plan} /> : <FolderField {...plan} />}
       </Line>
       <Line label={plan.runners.length > 1 ? "Agents" : "Agent"}>
         <Runners {...plan} />
@@ -57,7 +63,7 @@ function FolderField({ folder, choose }: Plan) {
   );
 }
 
-function Runners({ runners, statuses, choose }: Plan) {
+function Runners({ runners, agents, statuses, choose }: Plan) {
   const unused = statuses.find(
     ({ provider, problem }) => !problem && !runners.some((each) => each.provider === provider),
   );
@@ -69,6 +75,7 @@ function Runners({ runners, statuses, choose }: Plan) {
           key={index}
           label={`Agent ${index + 1}`}
           runner={runner}
+          agents={agents}
           statuses={statuses}
           onChange={(changed) => choose({ runners: runners.with(index, changed) })}
           onRemove={runners.length > 1 ? () => choose({ runners: runners.toSpliced(index, 1) }) : undefined}
@@ -88,11 +95,11 @@ function Runners({ runners, statuses, choose }: Plan) {
   );
 }
 
-function WorktreeField({ folder, runners, isRepository, worktree, branch, choose }: Plan) {
+function WorktreeField({ folder, named, runners, isRepository, worktree, branch, choose }: Plan) {
   const isSeveral = runners.length > 1;
   const branches = useRequest(
     "sessionConfigCompletions",
-    worktree ? { property: "branch", config: { folder } } : undefined,
+    worktree && !named ? { property: "branch", config: { folder } } : undefined,
   );
   return (
     <>

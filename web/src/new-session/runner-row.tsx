@@ -2,7 +2,6 @@ import type { AgentInfo, AgentStatus } from "hostler/client";
 import { X } from "lucide-react";
 import { Link } from "wouter";
 import { AGENT_STATES } from "../agents/states.ts";
-import { useAgents } from "../host/channel.ts";
 import { effortsOf } from "../host/models.ts";
 import { AgentMark } from "../ui/agent-mark.tsx";
 import { IconButton } from "../ui/button.tsx";
@@ -28,14 +27,15 @@ export function stillOffered({ provider, model, effort }: Runner, agents: AgentI
 interface RunnerRowProps {
   label: string;
   runner: Runner;
+  agents: AgentInfo[];
   statuses: AgentStatus[];
   onChange: (runner: Runner) => void;
   onRemove?: () => void;
 }
 
-export function RunnerRow({ label, runner, statuses, onChange, onRemove }: RunnerRowProps) {
+export function RunnerRow({ label, runner, agents, statuses, onChange, onRemove }: RunnerRowProps) {
   const { provider, model, effort = "" } = runner;
-  const agent = useAgents().find((each) => each.provider === provider);
+  const agent = agents.find((each) => each.provider === provider);
   const efforts = effortsOf(agent?.models.find(({ id }) => id === model));
   const problem = statuses.find((each) => each.provider === provider)?.problem;
   return (

@@ -7,12 +7,16 @@ import { useAgents } from "../host/channel.ts";
 import { useRequest } from "../host/request.ts";
 import { levelsIn } from "../session/level-menu.tsx";
 import { readStored, writeStored } from "../ui/stored.ts";
-import { useFolders } from "./folder-picker.tsx";
+import { folderName, useFolders } from "./folder-picker.tsx";
+import { machinesMeant, projectAt, withAgentsOf } from "./machines.ts";
 import { type Runner, stillOffered } from "./runner-row.tsx";
 
 const LAST_CHOICES = "new-session";
 
 interface Choices {
+  machine?: string;
+  /** Its path on that machine. */
+  project?: string;
   folder?: string;
   runners?: Runner[];
   level?: string;
@@ -26,10 +30,11 @@ export function usePlan() {
   const asked = useSearchParams()[0].get("folder");
   const [choices, setChoices] = useState<Choices>(() => ({
     ...readStored(LAST_CHOICES),
-    ...(asked && { folder: asked }),
+    ...(asked && (projectAt(asked) ?? { folder: asked })),
   }));
-  const agents = useAgents();
-  const statuses = useAgentStatuses();
+  const ownAgents = useAgents();
+  const ownStatuses = useAgentStatuses();
+  const fleet = useRequest("x-hostler/fleet", {});
   const recent = useFolders(choices.folder === undefined ? "" : undefined);
   const wanted = choices.folder ?? recent.data?.items[0]?.value;
   const resolved = useRequest(
@@ -37,30 +42,49 @@ export function usePlan() {
     wanted === undefined ? undefined : { config: { folder: wanted } },
   );
 
-  const error = statuses.error ?? recent.error ?? resolved.error;
-  if (!statuses.data || !resolved.latest || agents.length === 0) return { error };
+  const error = ownStatuses.error ?? fleet.error ?? recent.error ?? resolved.error;
+  if (!ownStatuses.data || fleet.latest === undefined || !resolved.latest || ownAgents.length === 0) return { error };
 
   const { schema, values } = resolved.latest;
   const folder = String(values.folder);
+  const machines = schema.properties.machine;
+  const machine = machines?.enum?.find((each) => each === choices.machine) ?? fleet.latest?.name;
+  const { named, meant } = machinesMeant(fleet.latest, machine);
+  const { agents, statuses } = named
+    ? withAgentsOf(meant, [], [])
+    : withAgentsOf(meant, ownAgents, ownStatuses.data.agents);
+  const project =
+    named?.projects.find(({ path }) => path === choices.project) ??
+    named?.projects.find(({ name }) => name === folderName(folder)) ??
+    named?.projects[0];
   const chosen = (choices.runners ?? []).flatMap((runner) => stillOffered(runner, agents));
-  const runners =
-    chosen.length > 0 ? chosen : [{ provider: likeliest(statuses.data.agents, statuses.data.defaultAgent) }];
-  const level = choices.level ?? String(values.permissionLevel);
-  const isRepository = !schema.properties.isolation?.readOnly;
+  const runners = chosen.length > 0 ? chosen : [{ provider: likeliest(statuses, ownStatuses.data.defaultAgent) }];
+  const allLevels = levelsIn(schema);
+  const levels = named ? allLevels.slice(0, allLevels.findIndex(({ value }) => value === named.level) + 1) : allLevels;
+  const wantedLevel = choices.level ?? String(values.permissionLevel);
+  const level = named && !levels.some(({ value }) => value === wantedLevel) ? named.level : wantedLevel;
+  const isRepository = project ? project.remote !== undefined : !schema.properties.isolation?.readOnly;
   const worktree = isRepository && (runners.length > 1 || !!choices.worktree);
   const plan = {
+    machine,
+    /** Absent outside a fleet. */
+    machines,
+    named,
+    isElsewhere: meant.length > 0,
+    project,
     folder,
     runners,
     level,
     isRepository,
     worktree,
     branch: worktree ? choices.branch : undefined,
-    levels: levelsIn(schema),
-    statuses: statuses.data.agents,
+    levels,
+    agents,
+    statuses,
     /** False while the host is asked about a newly chosen folder. */
     isSettled: !!resolved.data,
     choose: (changes: Choices) => setChoices({ ...choices, ...changes }),
-    /** Several agents at once and full access are chosen afresh each time. */
+    /** Several agents at once, another machine and full access are chosen afresh each time. */
     remember: () =>
       writeStored(LAST_CHOICES, {
         folder,

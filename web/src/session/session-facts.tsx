@@ -1,5 +1,5 @@
-import type { SessionSummary } from "hostler/client";
-import { CornerLeftUp, Folder } from "lucide-react";
+import { machineOf, type SessionSummary } from "hostler/client";
+import { CornerLeftUp, Folder, Server } from "lucide-react";
 import { Link } from "wouter";
 import { useAgentName } from "../host/channel.ts";
 import { useSessionSummary } from "../host/sessions.ts";
@@ -11,6 +11,7 @@ import styles from "./session.module.css";
 export function SessionFacts({ summary }: { summary: SessionSummary }) {
   const agent = useAgentName(summary.provider);
   const parent = useSessionSummary(parentOf(summary)?.session);
+  const machine = machineOf(summary);
   return (
     <div className={styles.facts}>
       {parent && (
@@ -20,8 +21,8 @@ export function SessionFacts({ summary }: { summary: SessionSummary }) {
         </Link>
       )}
       {summary.project && (
-        <span>
-          <Folder />
+        <span title={machine && `It runs on ${machine.name}`}>
+          {machine ? <Server /> : <Folder />}
           <span className={styles.clipped}>{summary.project.displayName}</span>
         </span>
       )}

@@ -1,6 +1,7 @@
-import { isConfirmation, isQuestion, type SessionState } from "hostler/client";
-import { Archive, CircleAlert } from "lucide-react";
+import { isConfirmation, isQuestion, machineOf, type SessionState } from "hostler/client";
+import { Archive, CircleAlert, CloudOff } from "lucide-react";
 import { useConnection } from "../host/connection.ts";
+import { useSessionSummary } from "../host/sessions.ts";
 import { LimitForm } from "../needs/limit-form.tsx";
 import { paths } from "../paths.ts";
 import { setArchived } from "../sessions/archive.ts";
@@ -19,12 +20,19 @@ interface SessionNoticesProps {
 /** What the person should know of the session, whichever view they have open. */
 export function SessionNotices({ session, state, shownChat }: SessionNoticesProps) {
   const connection = useConnection();
+  const machine = machineOf(useSessionSummary(session) ?? {});
   const limit = limitOf(state);
   const unseen = state.inputNeeded?.find(
     (need) => need.chat !== shownChat && (isQuestion(need) || isConfirmation(need)),
   );
   return (
     <>
+      {machine && !machine.isReachable && (
+        <div role="status" className={styles.notice}>
+          <CloudOff className={styles.warning} />
+          <p>{machine.name} is unreachable. This is how the session last stood.</p>
+        </div>
+      )}
       {limit && (
         <section aria-label="Limit reached" className={styles.limit}>
           <LimitForm limit={limit} />

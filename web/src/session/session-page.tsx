@@ -1,4 +1,4 @@
-import { hasFlag, type SessionState, Status } from "hostler/client";
+import { hasFlag, type SessionState, type SessionSummary, Status } from "hostler/client";
 import { FileDiff, MessageSquare, MessageSquareOff, Network, SquareTerminal } from "lucide-react";
 import { useEffect, useMemo } from "react";
 import { navigate } from "wouter/use-browser-location";
@@ -7,7 +7,7 @@ import { useClient } from "../host/connection.ts";
 import { useSessionSummary } from "../host/sessions.ts";
 import { useCommands } from "../palette/commands.ts";
 import { paths, type SessionTab } from "../paths.ts";
-import { phaseOf, titleOf } from "../sessions/facts.ts";
+import { isUnreachable, phaseOf, titleOf } from "../sessions/facts.ts";
 import { Boundary } from "../ui/boundary.tsx";
 import { ButtonLink } from "../ui/button.tsx";
 import { lazyView } from "../ui/lazy-view.ts";
@@ -23,6 +23,7 @@ import { SessionActions } from "./session-actions.tsx";
 import { SessionFacts } from "./session-facts.tsx";
 import { SessionNotices } from "./session-notices.tsx";
 import styles from "./session.module.css";
+import { UnreachableSession } from "./unreachable-session.tsx";
 
 const ChatView = lazyView(async () => (await import("../chat/chat-view.tsx")).ChatView);
 const MapView = lazyView(async () => (await import("../map/map-view.tsx")).MapView);
@@ -37,8 +38,16 @@ const TABS = [
 ] as const;
 
 export function SessionPage() {
+  const summary = useSessionSummary(usePlace()?.session);
+  const away = summary && isUnreachable(summary) ? summary : undefined;
+  // A new key subscribes again once its machine is back.
+  return <SessionLoader key={String(!away)} away={away} />;
+}
+
+function SessionLoader({ away }: { away?: SessionSummary }) {
   const place = usePlace();
   const { state, error } = useChannel("session", place?.session);
+  if (away && !state) return <UnreachableSession summary={away} />;
   if (error) return <MissingSession reason="It has been deleted, or the address is wrong." />;
   if (!state || !place) return <Loading />;
   const tab = TABS.find(({ tab }) => tab === place.tab)?.tab ?? "chat";
@@ -56,7 +65,7 @@ interface OpenSessionProps {
 function OpenSession({ session, state, tab, peer }: OpenSessionProps) {
   const summary = useSessionSummary(session);
   const chat = state.chats.find(({ resource }) => resource === (peer ?? state.defaultChat));
-  useMarkRead(session, summary !== undefined && !hasFlag(summary, Status.isRead));
+  useMarkRead(session, summary !== undefined && !isUnreachable(summary) && !hasFlag(summary, Status.isRead));
   useTabCommands(session, peer);
   const tabs = TABS.map((each) => ({
     ...each,

@@ -4,6 +4,7 @@ import {
   hasFlag,
   type JsonObject,
   type LimitReached,
+  machineOf,
   Meta,
   type ParentInfo,
   type SessionSummary,
@@ -20,6 +21,7 @@ export const modelOf = ({ _meta }: Subject) => _meta?.[Meta.model] as string | u
 export const spendingOf = ({ _meta }: Subject) => _meta?.[Meta.spending] as Spending | undefined;
 export const savedWorkOf = ({ _meta }: Pick<Subject, "_meta">) => _meta?.[Meta.savedWork] as string | undefined;
 
+export const isUnreachable = (subject: Subject): boolean => machineOf(subject)?.isReachable === false;
 export const isArchived = (subject: Subject): boolean => hasFlag(subject, Status.isArchived);
 export const titleOf = ({ title }: { title: string }): string => title || "Untitled";
 
@@ -32,6 +34,7 @@ export function chatPhaseOf(chat: Subject): Phase {
 
 /** A session that has finished since the person last looked is "done". */
 export function phaseOf(session: SessionSummary): Phase {
+  if (isUnreachable(session)) return "unreachable";
   if (limitOf(session)) return "needsPerson";
   const phase = chatPhaseOf(session);
   if (phase !== "idle") return phase;

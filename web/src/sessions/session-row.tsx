@@ -1,5 +1,5 @@
 import { clsx } from "clsx";
-import { formatAge, formatCost, formatTokens, type SessionSummary, type Spending } from "hostler/client";
+import { formatAge, formatCost, formatTokens, machineOf, type SessionSummary, type Spending } from "hostler/client";
 import { MessageSquare } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import { Link } from "wouter";
@@ -10,7 +10,7 @@ import { AgentMark } from "../ui/agent-mark.tsx";
 import { ChangeSize } from "../ui/change-size.tsx";
 import { Menu } from "../ui/menu.tsx";
 import { type Phase, PhaseIcon } from "../ui/phase-icon.tsx";
-import { chatPhaseOf, modelOf, phaseOf, spendingOf, titleOf } from "./facts.ts";
+import { chatPhaseOf, isUnreachable, modelOf, phaseOf, spendingOf, titleOf } from "./facts.ts";
 import type { PeerChat } from "./rows.ts";
 import styles from "./session-list.module.css";
 import { chatMenu, sessionMenu } from "./session-menu.tsx";
@@ -49,7 +49,7 @@ export const SessionRow = memo(function SessionRow({ session, now, ...place }: R
 });
 
 export function ChatRow({ session, chat, ...place }: RowProps & { chat: PeerChat }) {
-  const phase = chatPhaseOf(chat);
+  const phase = isUnreachable(session) ? "unreachable" : chatPhaseOf(chat);
   const title = titleOf(chat);
   const icon = phase === "idle" ? <MessageSquare /> : <PhaseIcon phase={phase} />;
   return (
@@ -99,7 +99,7 @@ function Facts({ session, now }: { session: SessionSummary; now: number }) {
     <div className={styles.facts}>
       <span className={styles.agent}>
         <AgentMark provider={provider} />
-        <span className={styles.title}>{[agent, model].filter(Boolean).join(" · ")}</span>
+        <span className={styles.title}>{[machineOf(session)?.name, agent, model].filter(Boolean).join(" · ")}</span>
       </span>
       <span>{!!changes?.files && <ChangeSize changes={changes} />}</span>
       <span>{spending && costOf(spending)}</span>

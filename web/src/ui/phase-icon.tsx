@@ -8,13 +8,14 @@ import {
   CirclePause,
   CircleSlash,
   CircleX,
+  CloudOff,
   Hourglass,
 } from "lucide-react";
 import type { ComponentType } from "react";
 import styles from "./marks.module.css";
 import { Spinner } from "./spinner.tsx";
 
-export type Phase = ChatPhase | "idle";
+export type Phase = ChatPhase | "idle" | "unreachable";
 
 export const PHASE_LABELS: Record<Phase, string> = {
   idle: "Idle",
@@ -26,6 +27,7 @@ export const PHASE_LABELS: Record<Phase, string> = {
   failed: "Failed",
   interrupted: "Interrupted",
   cancelled: "Stopped",
+  unreachable: "Unreachable",
 };
 
 const LOOKS: Record<Phase, [icon: ComponentType, tone: string]> = {
@@ -38,6 +40,7 @@ const LOOKS: Record<Phase, [icon: ComponentType, tone: string]> = {
   failed: [CircleX, "danger"],
   interrupted: [CirclePause, "warning"],
   cancelled: [CircleSlash, "neutral"],
+  unreachable: [CloudOff, "neutral"],
 };
 
 export function PhaseIcon({ phase }: { phase: Phase }) {

@@ -9,7 +9,7 @@ export const AGENT = "streaming";
 
 /** What one turn does, in this order. */
 export interface Work {
-  /** Of host tools, each a name and an input. */
+  /** Of host tools, each a name and an input. `<now>` in an input becomes the monotonic time in nanoseconds. */
   calls?: [string, object][];
   /** Tool calls of the agent's own. */
   items?: number;

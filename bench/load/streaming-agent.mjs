@@ -29,7 +29,8 @@ async function play({ emit, callTool }, work, signal) {
   const { deltas = 0, deltaBytes = 8, items = 0, itemBytes = 100, pauseMs = 0, calls = [], text = "" } = work;
   const pause = () => (pauseMs > 0 ? setTimeout(pauseMs) : setImmediate());
   for (const [name, input] of calls) {
-    const result = await callTool({ id: randomUUID(), name, input });
+    const stamped = JSON.parse(JSON.stringify(input).replace("<now>", process.hrtime.bigint()));
+    const result = await callTool({ id: randomUUID(), name, input: stamped });
     if (!result.ok) throw new Error(result.text);
   }
   for (let index = 0; index < items && !signal.aborted; index++) {

@@ -7,6 +7,8 @@ const { startHost } = await import(pathToFileURL(process.argv[2]).href);
 const host = await startHost({ port: 0, agents: { streaming: streamingAgent } });
 
 process.on("message", () => {
+  // The buffers that one collection finds dead are not counted as free until the next.
+  globalThis.gc();
   globalThis.gc();
   const { heapUsed, external, rss } = process.memoryUsage();
   const { user, system } = process.cpuUsage();

@@ -81,7 +81,7 @@ export async function startTask(
 ): Promise<OpenSession & { task: string }> {
   const { model } = message;
   const wish = { machine, project, provider: agent, model: model?.id, folder, level };
-  const elsewhere = (machine ?? project ?? model) ? await client.request("x-hostler/place", wish) : null;
+  const elsewhere = (machine ?? project ?? model ?? agent) ? await client.request("x-hostler/place", wish) : null;
   const owner = elsewhere
     ? { provider: elsewhere.provider, id: elsewhere.model }
     : model && (await client.request("x-hostler/resolveModel", { model: model.id, provider: agent }));

@@ -102,8 +102,8 @@ export class Fleet implements FleetRoute {
 
   machineLeft(machine: string): void {
     this.#tellParts((part) => part.machineLeft?.(machine));
-    this.host.ledger.transact(() => this.host.store.letters.removeThrough(machine, Number.MAX_SAFE_INTEGER));
-    void this.standIns.remove(machine);
+    // Afterwards, since removing a stand-in may write one more.
+    void this.standIns.remove(machine).then(() => this.#isClosed || this.#dropLetters(machine));
   }
 
   status(): FleetStatus {
@@ -135,10 +135,8 @@ export class Fleet implements FleetRoute {
     const waiting = store.letters.machines();
     await this.carrier.close();
     await this.standIns.remove();
-    ledger.transact(() => {
-      for (const machine of store.letters.machines()) store.letters.removeThrough(machine, Number.MAX_SAFE_INTEGER);
-      this.directory.forgetAll();
-    });
+    for (const machine of store.letters.machines()) this.#dropLetters(machine);
+    ledger.transact(() => this.directory.forgetAll());
     await this.close();
     if (!wasConnected) {
       return "The server was away, so the others still list this machine, as unreachable. Join and leave again to mend that.";
@@ -159,6 +157,12 @@ export class Fleet implements FleetRoute {
   #tellParts(tell: (part: FleetPart) => void): void {
     const { ledger } = this.host;
     for (const part of this.#parts) ledger.guarded(() => ledger.transact(() => tell(part)));
+  }
+
+  #dropLetters(machine: string): void {
+    const { ledger, store } = this.host;
+    if (this.isReachable(machine) && this.directory.cards.has(machine)) return; // it has joined again
+    ledger.guarded(() => ledger.transact(() => store.letters.removeThrough(machine, Number.MAX_SAFE_INTEGER)));
   }
 
   async #readOffers(): Promise<void> {

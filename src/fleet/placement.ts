@@ -72,7 +72,7 @@ export class Placement {
     try {
       const owner = model === undefined ? undefined : await catalog.resolve(model, { only, caller });
       const agent = owner?.agent ?? only ?? caller?.agent ?? host.options.defaultAgent();
-      if (catalog.status(agent).state === "unchecked") await catalog.check(agent);
+      if (catalog.status(agent).state !== "ready") await catalog.check(agent);
       const { problem } = catalog.status(agent);
       return problem ? { machine, reason: `cannot run ${agent}: ${problem}` } : { machine, agent };
     } catch (error) {

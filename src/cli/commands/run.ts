@@ -1,5 +1,5 @@
 import { pathToFileURL } from "node:url";
-import { startTask } from "../../client/index.ts";
+import { machineOf, startTask } from "../../client/index.ts";
 import { withHost } from "../connection.ts";
 import { ExitCode } from "../exit.ts";
 import { catchInterrupt, follow, type FollowOptions } from "../follow.ts";
@@ -20,15 +20,18 @@ export async function main(options: Options, words: string[]): Promise<number | 
   const message = await readMessage(words, options);
 
   return withHost(options, async (client) => {
-    const { permissions: level, model, project, worktree, base } = options;
-    const wish = { provider: options.agent, model, folder: pathToFileURL(folder).href, project, level };
-    // Asked first, so that nobody is told to install an agent here that is to run elsewhere.
-    const elsewhere = await client.request("x-hostler/place", { ...wish, machine: options.machine });
-    const agent = elsewhere?.provider ?? (await chooseAgent(client, options));
-    if (elsewhere && !options.json) note(`Running on ${elsewhere.machine}.`, "dim");
+    const { permissions: level, machine, project, worktree, base } = options;
+    const place = { folder: pathToFileURL(folder).href, level, machine, project };
+    // Nobody is told to install an agent here that is to run elsewhere.
+    const mayLeave =
+      machine ??
+      project ??
+      (options.agent && (await client.request("x-hostler/place", { ...place, provider: options.agent })));
+    const agent = mayLeave ? options.agent : await chooseAgent(client, options);
     const interrupt = options.detach ? undefined : catchInterrupt();
-    const place = { ...wish, agent, machine: elsewhere?.machine, worktree, base };
-    const { session, chat, task } = await startTask(client, message, place);
+    const { session, chat, task } = await startTask(client, message, { ...place, agent, worktree, base });
+    const elsewhere = machineOf(session.state);
+    if (elsewhere && !options.json) note(`Running on ${elsewhere.name}.`, "dim");
     if (!options.detach) {
       const code = await follow(client, { chat, task, interrupt }, options);
       if (options.worktree && !options.json && code === ExitCode.ok) {

@@ -2,11 +2,11 @@
 import { setImmediate } from "node:timers/promises";
 import type { Host } from "../../host/host.ts";
 import { parseJson } from "./json.ts";
-import type { Line } from "./line.ts";
+import { type Line, MAX_MESSAGE_BYTES } from "./line.ts";
 
 /** A value that changes often is published no more often than this. */
 const PUBLISH_MS = 100;
-const PUTS_AT_ONCE = 64;
+const KEYS_AT_ONCE = 64;
 /** Written last on each new line. When it comes back, all that the bucket held has been seen. */
 const CAUGHT_UP = "line";
 
@@ -67,7 +67,9 @@ export class Board {
   async #follow(line: Line, entries: Awaited<ReturnType<Line["board"]["watch"]>>): Promise<void> {
     const published = new Map<string, string>();
     this.#user.startingOver?.();
+    let count = 0;
     for await (const entry of entries) {
+      if (++count % KEYS_AT_ONCE === 0) await setImmediate();
       if (line.nats.isClosed()) return;
       const [machine = "", ...words] = entry.key.split(".");
       const key = words.join(".");
@@ -87,23 +89,32 @@ export class Board {
   async #mend(line: Line, published: Map<string, string>): Promise<void> {
     this.#line = line;
     for (const [index, key] of [...new Set([...this.#user.ownKeys(), ...published.keys()])].entries()) {
-      if (index % PUTS_AT_ONCE === 0) await setImmediate();
+      if (index % KEYS_AT_ONCE === 0) await setImmediate();
       if (this.#line !== line) return;
-      if (JSON.stringify(this.#user.ownValue(key)) !== published.get(key)) this.#dirty.add(key);
+      if (this.#textOf(key) !== published.get(key)) this.#dirty.add(key);
     }
     published.clear();
     void this.flush();
   }
 
+  /** One that is too large would break every line, so it is left off. */
+  #textOf(key: string): string | undefined {
+    const value = this.#user.ownValue(key);
+    const text = value === undefined ? undefined : JSON.stringify(value);
+    if (Buffer.byteLength(text ?? "") <= MAX_MESSAGE_BYTES) return text;
+    this.#host.log.warn({ key }, "a card is too large to publish");
+    return undefined;
+  }
+
   async #publish(line: Line): Promise<void> {
     const keys = [...this.#dirty];
     this.#dirty.clear();
-    for (let start = 0; start < keys.length && this.#line === line; start += PUTS_AT_ONCE) {
-      const puts = keys.slice(start, start + PUTS_AT_ONCE).map(async (key) => {
-        const value = this.#user.ownValue(key);
+    for (let start = 0; start < keys.length && this.#line === line; start += KEYS_AT_ONCE) {
+      const puts = keys.slice(start, start + KEYS_AT_ONCE).map(async (key) => {
+        const text = this.#textOf(key);
         const name = `${line.machine}.${key}`;
         // Not `purge`, which on NATS 2.9 makes watchers skip the entries that they have yet to be sent.
-        await (value === undefined ? line.board.delete(name) : line.board.put(name, JSON.stringify(value)));
+        await (text === undefined ? line.board.delete(name) : line.board.put(name, text));
       });
       await Promise.all(puts);
     }

@@ -6,6 +6,8 @@ import { type KV, Kvm } from "@nats-io/kv";
 import { connect, credsAuthenticator, type NatsConnection, nkeyAuthenticator } from "@nats-io/transport-node";
 import { BOARD_BUCKET, MAIL_STREAM, subjects } from "./names.ts";
 
+/** A letter or a card is one NATS message, and the server's default limit is 1 MiB. */
+export const MAX_MESSAGE_BYTES = 900_000;
 const PING_MS = 3000;
 const CONNECT_MS = 5000;
 /** A sender keeps each letter until it is confirmed, so the server need not keep one for long. */

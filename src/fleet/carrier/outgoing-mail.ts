@@ -2,13 +2,11 @@
 import type { Host } from "../../host/host.ts";
 import { invalid } from "../../protocol/errors.ts";
 import type { Letter } from "../../store/letters.ts";
-import type { Line } from "./line.ts";
+import { type Line, MAX_MESSAGE_BYTES } from "./line.ts";
 import type { Kind } from "./live.ts";
 import { subjects } from "./names.ts";
 import type { Presence } from "./presence.ts";
 
-/** A letter is one NATS message, and the server's default limit is 1 MiB. */
-const MAX_LETTER_BYTES = 900_000;
 /** How many letters may be on their way to one machine. */
 const WINDOW = 256;
 const RESEND_MS = 5000;
@@ -44,8 +42,8 @@ export class OutgoingMail {
   /** Joins the open transaction. If that commits, `to` handles the letter exactly once, after all earlier ones. */
   post<Body>(to: string, { name }: Kind<Body>, body: Body): void {
     const { ledger, store, clock } = this.#host;
-    if (Buffer.byteLength(JSON.stringify(body)) > MAX_LETTER_BYTES) {
-      throw invalid(`That is more than the ${MAX_LETTER_BYTES} bytes that a message to another machine may have.`);
+    if (Buffer.byteLength(JSON.stringify(body)) > MAX_MESSAGE_BYTES) {
+      throw invalid(`That is more than the ${MAX_MESSAGE_BYTES} bytes that a message to another machine may have.`);
     }
     ledger.transact(() => {
       // Tied to the time, so that a new or restored data folder goes on above what its receivers have seen.

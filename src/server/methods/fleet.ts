@@ -1,6 +1,6 @@
 import { agentIdOf } from "../../agents/agent-id.ts";
 import { placeSession } from "../../host/fleet-route.ts";
-import { existingFolder, scratchFolder } from "../../host/folders.ts";
+import { folderIn } from "../../host/session-config.ts";
 import type { FleetRequests } from "../../protocol/requests/fleet.ts";
 import type { Handlers } from "./handlers.ts";
 
@@ -13,7 +13,7 @@ export const FLEET_HANDLERS: Handlers<keyof FleetRequests> = {
       machine,
       agent: provider === undefined ? undefined : agentIdOf(provider),
       model,
-      folder: folder === undefined ? scratchFolder(host) : existingFolder(folder),
+      folder: folderIn(host, { folder }),
       project,
       level,
     });

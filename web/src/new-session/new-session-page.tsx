@@ -1,4 +1,4 @@
-import { userMessage } from "hostler/client";
+import { type PermissionLevel, userMessage } from "hostler/client";
 import { ArrowRight } from "lucide-react";
 import { type KeyboardEvent, useState } from "react";
 import { navigate } from "wouter/use-browser-location";
@@ -26,12 +26,16 @@ export function NewSessionPage() {
 
   const [start, isStarting] = useAction(async (chosen: Plan) => {
     const { runners, machine, project, folder, level, worktree, branch, remember } = chosen;
-    const place = { machine, project: project?.path, folder };
+    const place = { project: project?.path, folder };
     const config = { ...place, permissionLevel: level, isolation: worktree ? "worktree" : "folder", branch };
     const results = await Promise.allSettled(
-      runners.map(({ provider, ...model }) =>
-        startSession(client, { provider, config }, prompt.trim() ? userMessage(prompt, model) : undefined),
-      ),
+      runners.map(async ({ provider, ...model }) => {
+        // Creating a session tells the host no model, and the machine has to have that too.
+        const wish = { ...place, machine, provider, model: model.model, level: level as PermissionLevel };
+        const elsewhere = chosen.isElsewhere ? await client.request("x-hostler/place", wish) : null;
+        const params = { provider, config: { ...config, machine: elsewhere?.machine } };
+        return startSession(client, params, prompt.trim() ? userMessage(prompt, model) : undefined);
+      }),
     );
     for (const result of results) if (result.status === "rejected") toastError(result.reason);
     const started = results.flatMap((result) => (result.status === "fulfilled" ? result.value : []));

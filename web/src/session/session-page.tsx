@@ -1,4 +1,4 @@
-import { hasFlag, type SessionState, type SessionSummary, Status } from "hostler/client";
+import { hasFlag, machineOf, type SessionState, type SessionSummary, Status } from "hostler/client";
 import { FileDiff, MessageSquare, MessageSquareOff, Network, SquareTerminal } from "lucide-react";
 import { useEffect, useMemo } from "react";
 import { navigate } from "wouter/use-browser-location";
@@ -37,6 +37,12 @@ const TABS = [
   { tab: "terminal", label: "Terminal", icon: SquareTerminal },
 ] as const;
 
+type Tab = (typeof TABS)[number];
+
+/** A terminal would open on this machine, not where the session works. */
+const TABS_ELSEWHERE = TABS.filter(({ tab }) => tab !== "terminal");
+const tabsOf = (state: SessionState): readonly Tab[] => (machineOf(state) ? TABS_ELSEWHERE : TABS);
+
 export function SessionPage() {
   const summary = useSessionSummary(usePlace()?.session);
   const away = summary && isUnreachable(summary) ? summary : undefined;
@@ -50,7 +56,7 @@ function SessionLoader({ away }: { away?: SessionSummary }) {
   if (away && !state) return <UnreachableSession summary={away} />;
   if (error) return <MissingSession reason="It has been deleted, or the address is wrong." />;
   if (!state || !place) return <Loading />;
-  const tab = TABS.find(({ tab }) => tab === place.tab)?.tab ?? "chat";
+  const tab = tabsOf(state).find(({ tab }) => tab === place.tab)?.tab ?? "chat";
   return <OpenSession {...place} state={state} tab={tab} />;
 }
 
@@ -66,8 +72,9 @@ function OpenSession({ session, state, tab, peer }: OpenSessionProps) {
   const summary = useSessionSummary(session);
   const chat = state.chats.find(({ resource }) => resource === (peer ?? state.defaultChat));
   useMarkRead(session, summary !== undefined && !isUnreachable(summary) && !hasFlag(summary, Status.isRead));
-  useTabCommands(session, peer);
-  const tabs = TABS.map((each) => ({
+  const offered = tabsOf(state);
+  useTabCommands(session, peer, offered);
+  const tabs = offered.map((each) => ({
     ...each,
     href: paths.session(session, { tab: each.tab, chat: peer }),
     current: each.tab === tab,
@@ -120,17 +127,17 @@ function useMarkRead(session: string, isUnread: boolean): void {
   }, [client, session, isUnread, isVisible]);
 }
 
-function useTabCommands(session: string, chat: string | undefined): void {
+function useTabCommands(session: string, chat: string | undefined, tabs: readonly Tab[]): void {
   useCommands(
     useMemo(
       () =>
-        TABS.map(({ tab, label, icon }) => ({
+        tabs.map(({ tab, label, icon }) => ({
           id: `tab-${tab}`,
           label: `Show ${label.toLowerCase()}`,
           icon,
           run: () => navigate(paths.session(session, { tab, chat })),
         })),
-      [session, chat],
+      [session, chat, tabs],
     ),
   );
 }

@@ -10,6 +10,16 @@ const ENTRY = "web/src/main.tsx";
 const ICON = "web/icon.svg";
 const WORKER = "web/src/markdown/highlight-worker.ts";
 
+/** Otherwise all that any view takes from the library's index would load with the first screen. */
+const LIBRARY_BY_NEED: esbuild.Plugin = {
+  name: "library-by-need",
+  setup: (build) =>
+    build.onResolve({ filter: /^hostler\/client$/ }, () => ({
+      path: join(root, "src/client/index.ts"),
+      sideEffects: false,
+    })),
+};
+
 const url = (path: string) => `/assets/${basename(path)}`;
 
 export async function buildWeb(buildFolder: string): Promise<void> {
@@ -46,6 +56,7 @@ async function bundle(outdir: string, entryPoints: string[], define?: Record<str
     define,
     entryNames: "[name]-[hash]",
     loader: { ".svg": "copy" },
+    plugins: [LIBRARY_BY_NEED],
     bundle: true,
     splitting: true,
     format: "esm",

@@ -15,7 +15,9 @@ export {
   type Question,
 } from "./needs.ts";
 export { newId } from "./new-id.ts";
+export { lastDayHasPassed, lastSkipOf, pauseReasonOf, termsIn } from "./schedules.ts";
 export { createSession, listSessions, type OpenSession } from "./sessions.ts";
+export { signInLink } from "./sign-in-link.ts";
 export { snippetPieces } from "./snippets.ts";
 export type { SubscribeOptions, Subscription } from "./subscription.ts";
 export { isOver, TaskWatch } from "./task-watch.ts";
@@ -50,6 +52,7 @@ export { authorOf, type CommentState, commentState, withCommentState } from "../
 export type { Annotation, AnnotationEntry } from "../protocol/reducers/annotations.ts";
 export type { ChangesetFile, ChangesetOperation, ChangesetState } from "../protocol/reducers/changeset.ts";
 export type { TerminalClaim, TerminalState } from "../protocol/reducers/terminal.ts";
+export type { Device, Pairing } from "../protocol/requests/access.ts";
 export type { Importable, ImportResult } from "../protocol/requests/imports.ts";
 export type {
   AutomationDefinition,

@@ -4,7 +4,7 @@ import { PAIRING_CODE_MINUTES } from "../../protocol/limits.ts";
 import { isOverSsh, openInBrowser } from "../browser.ts";
 import { type HostOptions, withHost } from "../connection.ts";
 import { note, print } from "../output.ts";
-import { signInLink } from "../sign-in-link.ts";
+import { signInLink } from "../../client/sign-in-link.ts";
 import { showStatus } from "./status.ts";
 
 export function main(options: HostOptions): Promise<void> {

@@ -4,7 +4,7 @@ import { isLoopbackUrl } from "../../config/loopback.ts";
 import { PAIRING_CODE_MINUTES } from "../../protocol/limits.ts";
 import { type HostOptions, withHost } from "../connection.ts";
 import { print, printJson } from "../output.ts";
-import { signInLink } from "../sign-in-link.ts";
+import { signInLink } from "../../client/sign-in-link.ts";
 
 const TERMS = `It works once, within ${PAIRING_CODE_MINUTES} minutes, and gives full control of your agents.`;
 

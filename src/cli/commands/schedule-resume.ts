@@ -1,6 +1,7 @@
+import { lastDayHasPassed } from "../../client/index.ts";
 import type { HostOptions } from "../connection.ts";
 import { commandLine, shortId } from "../format.ts";
-import { lastDayHasPassed, reportSchedule } from "../schedules/describe.ts";
+import { reportSchedule } from "../schedules/describe.ts";
 import { changeSchedule, withSchedule } from "../schedules/find.ts";
 
 export function main(options: HostOptions & { json?: boolean }, spelling: string): Promise<void> {

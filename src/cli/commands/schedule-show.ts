@@ -1,17 +1,11 @@
 import { fileURLToPath } from "node:url";
-import { type AutomationEntry, conditionOf, Meta, type RunSummary, type SkippedRun } from "../../client/index.ts";
+import { type AutomationEntry, conditionOf, lastSkipOf, type RunSummary, termsIn } from "../../client/index.ts";
 import { textField } from "../../protocol/json.ts";
 import type { HostOptions } from "../connection.ts";
 import { commandLine, shortId } from "../format.ts";
 import { alignColumns, note, oneLine, print, printJson, printTable, shorten } from "../output.ts";
-import { termsIn } from "../schedules/definition.ts";
 import { describeNext, describeTriggers, timeIn } from "../schedules/describe.ts";
 import { withSchedule } from "../schedules/find.ts";
-
-const SKIP_REASONS: Record<SkippedRun["reason"], string> = {
-  overlap: "the run before was still at work",
-  misfire: "the host was off or asleep",
-};
 
 export function main(options: HostOptions & { json?: boolean }, spelling: string): Promise<void> {
   return withSchedule(options, spelling, async (_, entry) => {
@@ -37,14 +31,14 @@ function factsOf(entry: AutomationEntry): Record<string, string | undefined> {
   const { limits, allowDelegation, grantLevel } = termsIn(message);
   const maxRuns = conditionOf(entry.definition, "afterRuns")?.max;
   const until = conditionOf(entry.definition, "afterDate")?.date;
-  const skipped = entry._meta?.[Meta.skipped] as SkippedRun | undefined;
+  const skipped = lastSkipOf(entry);
   return {
     Name: title,
     Id: shortId(entry.resource),
     When: describeTriggers(entry),
     "Next run": describeNext(entry),
     "If missed": triggers[0] && (triggers[0].misfirePolicy === "skip" ? "skip" : "run once"),
-    "Last skipped": skipped && `${timeIn(entry, skipped.scheduledFor)}: ${SKIP_REASONS[skipped.reason]}`,
+    "Last skipped": skipped && `${timeIn(entry, skipped.time)}: ${skipped.reason}`,
     "Runs used": maxRuns ? `${entry.runCount} of ${maxRuns}` : undefined,
     Until: until && timeIn(entry, until),
     Agent: session.provider,

@@ -1,7 +1,7 @@
 // From the options of `schedule add` and `schedule edit` to the fields of a definition.
 import { pathToFileURL } from "node:url";
-import { type AutomationDefinition, type Client, conditionOf, EFFORT_KEY, Meta } from "../../client/index.ts";
-import type { DisableCondition, Message, ScheduleTrigger, SessionTemplate, TaskTerms } from "../../client/index.ts";
+import { type AutomationDefinition, type Client, conditionOf, EFFORT_KEY, Meta, termsIn } from "../../client/index.ts";
+import type { DisableCondition, Message, ScheduleTrigger, SessionTemplate } from "../../client/index.ts";
 import { usageError } from "../exit.ts";
 import type { MessageOptions } from "../message.ts";
 import { chooseAgent, type SessionOptions } from "../new-session.ts";
@@ -36,8 +36,6 @@ export async function revise(
     disableConditions: conditionsOf(old, options),
   };
 }
-
-export const termsIn = (message: Message): TaskTerms => (message._meta?.[Meta.terms] as TaskTerms | undefined) ?? {};
 
 function messageOf(old: Message, options: DefinitionOptions, text = old.text): Message {
   const given = termsOf(options);

@@ -1,5 +1,5 @@
 // Schedules and their runs, in words.
-import { type AutomationEntry, type Client, conditionOf } from "../../client/index.ts";
+import { type AutomationEntry, type Client, conditionOf, pauseReasonOf } from "../../client/index.ts";
 import { formatTime, shortId } from "../format.ts";
 import { oneLine, print, printJson } from "../output.ts";
 
@@ -11,17 +11,11 @@ export const timeIn = ({ definition }: AutomationEntry, time: string): string =>
 export const describeTriggers = ({ definition }: AutomationEntry): string =>
   definition.triggers.map(({ schedule }) => `${schedule.expression} (${schedule.timeZone})`).join(", ") || "by hand";
 
-export const lastDayHasPassed = ({ definition }: AutomationEntry): boolean =>
-  Date.parse(conditionOf(definition, "afterDate")?.date ?? "") <= Date.now();
-
 export function describeNext(entry: AutomationEntry): string {
-  const { definition, nextRunAt, runCount = 0 } = entry;
-  if (nextRunAt) return timeIn(entry, nextRunAt);
-  if (definition.enabled) return "none";
-  if (lastDayHasPassed(entry)) return "paused: past its last day";
-  return runCount >= (conditionOf(definition, "afterRuns")?.max ?? Infinity)
-    ? "paused: all its runs are used"
-    : "paused";
+  if (entry.nextRunAt) return timeIn(entry, entry.nextRunAt);
+  if (entry.definition.enabled) return "none";
+  const reason = pauseReasonOf(entry);
+  return reason ? `paused: ${reason}` : "paused";
 }
 
 /** Says what was `done` to a schedule, and when it will run, so that a wrong expression shows at once. */

@@ -1,8 +1,9 @@
 // Bundles the package into a folder. Run by itself, it builds dist/.
-import { rmSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import * as esbuild from "esbuild";
+import { settingsJsonSchema } from "../src/config/settings-json-schema.ts";
 import { buildWeb } from "./build-web.ts";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -57,6 +58,7 @@ export async function build(outdir: string): Promise<void> {
     platform: "browser",
     logLevel: "warning",
   });
+  writeFileSync(join(outdir, "config.schema.json"), `${JSON.stringify(settingsJsonSchema(), null, 2)}\n`);
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {

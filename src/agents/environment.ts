@@ -6,9 +6,15 @@ const HOST_SECRET = /^HOSTLER_(TOKEN$|AGENT_)/i;
 
 const VENDOR_VARIABLE = /^((ANTHROPIC|CLAUDE|OPENAI|CODEX|COPILOT|OPENCODE|GEMINI)_|(GH|GITHUB)_TOKEN$)/i;
 
-export function agentEnvironment(hostEnv: NodeJS.ProcessEnv, settings: AgentSettings): Record<string, string> {
+/** `withheld` names further secrets of the host's. */
+export function agentEnvironment(
+  hostEnv: NodeJS.ProcessEnv,
+  settings: AgentSettings,
+  withheld: Iterable<string> = [],
+): Record<string, string> {
+  const secrets = new Set(Array.from(withheld, (name) => name.toUpperCase()));
   const inherited = Object.entries(hostEnv).flatMap(([name, value]): [string, string][] =>
-    value === undefined || HOST_SECRET.test(name) ? [] : [[name, value]],
+    value === undefined || HOST_SECRET.test(name) || secrets.has(name.toUpperCase()) ? [] : [[name, value]],
   );
   return { ...Object.fromEntries(inherited), ...settings.env };
 }

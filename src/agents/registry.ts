@@ -1,5 +1,6 @@
 // Which agents a host has, and under which names.
 import type { Logger } from "pino";
+import { SettingError } from "../config/setting-error.ts";
 import type { AgentSettings, Settings } from "../config/settings.ts";
 import type { AgentId } from "../protocol/identity.ts";
 import { createAcpAgent } from "./acp/agent.ts";
@@ -20,6 +21,8 @@ export interface RegistryOptions {
   supervisor: Supervisor;
   /** The host's own environment. */
   env: NodeJS.ProcessEnv;
+  /** The variables in it that no agent inherits. More may be added while the host runs. */
+  withheld?: ReadonlySet<string>;
   sharedCredentialEnv: () => Record<string, string>;
   log: Logger;
 }
@@ -32,11 +35,8 @@ const BUILT_IN = new Map<string, (setup: AdapterSetup) => Agent>([
 ]);
 
 /** Those in the settings, in their order, then the built-in ones and `extra`. Loads no SDK and starts no process. */
-export function createAgents(
-  options: RegistryOptions,
-  extra = RUNTIME_NAMES.filter((name) => options.runtimes.isInstalled(name)),
-): Map<AgentId, Agent> {
-  const { runtimes, supervisor, env, sharedCredentialEnv, log } = options;
+export function createAgents(options: RegistryOptions, extra = installedIn(options.runtimes)): Map<AgentId, Agent> {
+  const { runtimes, supervisor, env, withheld, sharedCredentialEnv, log } = options;
   const agents = new Map<AgentId, Agent>();
   for (const [id, settings] of settingsByAgent(options.settings, [...BUILT_IN.keys(), ...extra])) {
     if (settings.enabled === false) continue;
@@ -44,7 +44,9 @@ export function createAgents(
       settings,
       runtimes,
       supervisor,
-      env: agentEnvironment(env, settings),
+      get env() {
+        return agentEnvironment(env, settings, withheld);
+      },
       sharedCredentialEnv,
       log: log.child({ agent: id }),
     };
@@ -54,12 +56,26 @@ export function createAgents(
   return agents;
 }
 
+/** Throws if a host could not be started with these agents. `added` names those of an embedding program. */
+export function checkAgentSettings(settings: Settings, runtimes: Runtimes, added: string[] = []): void {
+  const configured = settingsByAgent(settings, [...BUILT_IN.keys(), ...installedIn(runtimes)]);
+  const ids = [...configured]
+    .flatMap(([id, { enabled }]) => (enabled === false ? [] : id))
+    .concat(added.map(agentIdOf));
+  const { defaultAgent } = settings;
+  if (defaultAgent !== undefined && !ids.includes(agentIdOf(defaultAgent))) {
+    throw new SettingError(["defaultAgent"], `is "${defaultAgent}", but the agents are: ${ids.join(", ")}.`);
+  }
+}
+
+const installedIn = (runtimes: Runtimes) => RUNTIME_NAMES.filter((name) => runtimes.isInstalled(name));
+
 function settingsByAgent(settings: Settings, unasked: string[]): Map<AgentId, AgentSettings> {
   const byAgent = new Map<AgentId, AgentSettings>();
   for (const [name, agentSettings] of Object.entries(settings.agents ?? {})) {
     const id = agentIdOf(name);
     if (byAgent.has(id)) {
-      throw new Error(`"agents.${name}" in config.jsonc sets up ${id} a second time. Keep one entry.`);
+      throw new SettingError(["agents", name], `sets up ${id} a second time. Keep one entry.`);
     }
     byAgent.set(id, agentSettings);
   }

@@ -13,16 +13,11 @@ import type { AgentId } from "../protocol/identity.ts";
 export function agentRoster(
   options: RegistryOptions,
   added: Record<string, Agent>,
+  chosenDefault: () => string | undefined,
 ): Pick<HostOptions, "agents" | "defaultAgent" | "agentFingerprint"> & { runtimeAgents: RuntimeAgents } {
   const { settings, runtimes, env } = options;
   const own = new Map(Object.entries(added).map(([name, agent]) => [agentIdOf(name), agent]));
   const agents = new Map([...createAgents(options), ...own]);
-  const configured = settings.defaultAgent === undefined ? undefined : agentIdOf(settings.defaultAgent);
-  if (configured && !agents.has(configured)) {
-    throw new Error(
-      `"defaultAgent" in config.jsonc is "${configured}", but the agents are: ${[...agents.keys()].join(", ")}.`,
-    );
-  }
   const runtimeVersion = (agent: AgentId) => {
     const name = runtimeNameOf(agent);
     return name && runtimes.installedVersion(name);
@@ -38,7 +33,9 @@ export function agentRoster(
     },
     defaultAgent() {
       const ids = [...agents.keys()];
-      return configured ?? ids.find(runtimeVersion) ?? ids[0] ?? agentIdOf("claude");
+      // One that an edit has added is not here until the next start.
+      const chosen = ids.find((id) => id === agentIdOf(chosenDefault() ?? ""));
+      return chosen ?? ids.find(runtimeVersion) ?? ids[0] ?? agentIdOf("claude");
     },
     agentFingerprint(agent) {
       // Nothing is known of what an added agent's list depends on.

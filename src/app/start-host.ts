@@ -4,12 +4,12 @@ import packageJson from "../../package.json" with { type: "json" };
 import type { Agent } from "../agents/agent.ts";
 import { agentEnvironment, vendorVariables } from "../agents/environment.ts";
 import { Supervisor } from "../agents/process/supervisor.ts";
+import { checkAgentSettings } from "../agents/registry.ts";
 import { Runtimes } from "../agents/runtimes.ts";
 import { Automations } from "../automations/automations.ts";
 import { agentCredentialEnv, mcpUrlOf } from "../config/agent-credential.ts";
 import { dataFolder as findDataFolder, runtimesFolder } from "../config/folders.ts";
 import { DEFAULT_PORT, writeHostRecord } from "../config/host-record.ts";
-import { loadSettings } from "../config/load-settings.ts";
 import { isLoopback } from "../config/loopback.ts";
 import { makePrivate } from "../config/private-folder.ts";
 import { ensureToken, renewToken } from "../config/token.ts";
@@ -30,6 +30,7 @@ import { claimDataFolder, explainFolderError } from "./data-folder.ts";
 import { FleetSeat } from "./fleet-seat.ts";
 import type { ListenOptions } from "./listen-options.ts";
 import { planPorts } from "./listen.ts";
+import { LiveSettings } from "./live-settings.ts";
 import { createLog } from "./log.ts";
 
 export interface StartOptions extends ListenOptions {
@@ -89,7 +90,10 @@ async function assemble(options: StartOptions, { onClose, close, isClosing }: Li
   const { env = process.env, port = DEFAULT_PORT } = options;
   const ports = await planPorts({ ...options, port });
   const dataFolder = findDataFolder(options.dataFolder, env);
-  const settings = await loadSettings(dataFolder);
+  const runtimes = new Runtimes(runtimesFolder(env));
+  const { agents: added = {} } = options;
+  const settings = new LiveSettings(dataFolder, (read) => checkAgentSettings(read, runtimes, Object.keys(added)));
+  await settings.load();
   makePrivate(dataFolder);
   const { database, release } = await claimDataFolder(dataFolder);
   onClose(release);
@@ -102,6 +106,7 @@ async function assemble(options: StartOptions, { onClose, close, isClosing }: Li
   onClose(() => {
     if (url) log.info("the host stopped");
   });
+  onClose(settings.watch(log));
   const supervisor = new Supervisor({ stateFolder: dataFolder, log });
   await supervisor.clearLeftovers();
   onClose(() => supervisor.close());
@@ -111,10 +116,12 @@ async function assemble(options: StartOptions, { onClose, close, isClosing }: Li
   const hub = new Hub();
   const credentialEnv = (agentToken: string) => agentCredentialEnv({ url, token: agentToken });
   const runtimeToken = access.issue({ kind: "runtime" }).token;
-  const runtimes = new Runtimes(runtimesFolder(env));
+  const sharedCredentialEnv = () => credentialEnv(runtimeToken);
+  const withheld = settings.secretVariables;
   const { runtimeAgents, ...roster } = agentRoster(
-    { settings, runtimes, supervisor, env, log, sharedCredentialEnv: () => credentialEnv(runtimeToken) },
-    options.agents ?? {},
+    { settings: settings.current, runtimes, supervisor, env, withheld, log, sharedCredentialEnv },
+    added,
+    () => settings.current.defaultAgent,
   );
   const host = new Host({
     ...roster,
@@ -122,9 +129,14 @@ async function assemble(options: StartOptions, { onClose, close, isClosing }: Li
     clock: systemClock,
     log,
     audience: hub,
-    settings,
+    get settings() {
+      return settings.current;
+    },
     dataFolder,
-    env: agentEnvironment(env, {}),
+    get env() {
+      return agentEnvironment(env, {}, withheld);
+    },
+    notificationEnv: agentEnvironment(env, {}),
     supervisor,
     createTools,
     scratchFolder: () => join(env.HOME ?? homedir(), "hostler-scratch"),
@@ -154,12 +166,18 @@ async function assemble(options: StartOptions, { onClose, close, isClosing }: Li
     runningTurns: host.store.turns.runningChats().length,
     environment: vendorVariables(env),
     problem: host.health.problem,
+    settings: settings.status,
   });
   const stop = () =>
     void close().catch((error: unknown) => log.error({ err: error }, "the host did not close cleanly"));
-  const gate = new Gate(host, access, new Site({ ...settings, listen: ports.address, certificate: ports.certificate }));
-  const publicUrl = () => settings.publicUrl ?? (isLoopback(ports.address) ? undefined : tlsUrl);
-  const server = new Server({ host, automations, installer, fleetSeat, gate, publicUrl, status, stop, isClosing }, hub);
+  const site = () => new Site({ ...settings.current, listen: ports.address, certificate: ports.certificate });
+  const gate = new Gate(host, access, site);
+  const publicUrl = () => settings.current.publicUrl ?? (isLoopback(ports.address) ? undefined : tlsUrl);
+  const refreshSettings = () => settings.refresh();
+  const server = new Server(
+    { host, automations, installer, fleetSeat, gate, publicUrl, refreshSettings, status, stop, isClosing },
+    hub,
+  );
   onClose(() => server.close());
   await fleetSeat.load();
   ({ url, tlsUrl } = await ports.open(server));

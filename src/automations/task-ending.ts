@@ -1,13 +1,8 @@
-import { OVER_LIMIT } from "../host/delegation/limits.ts";
 import { isQuiet } from "../host/delegation/task-view.ts";
 import type { Host } from "../host/host.ts";
-import { finalText } from "../host/transcript.ts";
 import type { TaskId } from "../protocol/identity.ts";
-import type { ErrorInfo } from "../protocol/state.ts";
-import { turnError } from "../protocol/turns.ts";
-
-export type TaskEnding =
-  { status: "completed"; reply: string } | { status: "failed"; error: ErrorInfo } | { status: "cancelled" };
+import { judgeTask, type TaskOutcome } from "../protocol/task-outcome.ts";
+import type { Task } from "../store/records.ts";
 
 export function isAtWork(host: Host, id: TaskId): boolean {
   const { tasks, turns } = host.store;
@@ -16,15 +11,13 @@ export function isAtWork(host: Host, id: TaskId): boolean {
   return task !== undefined && !isQuiet(host, task, tasks.members(id));
 }
 
-/** A quiet task has ended as its last turn in the chat where it began did. That chat has heard of all the others. */
-export function endingOf(host: Host, id: TaskId): TaskEnding {
-  const task = host.store.tasks.get(id);
-  if (task?.state === "paused" && task.limitReached) {
-    return { status: "failed", error: { errorType: OVER_LIMIT, message: task.limitReached.message } };
-  }
-  const last = task?.state === "active" ? host.store.taskTurns.last(id, task.root) : undefined;
-  const turn = last && host.store.turns.at(last.chat, last.ordinal);
-  if (turn?.state === "complete") return { status: "completed", reply: finalText(turn) };
-  const error = turn && turnError(turn);
-  return error ? { status: "failed", error } : { status: "cancelled" };
+/** A quiet task is judged by the chat where it began, which has heard of all the others. */
+export function endingOf({ store }: Host, task: Task | undefined): TaskOutcome {
+  const last = task && store.taskTurns.last(task.id, task.root);
+  if (!task || (!last && !task.limitReached)) return { outcome: "cancelled", reason: "It has no turn." };
+  const deciding = [store.taskTurns.lastFailed(task.id, task.root), last].flatMap((head) =>
+    head ? { state: head.state, error: store.taskTurns.error(head) } : [],
+  );
+  const isQueued = store.inbox.of(task.root).some(({ kind, cause }) => kind === "queued" && cause.task === task.id);
+  return judgeTask(task, deciding, isQueued);
 }

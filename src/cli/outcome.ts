@@ -1,6 +1,7 @@
 // How a task ended, for the person or for a script.
 import { type ChatState, isResumable, RATE_LIMITED, type TaskInfo, turnError } from "../client/index.ts";
-import { INBOX_HELD, resultOf, type TaskResult, turnsIn } from "../client/tasks.ts";
+import { resultOf, type TaskResult, turnsIn } from "../client/tasks.ts";
+import { INBOX_HELD } from "../protocol/task-outcome.ts";
 import { ExitCode } from "./exit.ts";
 import type { FollowOptions } from "./follow.ts";
 import { commandLine, counted, formatCost, formatTime, formatTokens, shortId } from "./format.ts";

@@ -52,6 +52,7 @@ export class Client {
     | { status: "reconnecting"; attempt?: Link; retry?: ReturnType<typeof setTimeout> }
     | { status: "closed"; cause: Error } = { status: "reconnecting" };
   #lastServerSeq = 0;
+  #hostVersion: string | undefined;
 
   private constructor(options: ConnectOptions) {
     this.#options = options;
@@ -67,6 +68,10 @@ export class Client {
 
   get status(): ConnectionStatus {
     return this.#state.status;
+  }
+
+  get hostVersion(): string | undefined {
+    return this.#hostVersion;
   }
 
   /** Waits out a reconnect before it sends. It is never sent twice: if the link drops meanwhile, it rejects. */
@@ -173,7 +178,8 @@ export class Client {
   async #initialize(link: Link): Promise<void> {
     const { clientId } = this;
     const params = { protocolVersions: [PROTOCOL_VERSION], clientId, clientInfo: this.#options.clientInfo };
-    const { serverSeq } = await link.request("initialize", params);
+    const { serverSeq, serverInfo } = await link.request("initialize", params);
+    this.#hostVersion = serverInfo?.version;
     const reloads = this.#feeds.started().map((feed) =>
       this.#feeds.load(link, feed).catch((error: unknown) => {
         if (!(error instanceof ProtocolError)) throw error;

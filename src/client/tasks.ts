@@ -2,14 +2,13 @@
 import { changesetUri } from "../protocol/changesets.ts";
 import type { PermissionLevel, TaskInfo } from "../protocol/extensions.ts";
 import type { ActiveTurn, ChatState, Message, Turn } from "../protocol/state.ts";
+import { judgeTask } from "../protocol/task-outcome.ts";
 import { replyText, resetTimeOf, taskOf, turnError } from "../protocol/turns.ts";
 import type { Client } from "./client.ts";
 import { RejectionError } from "./errors.ts";
 import { createSession, type OpenSession } from "./sessions.ts";
 import { isOver, TaskWatch } from "./task-watch.ts";
 import { type PromptOptions, startTurn, turnsOf, userMessage } from "./turns.ts";
-
-export const INBOX_HELD = "The chat's inbox is held.";
 
 export interface SessionOptions {
   /** The default is the model's owner, or else the host's default. */
@@ -127,18 +126,17 @@ export async function closingCheckpoint(client: Client, chat: string): Promise<v
 }
 
 function judge(task: TaskInfo, state: ChatState): Pick<TaskResult, "outcome" | "error" | "resetsAt"> {
-  const cancelled = (error: string) => ({ outcome: "cancelled" as const, error });
-  if (task.state === "stopped") return cancelled("The task was cancelled.");
-  if (!task.chats.some(({ chat }) => chat === state.resource)) return cancelled("The chat was deleted.");
-  if (task.limitReached) return { outcome: "limit", error: task.limitReached.message };
-
-  const ended = turnsIn(task.id, state).filter((turn) => "state" in turn);
-  const failed = ended.findLast((turn) => turn.state === "error");
-  const error = failed && turnError(failed);
-  if (failed) return { outcome: "failed", error: error?.message ?? "The turn failed.", resetsAt: resetTimeOf(error) };
-  if (ended.at(-1)?.state === "cancelled") return cancelled("The turn was cancelled.");
-  if (state.queuedMessages?.some((queued) => taskOf(queued) === task.id)) return cancelled(INBOX_HELD);
-  return { outcome: "completed" };
+  if (task.state !== "stopped" && !task.chats.some(({ chat }) => chat === state.resource)) {
+    return { outcome: "cancelled", error: "The chat was deleted." };
+  }
+  const endings = turnsIn(task.id, state).flatMap((turn) =>
+    "state" in turn ? { state: turn.state, error: turnError(turn) } : [],
+  );
+  const isQueued = (state.queuedMessages ?? []).some((queued) => taskOf(queued) === task.id);
+  const verdict = judgeTask(task, endings, isQueued);
+  if (verdict.outcome === "completed") return verdict;
+  if (verdict.outcome !== "failed") return { outcome: verdict.outcome, error: verdict.reason };
+  return { outcome: "failed", error: verdict.error.message, resetsAt: resetTimeOf(verdict.error) };
 }
 
 /** It works from states, not actions, so a snapshot after a lost link drops nothing and repeats nothing. */

@@ -5,12 +5,17 @@ import { join } from "node:path";
 import { messageOf } from "../protocol/errors.ts";
 import type { Settings } from "./settings.ts";
 
+/** Throws a `SettingError` for what the schema cannot know. */
+export type SettingsCheck = (settings: Settings) => void;
+
+export const settingsFileIn = (dataFolder: string): string => join(dataFolder, "config.jsonc");
+
 /** Reads config.jsonc, which need not exist. A mistake in it is thrown as one line that says where it is. */
-export async function loadSettings(dataFolder: string): Promise<Settings> {
-  const file = join(dataFolder, "config.jsonc");
+export async function loadSettings(dataFolder: string, check?: SettingsCheck): Promise<Settings> {
+  const file = settingsFileIn(dataFolder);
   if (!existsSync(file)) return {};
   const { parseSettings } = await import("./parse-settings.ts");
-  return parseSettings(await readText(file), file);
+  return parseSettings(await readText(file), file, check);
 }
 
 async function readText(file: string): Promise<string> {

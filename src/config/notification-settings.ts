@@ -4,7 +4,7 @@ import * as z from "zod";
 const NOTIFICATION_EVENTS = ["needs-input", "finished", "failed", "limit"] as const;
 export type NotificationEvent = (typeof NOTIFICATION_EVENTS)[number];
 
-const variable = z.string().regex(/^[a-z_]\w*$/i, "give the name of an environment variable, not its value");
+const variable = z.string().regex(/^[a-zA-Z_]\w*$/, "give the name of an environment variable, not its value");
 
 export const notificationTargetSchema = z
   .strictObject({

@@ -3,19 +3,27 @@ import { closest, distance } from "fastest-levenshtein";
 import { findNodeAtLocation, getNodePath, getNodeValue, type Node } from "jsonc-parser";
 import * as z from "zod";
 import { type Mistake, mistakeIn, parseJsonc, visible } from "./jsonc.ts";
+import type { SettingsCheck } from "./load-settings.ts";
+import { SettingError } from "./setting-error.ts";
 import { settingsSchema, type Settings } from "./settings.ts";
 
 type Path = (string | number)[];
 
-export function parseSettings(text: string, file: string): Settings {
+export function parseSettings(text: string, file: string, check?: SettingsCheck): Settings {
   const root = parseJsonc(text, file);
   if (!root) return {};
   const duplicate = duplicateKey(root);
   if (duplicate) throw mistakeIn(file, text, duplicate);
 
   const { data, error } = settingsSchema.safeParse(getNodeValue(root));
-  if (data) return data;
-  throw mistakeIn(file, text, schemaMistake(mainIssue(error.issues), root));
+  if (!data) throw mistakeIn(file, text, schemaMistake(mainIssue(error.issues), root));
+  try {
+    check?.(data);
+  } catch (unusable) {
+    if (!(unusable instanceof SettingError)) throw unusable;
+    throw mistakeIn(file, text, { offset: offsetOf(root, unusable.path), message: visible(unusable.message) });
+  }
+  return data;
 }
 
 /** JSON lets the later of two equal keys win in silence. */
@@ -70,7 +78,7 @@ function complaintAbout(issue: z.core.$ZodIssue): string {
     case "invalid_value":
       return `must be one of ${issue.values.map(String).join(", ")}.`;
     case "invalid_key":
-      return 'is not a usable name. Start with a letter, and use only letters, digits, ".", "_" and "-".';
+      return `is not a usable name. ${issue.issues[0]?.message}`;
     case "invalid_format":
       return issue.format === "url"
         ? "must be a URL that starts with http:// or https://."

@@ -3,6 +3,10 @@ import * as z from "zod";
 import { limits } from "../protocol/schemas/values.ts";
 import { notificationTargetSchema } from "./notification-settings.ts";
 
+const NAME_ADVICE = 'Start with a letter, and use only letters, digits, ".", "_" and "-".';
+// A pattern's flags would be lost in the JSON schema.
+const name = z.string().regex(/^[a-zA-Z][\w.-]*$/, NAME_ADVICE);
+
 const seconds = z.number().positive();
 
 const origin = z
@@ -28,7 +32,7 @@ const agentSchema = z.strictObject({
   command: z.string().min(1).optional().describe("The program to run, in place of the installed runtime."),
   args: z.array(z.string()).optional().describe("For an ACP agent, all its arguments. Otherwise they come first."),
   env: z.record(z.string(), z.string()).optional().describe("Added to the agent's environment."),
-  transports: z.record(z.string().regex(/^[\w.-]+$/), transportSchema).optional(),
+  transports: z.record(z.string().regex(/^[\w.-]+$/, NAME_ADVICE), transportSchema).optional(),
 });
 
 const preparationSchema = z.strictObject({
@@ -41,14 +45,14 @@ const preparationSchema = z.strictObject({
 });
 
 export const settingsSchema = z.strictObject({
-  $schema: z.string().optional(),
+  $schema: z.string().optional().describe("For your editor. `hostler schema` prints the value."),
   defaultAgent: z.string().optional().describe("The agent for a session that names none."),
-  agents: z.record(z.string().regex(/^[a-z][a-z0-9._-]*$/i), agentSchema).optional(),
+  agents: z.record(name, agentSchema).optional(),
   publicUrl: origin.optional().describe("Where other devices reach the host, through a proxy or its own TLS."),
   allowedOrigins: z.array(origin).optional().describe("Other web pages that may connect, if they have a token."),
   limits: limits().optional().describe("What the work that descends from one message of yours may use."),
   notifications: z
-    .record(z.string().regex(/^[a-z][a-z0-9._-]*$/i), notificationTargetSchema)
+    .record(name, notificationTargetSchema)
     .optional()
     .describe(
       "Where to say that a task needs you, has finished, has failed or has reached a limit. Name each as you like.",
@@ -56,7 +60,10 @@ export const settingsSchema = z.strictObject({
   worktrees: preparationSchema
     .extend({
       projects: z
-        .record(z.string().regex(/^([/\\]|[a-z]:)/i), preparationSchema)
+        .record(
+          z.string().regex(/^([/\\]|[a-zA-Z]:)/, "Give the repository's absolute path, with no ~."),
+          preparationSchema,
+        )
         .optional()
         .describe("The same keys for single repositories, by absolute path."),
     })

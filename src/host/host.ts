@@ -60,12 +60,15 @@ export interface HostOptions {
   log: Logger;
   audience: Audience;
   agents: ReadonlyMap<AgentId, Agent>;
-  settings: Settings;
+  /** Read it at each use, and `env` too: an edit of the file replaces them. */
+  readonly settings: Settings;
   defaultAgent(): AgentId;
   /** Holds the token and the database, so nothing in it is ever served. */
   dataFolder: string;
   /** For the host's own commands, such as git and shells. It has none of the host's secrets. */
-  env: Record<string, string>;
+  readonly env: Record<string, string>;
+  /** The same, with the variables that hold the secrets of notifications. */
+  notificationEnv: Record<string, string>;
   supervisor: Pick<Supervisor, "spawn" | "track" | "commandMarks">;
   /** Names the working directory of a session that is given none. */
   scratchFolder(): string;
@@ -81,8 +84,6 @@ export class Host {
   readonly store: Store;
   readonly clock: Clock;
   readonly log: Logger;
-  readonly limits: Limits;
-  readonly timeouts: typeof DEFAULT_TIMEOUTS;
   readonly ledger: Ledger;
   readonly catalog: Catalog;
   readonly tools: HostTools;
@@ -128,15 +129,13 @@ export class Host {
     this.store = options.store;
     this.clock = options.clock;
     this.log = options.log;
-    this.limits = { ...DEFAULT_LIMITS, ...options.settings.limits };
-    this.timeouts = { ...DEFAULT_TIMEOUTS, ...options.settings.timeouts };
-    this.idlePool = new IdlePool(options.clock, this.timeouts.idleSeconds * 1000);
+    this.idlePool = new IdlePool(options.clock, () => this.timeouts.idleSeconds * 1000);
     this.ledger = new Ledger(options);
     this.catalog = new Catalog({
       agents: options.agents,
       facts: options.store.facts,
       now: () => options.clock.now(),
-      probeTimeoutMs: this.timeouts.startSeconds * 1000,
+      probeTimeoutMs: () => this.timeouts.startSeconds * 1000,
       fingerprint: (agent) => options.agentFingerprint(agent),
       token: (agent) => this.pushedTokens.tokenFor(agent),
       onChange: () => {
@@ -145,6 +144,14 @@ export class Host {
       },
     });
     this.tools = options.createTools(this);
+  }
+
+  get limits(): Limits {
+    return { ...DEFAULT_LIMITS, ...this.options.settings.limits };
+  }
+
+  get timeouts(): typeof DEFAULT_TIMEOUTS {
+    return { ...DEFAULT_TIMEOUTS, ...this.options.settings.timeouts };
   }
 
   /** Leaves running turns as they are: the next start finds them cut off, just as after a crash. */

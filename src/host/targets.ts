@@ -12,7 +12,7 @@ export const SHORTEST_PREFIX = 4;
 export function resolveTarget(host: Host, spelling: string): Chat {
   const target = parseTarget(spelling);
   if (!target) throw invalid(`"${clip(spelling, 200)}" is not a session or chat. Use its URI, its link or its id.`);
-  const chat = findTarget(host, target);
+  const chat = findTarget(host, target) ?? (target.kind === "id" ? findByPrefix(host, target.id) : undefined);
   if (chat) return chat;
   throw new ProtocolError(ErrorCode.sessionNotFound, `There is no session or chat "${clip(spelling, 200)}".`);
 }
@@ -74,7 +74,8 @@ export function refuseReadOnly(chat: Chat): void {
   }
 }
 
-function findTarget(host: Host, target: Target): Chat | undefined {
+/** By a whole id only. */
+export function findTarget(host: Host, target: Target): Chat | undefined {
   const { ledger } = host;
   switch (target.kind) {
     case "session": {
@@ -87,9 +88,7 @@ function findTarget(host: Host, target: Target): Chat | undefined {
     }
     case "id":
       return (
-        findTarget(host, { kind: "session", session: target.id as SessionId }) ??
-        ledger.findChat(target.id as ChatId) ??
-        findByPrefix(host, target.id)
+        findTarget(host, { kind: "session", session: target.id as SessionId }) ?? ledger.findChat(target.id as ChatId)
       );
   }
 }

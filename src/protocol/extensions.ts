@@ -224,4 +224,13 @@ export interface HostStatus {
   environment: string[];
   /** Absent while all is well. */
   problem?: HostProblem;
+  /** Absent from a host that reads them only as it starts. */
+  settings?: SettingsStatus;
+}
+
+export interface SettingsStatus {
+  /** What is wrong with the file. The host goes on with the last settings that were right. */
+  mistake?: string;
+  /** The keys whose edits take effect at the next start. */
+  needRestart: string[];
 }

@@ -24,11 +24,11 @@ export class Gate {
   readonly guests = new Set<Guest>();
   readonly #host: Host;
   readonly #access: Access;
-  readonly #site: Site;
+  readonly #site: () => Site;
   readonly #failures = new RateLimit(FAILED_SIGN_IN_RATE);
   #refusals = 0;
 
-  constructor(host: Host, access: Access, site: Site) {
+  constructor(host: Host, access: Access, site: () => Site) {
     this.devices = new Devices(host);
     this.#host = host;
     this.#access = access;
@@ -41,7 +41,7 @@ export class Gate {
   }
 
   checkSite(request: IncomingMessage): void {
-    const reason = this.#site.refusal(request.headers);
+    const reason = this.#site().refusal(request.headers);
     if (!reason) return;
     this.#count(request, reason);
     throw new HttpRefusal(403, reason);

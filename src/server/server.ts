@@ -45,7 +45,11 @@ export class Server {
       link.on("close", () => this.#links.delete(link));
     });
     listener.on("request", (request, response) => void this.#serve(request, response));
-    listener.on("upgrade", (request, socket, head) => this.#upgrade(request, socket, head));
+    listener.on("upgrade", (request, socket, head) => {
+      socket.on("error", () => socket.destroy());
+      // So that a command that is run right after an edit finds it applied.
+      void this.#services.refreshSettings().then(() => this.#upgrade(request, socket, head));
+    });
     await once(listener.listen(port, address), "listening");
     listener.on("error", (error) => this.#services.host.log.error({ err: error }, "a connection was not accepted"));
     this.#listeners.push(listener);
@@ -90,7 +94,6 @@ export class Server {
     } catch (error) {
       const { status, message } = refusalFor(error, host.log);
       const headers = `Connection: close\r\nContent-Type: text/plain\r\nContent-Length: ${Buffer.byteLength(message)}`;
-      socket.on("error", () => socket.destroy());
       socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${headers}\r\n\r\n${message}`, () => socket.destroy());
     }
   }

@@ -1,4 +1,4 @@
-import type { SessionId } from "../protocol/identity.ts";
+import type { ChatId, SessionId } from "../protocol/identity.ts";
 import type { Session } from "./records.ts";
 import { Table } from "./table.ts";
 
@@ -44,6 +44,14 @@ export class SessionTable extends Table {
       after.modifiedMs,
       after.id,
       limit,
+    );
+  }
+
+  /** Each listed session's title and default chat, newest first. */
+  titles(): { chat: ChatId; title: string }[] {
+    return this.database.records(
+      `SELECT json_object('chat', record -> 'defaultChat', 'title', record -> '$.state.title') FROM sessions
+       WHERE listed = 1 AND json_valid(record) ORDER BY modified_ms DESC`,
     );
   }
 

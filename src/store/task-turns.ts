@@ -37,6 +37,11 @@ export class TaskTurnTable extends Table {
     return this.database.record(`${HEADS} AND chat_id = ? ORDER BY ordinal DESC LIMIT 1`, task, chat);
   }
 
+  lastFailed(task: TaskId, chat: ChatId): TurnHead | undefined {
+    const sql = `${HEADS} AND chat_id = ? AND head ->> 'state' = 'error' ORDER BY ordinal DESC LIMIT 1`;
+    return this.database.record(sql, task, chat);
+  }
+
   /** How the last thing that the agent said in a finished turn begins. */
   lastWords({ chat, ordinal }: TurnHead): string {
     const words = `json_quote(substr(part ->> 'content', 1, ${TEXT_CHARACTERS}))`;

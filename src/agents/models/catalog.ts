@@ -14,7 +14,7 @@ export interface CatalogOptions {
   agents: ReadonlyMap<AgentId, Agent>;
   facts: FactTable;
   now(): number;
-  probeTimeoutMs: number;
+  probeTimeoutMs: () => number;
   /** Changes with whatever an agent's list depends on, such as its settings. A stored list of another is stale. */
   fingerprint(agent: AgentId): string;
   /** The one that a client has pushed for the agent. */
@@ -154,7 +154,7 @@ export class Catalog {
     const { facts, probeTimeoutMs } = this.#options;
     const abort = new AbortController();
     const stop = () => abort.abort(new Error(`${entry.agent.displayName} did not list its models in time.`));
-    const timer = setTimeout(stop, probeTimeoutMs).unref();
+    const timer = setTimeout(stop, probeTimeoutMs()).unref();
     this.#closing.signal.addEventListener("abort", stop);
     try {
       const aborted = new Promise<never>((_, reject) =>

@@ -12,7 +12,7 @@ export async function runCommand(
 ): Promise<SendFailure | undefined> {
   const { event, title, message, task = "", session = "" } = notification;
   const env = {
-    ...host.options.env,
+    ...host.options.notificationEnv,
     HOSTLER_EVENT: event,
     HOSTLER_TITLE: title,
     HOSTLER_MESSAGE: message,

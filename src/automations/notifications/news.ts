@@ -2,6 +2,7 @@
 import { OVER_LIMIT } from "../../host/delegation/limits.ts";
 import type { Host } from "../../host/host.ts";
 import { sessionOf, titleOf } from "../../host/targets.ts";
+import { finalText } from "../../host/transcript.ts";
 import type { NotificationEvent } from "../../config/notification-settings.ts";
 import type { ChatId, TaskId } from "../../protocol/identity.ts";
 import type { Need } from "../../protocol/state.ts";
@@ -77,14 +78,19 @@ function newsOfLimit(host: Host, { id, root, limitReached }: Task): News[] {
 }
 
 /** There is none for a task that a person cancelled, or for each call of an outside agent. */
-function newsOfEnding(host: Host, { id, root }: Task): News[] {
+function newsOfEnding(host: Host, task: Task): News[] {
+  const { id, root } = task;
   const chat = host.ledger.findChat(root);
-  const ending = endingOf(host, id);
-  if (!chat || chat.outside || ending.status === "cancelled") return [];
-  if (ending.status === "completed") {
+  // A limit has been told already. If the task went on without what it was refused, its end is news too.
+  const ending = endingOf(host, task.state === "paused" ? task : { ...task, limitReached: undefined });
+  if (!chat || chat.outside) return [];
+  if (ending.outcome === "completed") {
+    const last = host.store.taskTurns.last(id, root);
+    const turn = last && host.store.turns.at(root, last.ordinal);
     const advice = `See it all with: hostler wait ${shortId(id)}`;
-    return [about(host, chat, id, { event: "finished", details: ending.reply, advice })];
+    return [about(host, chat, id, { event: "finished", details: turn ? finalText(turn) : "", advice })];
   }
+  if (ending.outcome !== "failed") return [];
   const { errorType, message: details } = ending.error;
   if (errorType === OVER_LIMIT) return [];
   const resetsAt = resetTimeOf(ending.error);

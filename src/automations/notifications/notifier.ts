@@ -53,7 +53,7 @@ export class Notifier {
     const targets = [...targetsOf(this.#host)];
     if (targets.length === 0) {
       throw invalid(
-        'The host has no "notifications" in its config.jsonc. Add some, and restart it if it is older than the edit.',
+        'The host has no "notifications" in its config.jsonc. Add some. If you have, see `hostler status` for a mistake.',
       );
     }
     const chosen = targets.filter(([name]) => name === (only ?? name));

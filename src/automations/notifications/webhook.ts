@@ -22,7 +22,7 @@ const NTFY_STYLES: Record<Notification["event"], { priority: number; tags: strin
 };
 
 export async function postWebhook(
-  { options: { env }, clock }: Host,
+  { options: { notificationEnv: env }, clock }: Host,
   { url: given, urlEnv, tokenEnv, format }: NotificationTarget,
   notification: Notification,
   signal: AbortSignal,

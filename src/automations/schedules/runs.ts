@@ -76,14 +76,10 @@ function createdSessions({ store, ledger }: Host, task: TaskId): string[] {
 }
 
 function ended(host: Host, id: TaskId, running: Extract<RunLifecycle, { status: "running" }>): RunLifecycle {
-  const ending = endingOf(host, id);
-  const limit = host.store.tasks.get(id)?.limitReached;
-  if (ending.status === "failed") return failed(host, running, ending.error);
-  // Its agent was refused something and finished without it.
-  if (ending.status === "completed" && limit) {
-    return failed(host, running, { errorType: OVER_LIMIT, message: limit.message });
-  }
-  return { ...running, status: ending.status, completedAt: timestamp(host.clock) };
+  const ending = endingOf(host, host.store.tasks.get(id));
+  if (ending.outcome === "failed") return failed(host, running, ending.error);
+  if (ending.outcome === "limit") return failed(host, running, { errorType: OVER_LIMIT, message: ending.reason });
+  return { ...running, status: ending.outcome, completedAt: timestamp(host.clock) };
 }
 
 const failed = (host: Host, before: RunLifecycle, error: ErrorInfo): RunLifecycle => ({

@@ -7,7 +7,8 @@ import type { Chat, Task, TaskMember } from "../../store/records.ts";
 import type { TurnHead } from "../../store/task-turns.ts";
 import { timestamp } from "../clock.ts";
 import type { Host } from "../host.ts";
-import { resolveTarget, sessionOf, SHORTEST_PREFIX, titleOf } from "../targets.ts";
+import { resolveNamed } from "../named-targets.ts";
+import { sessionOf, SHORTEST_PREFIX, titleOf } from "../targets.ts";
 import { headline } from "../text.ts";
 import { unfinishedPhase } from "./outcomes.ts";
 import { isLive, runnableMessages } from "./progress.ts";
@@ -21,7 +22,7 @@ export function resolveTask(host: Host, spelling: string): TaskId {
   const [task, other] =
     spelling.length < SHORTEST_PREFIX ? [] : host.store.tasks.withIdPrefix(spelling.toLowerCase(), 2);
   if (task && !other) return task.id;
-  const chat = resolveTarget(host, spelling);
+  const chat = resolveNamed(host, spelling);
   const id = chat.latest?.cause.task ?? host.store.inbox.of(chat.id)[0]?.cause.task;
   if (!id) throw new ProtocolError(ErrorCode.notFound, "That chat has had no message yet, so it is in no task.");
   return id;

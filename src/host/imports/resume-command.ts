@@ -4,11 +4,12 @@ import { invalid } from "../../protocol/errors.ts";
 import type { ResultOf } from "../../protocol/messages.ts";
 import type { Chat } from "../../store/records.ts";
 import type { Host } from "../host.ts";
-import { isDefaultChat, resolveTarget, sessionOf } from "../targets.ts";
+import { resolveNamed } from "../named-targets.ts";
+import { isDefaultChat, sessionOf } from "../targets.ts";
 import { progressOf } from "./sources.ts";
 
 export async function resumeCommand(host: Host, target: string): Promise<ResultOf<"x-hostler/resumeCommand">> {
-  const { id } = resolveTarget(host, target);
+  const { id } = resolveNamed(host, target);
   const agent = host.catalog.agent(sessionOf(host, host.ledger.chat(id)).agent);
   const cli = await agent.ownCli?.();
   if (!cli) throw invalid(`Hostler knows of no CLI in which ${agent.displayName} can go on with a chat.`);

@@ -7,11 +7,11 @@ const MAX_IDLE_PER_AGENT = 3;
 /** Decides when an idle conversation is closed: after a while, or sooner if its agent has many. */
 export class IdlePool {
   readonly #clock: Clock;
-  readonly #idleMs: number;
+  readonly #idleMs: () => number;
   /** Longest idle first. */
   readonly #resting = new Set<{ agent: AgentId; close: () => void }>();
 
-  constructor(clock: Clock, idleMs: number) {
+  constructor(clock: Clock, idleMs: () => number) {
     this.#clock = clock;
     this.#idleMs = idleMs;
   }
@@ -21,7 +21,7 @@ export class IdlePool {
     const others = [...this.#resting].filter((each) => each.agent === agent);
     if (others.length >= MAX_IDLE_PER_AGENT) others[0]?.close();
     const entry = { agent, close };
-    const stopTimer = this.#clock.after(this.#idleMs, close);
+    const stopTimer = this.#clock.after(this.#idleMs(), close);
     this.#resting.add(entry);
     return () => {
       stopTimer();

@@ -1,4 +1,4 @@
-import { resolveTarget } from "../../host/targets.ts";
+import { resolveNamed } from "../../host/named-targets.ts";
 import type { AutomationRequests } from "../../protocol/requests/automations.ts";
 import type { Handlers } from "./handlers.ts";
 
@@ -19,7 +19,7 @@ export const AUTOMATION_HANDLERS: Handlers<keyof AutomationRequests> = {
   }),
   async "x-hostler/resumeLater"({ target, at, cancel }, { host, automations }) {
     const resumer = await automations.resumer.load();
-    const chat = resolveTarget(host, target);
+    const chat = resolveNamed(host, target);
     if (!cancel) return { at: resumer.plan(chat, at) };
     resumer.drop(chat);
     return {};

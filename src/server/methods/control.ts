@@ -5,7 +5,8 @@ import { extendTask, stopBranch, stopTask } from "../../host/delegation/control.
 import { describeTask, resolveTask } from "../../host/delegation/task-view.ts";
 import { existingFolder, isTrusted, projectOf, setTrusted } from "../../host/folders.ts";
 import { release } from "../../host/inbox.ts";
-import { isDefaultChat, resolveTarget, sessionOf } from "../../host/targets.ts";
+import { resolveNamed } from "../../host/named-targets.ts";
+import { isDefaultChat, sessionOf } from "../../host/targets.ts";
 import type { Handlers } from "./handlers.ts";
 
 type ControlMethod =
@@ -33,7 +34,7 @@ export const CONTROL_HANDLERS: Handlers<ControlMethod> = {
     return { provider: found.agent, id: selectionId(found) };
   },
   "x-hostler/resolveTarget"({ target }, { host }) {
-    const chat = resolveTarget(host, target);
+    const chat = resolveNamed(host, target);
     return { session: sessionOf(host, chat).uri, chat: chat.uri, isDefaultChat: isDefaultChat(host, chat) };
   },
   "x-hostler/trust"({ folder, trusted }, { host }) {
@@ -42,7 +43,7 @@ export const CONTROL_HANDLERS: Handlers<ControlMethod> = {
     return { folder: project, trusted: isTrusted(host, project) };
   },
   "x-hostler/resumeInbox"({ target }, { host }) {
-    const chat = resolveTarget(host, target);
+    const chat = resolveNamed(host, target);
     host.ledger.transact(() => {
       release(host, chat.id);
       host.outside.resume(chat);
@@ -53,7 +54,7 @@ export const CONTROL_HANDLERS: Handlers<ControlMethod> = {
   "x-hostler/stopTask"({ target, branch }, { host }) {
     const task = resolveTask(host, target);
     if (branch === undefined) stopTask(host, task);
-    else stopBranch(host, task, resolveTarget(host, branch).id);
+    else stopBranch(host, task, resolveNamed(host, branch).id);
     return describeTask(host, task);
   },
   "x-hostler/extendTask"({ target, limits, allowDelegation, grantLevel }, { host }) {

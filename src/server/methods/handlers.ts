@@ -21,6 +21,8 @@ export interface Services {
   gate: Gate;
   /** Where other devices reach the host, if they can. */
   publicUrl: () => string | undefined;
+  /** Takes in any edit of the settings. Never rejects. */
+  refreshSettings: () => Promise<void>;
   status: () => HostStatus;
   stop: () => void;
   isClosing: () => boolean;

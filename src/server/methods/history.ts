@@ -1,4 +1,5 @@
-import { chatAt, resolveTarget } from "../../host/targets.ts";
+import { resolveNamed } from "../../host/named-targets.ts";
+import { chatAt } from "../../host/targets.ts";
 import type { HistoryRequests } from "../../protocol/requests/history.ts";
 import type { Handlers } from "./handlers.ts";
 
@@ -13,7 +14,7 @@ export const HISTORY_HANDLERS: Handlers<keyof HistoryRequests> = {
   },
   async "x-hostler/outline"({ target, tree = false }, { host }) {
     const { outline } = await import("../../host/export.ts");
-    return { sessions: outline(host, resolveTarget(host, target), tree) };
+    return { sessions: outline(host, resolveNamed(host, target), tree) };
   },
   async "x-hostler/turns"({ channel, from = 0 }, { host }) {
     const { turnsPage } = await import("../../host/export.ts");

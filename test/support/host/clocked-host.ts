@@ -62,6 +62,7 @@ export async function clockedHost(options: Options = {}) {
       defaultAgent: () => "alpha",
       dataFolder: sandbox.data,
       env,
+      notificationEnv: env,
       scratchFolder: () => join(sandbox.home, "scratch"),
       agentFingerprint: () => "scripted",
       issueCredential: () => ({ token: "", mcpUrl: "", env: {}, revoke() {} }),

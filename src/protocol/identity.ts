@@ -11,6 +11,8 @@ export type TaskId = Id<"task">;
 export const ROOT_CHANNEL = "ahp-root://";
 /** Starts the URI of content that the host stores, and sends by reference. */
 export const CONTENT_PREFIX = "hostler-content:/";
+/** The type of stored text that holds half of a surrogate pair, which UTF-8 cannot. */
+export const UTF16_TEXT = "text/plain; charset=utf-16le";
 
 export const sessionUri = (id: string): string => `ahp-session:/${id}`;
 export const chatUri = (id: string): string => `ahp-chat:/${id}`;
@@ -33,6 +35,8 @@ export type Target =
 const LINK = /^agent-host-session:\/\/[^/?#]+\/([^/?#]+)\/?(?:\?([^#]*))?(?:#.*)?$/i;
 const LEGACY_CHAT = /^ahp-chat:\/\/([^/]+)\/([\w-]+)=*\/?$/i;
 const SCHEME_AND_ID = /^([a-z][a-z0-9+._-]*):\/{1,3}([^/?#]+)\/?$/i;
+/** The store would cut an id at NUL, and take one half of a surrogate pair for another. */
+export const PRINTABLE = /^[^\p{Cc}\p{Surrogate}]*$/u;
 const BARE_ID = /^[^\s:/?#]+$/;
 
 /** Reads any spelling of a session or chat. Two spellings of one thing give equal ids. */
@@ -69,4 +73,8 @@ function withinSession(session: SessionId, chat: string | undefined): Target | u
   return chat ? { kind: "chat", chat: idOf(chat) as ChatId, session } : undefined;
 }
 
-const idOf = (segment: string): string => decodeURIComponent(segment).toLowerCase();
+function idOf(segment: string): string {
+  const id = decodeURIComponent(segment).toLowerCase();
+  if (!PRINTABLE.test(id)) throw new URIError("An id is printable.");
+  return id;
+}

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import type { WebSocket } from "ws";
 import { dispatch } from "../host/dispatch/dispatch.ts";
 import { ErrorCode, ProtocolError } from "../protocol/errors.ts";
@@ -48,7 +49,7 @@ export class Connection implements Guest {
     this.principal = caller.principal;
     this.#services = services;
     this.#clients = clients;
-    socket.on("message", (data: Buffer) => this.#receive(data.toString()));
+    socket.on("message", (data: Buffer) => this.#receive(data));
     socket.on("error", (error) => services.host.log.debug({ err: error }, "a connection broke"));
     socket.on("close", () => this.#peer && clients.disconnect(this.#peer));
   }
@@ -78,8 +79,11 @@ export class Connection implements Guest {
     setImmediate(() => this.#socket.close(POLICY_VIOLATION, reason));
   }
 
-  #receive(text: string): void {
+  #receive(data: Buffer): void {
     if (this.#isExpelled) return;
+    // `ws` checks only text frames, and decoding a binary one would silently change it.
+    if (!isUtf8(data)) return this.expel("A frame must be UTF-8.");
+    const text = data.toString();
     if (hasTooManyValues(text)) return this.expel(`A frame holds at most ${MAX_JSON_VALUES} JSON values.`);
     const frame = parseFrame(text);
     if (!this.#rate.take()) return this.#refuseHaste(frame);

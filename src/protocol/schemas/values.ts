@@ -1,6 +1,7 @@
 // The values that requests and actions share.
 import * as z from "zod";
 import { PERMISSION_LEVELS } from "../extensions.ts";
+import { PRINTABLE } from "../identity.ts";
 import { fitsDepth, isJsonObject } from "../json.ts";
 import { MAX_ID_LENGTH, MAX_JSON_DEPTH, MAX_URI_LENGTH } from "../limits.ts";
 import type { JsonObject } from "../state.ts";
@@ -14,7 +15,7 @@ const printable = (maxLength: number) =>
     .string()
     .min(1, "must not be empty")
     .max(maxLength, `must be at most ${maxLength} characters`)
-    .regex(/^\P{Cc}*$/u, "must not hold control characters");
+    .regex(PRINTABLE, "must not hold control characters or half of a surrogate pair");
 
 export const id = once(() => printable(MAX_ID_LENGTH));
 export const uri = once(() => printable(MAX_URI_LENGTH));

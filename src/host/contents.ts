@@ -3,7 +3,9 @@ import { randomUUID } from "node:crypto";
 import { CONTENT_PREFIX, type SessionId } from "../protocol/identity.ts";
 import { MAX_INLINE_BYTES } from "../protocol/limits.ts";
 import type { Attachment, ContentRef, ToolContent } from "../protocol/state.ts";
+import { textContent } from "../workspace/files/encoding.ts";
 import type { Host } from "./host.ts";
+import { sliceWhole } from "./text.ts";
 
 const PREVIEW_CHARACTERS = 2000;
 
@@ -21,14 +23,16 @@ export function storedContent(host: Host, uri: string): { data: Buffer; contentT
 export const storedBytes = (host: Host, uri: string): Buffer | undefined => storedContent(host, uri)?.data;
 
 export function inlineOrStored(host: Host, session: SessionId, text: string): string | ContentRef {
-  return Buffer.byteLength(text) > MAX_INLINE_BYTES ? storeContent(host, session, Buffer.from(text)) : text;
+  if (Buffer.byteLength(text) <= MAX_INLINE_BYTES) return text;
+  const { data, contentType } = textContent(text);
+  return storeContent(host, session, data, contentType);
 }
 
 export function outputContent(host: Host, session: SessionId, output: string): ToolContent[] {
   const content = inlineOrStored(host, session, output);
   if (typeof content === "string") return content ? [{ type: "text", text: content }] : [];
   return [
-    { type: "text", text: `${output.slice(0, PREVIEW_CHARACTERS)}\n[cut short; the whole output is attached]` },
+    { type: "text", text: `${sliceWhole(output, 0, PREVIEW_CHARACTERS)}\n[cut short; the whole output is attached]` },
     { type: "resource", ...content },
   ];
 }

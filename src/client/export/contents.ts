@@ -1,6 +1,6 @@
 // Puts content that the host stores by reference back into a turn.
 import { ErrorCode, ProtocolError } from "../../protocol/errors.ts";
-import { CONTENT_PREFIX } from "../../protocol/identity.ts";
+import { CONTENT_PREFIX, UTF16_TEXT } from "../../protocol/identity.ts";
 import type { ResultOf } from "../../protocol/messages.ts";
 import type { ActiveTurn, Attachment, ContentRef, ResponsePart, ToolContent, Turn } from "../../protocol/state.ts";
 import type { Client } from "../client.ts";
@@ -26,7 +26,7 @@ async function part(client: Client, original: ResponsePart): Promise<ResponsePar
   const toolCall = { ...original.toolCall };
   if ("toolInput" in toolCall && typeof toolCall.toolInput === "object") {
     const data = await base64Of(client, toolCall.toolInput);
-    if (data !== undefined) toolCall.toolInput = decodeText(data);
+    if (data !== undefined) toolCall.toolInput = decodeText(data, toolCall.toolInput.contentType);
   }
   if ("content" in toolCall && toolCall.content) {
     toolCall.content = await inTurn(toolCall.content, (each) => output(client, each));
@@ -39,8 +39,8 @@ async function output(client: Client, original: ToolContent): Promise<ToolConten
   const { contentType = BINARY } = original;
   const data = await base64Of(client, original);
   if (data === undefined) return original;
-  return contentType === "text/plain"
-    ? { type: "text", text: decodeText(data) }
+  return contentType === "text/plain" || contentType === UTF16_TEXT
+    ? { type: "text", text: decodeText(data, contentType) }
     : { type: "embeddedResource", contentType, data };
 }
 
@@ -61,8 +61,14 @@ async function base64Of(client: Client, { uri }: ContentRef): Promise<string | u
   return btoa(bytes);
 }
 
-export function decodeText(base64: string): string {
+export function decodeText(base64: string, contentType?: string): string {
   const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+  // `TextDecoder` would replace the very half pairs for which UTF-16 was chosen.
+  if (contentType === UTF16_TEXT) {
+    return Array.from(new Uint16Array(bytes.buffer, 0, bytes.length >> 1), (unit) => String.fromCharCode(unit)).join(
+      "",
+    );
+  }
   return new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
 }
 

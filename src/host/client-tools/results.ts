@@ -2,6 +2,7 @@
 import type { HostToolResult } from "../../agents/agent.ts";
 import type { SessionId } from "../../protocol/identity.ts";
 import type { ToolContent, ToolResult } from "../../protocol/state.ts";
+import { TEXT_TYPE, textIn } from "../../workspace/files/encoding.ts";
 import { inlineOrStored, storeContent, storedBytes } from "../contents.ts";
 import type { Host } from "../host.ts";
 import { clip } from "../text.ts";
@@ -61,5 +62,5 @@ function textOf(host: Host, part: ToolContent): string {
 }
 
 function decode(data: Buffer, contentType = "text/plain"): string {
-  return /^text\/|[/+](json|xml)\b/.test(contentType) ? data.toString() : `[${contentType}, shown only to the user]`;
+  return TEXT_TYPE.test(contentType) ? textIn({ data, contentType }) : `[${contentType}, shown only to the user]`;
 }

@@ -21,6 +21,7 @@ import { Background } from "./background.ts";
 import { enforceCaps } from "./caps.ts";
 import { RecentIds } from "./recent-ids.ts";
 import type { Run } from "./run.ts";
+import { soundEvent } from "./sound-event.ts";
 
 const CAP_CHECK_DELAY_MS = 100;
 
@@ -233,8 +234,10 @@ export class Link {
     }
   }
 
-  #emit(event: AgentEvent): void {
-    if (this.#held) this.#held.push(event);
+  #emit(given: AgentEvent): void {
+    const event = soundEvent(given);
+    if (!event) this.#host.log.warn({ chat: this.#chatId, type: given.type }, "an agent's event was malformed");
+    else if (this.#held) this.#held.push(event);
     else this.#host.ledger.guarded(() => this.#receive(event));
   }
 

@@ -32,6 +32,14 @@ onEveryAgent((test) => {
     ]);
   });
 
+  test("takes a message with NUL, a line separator and half of a surrogate pair", async ({ rig, chat }) => {
+    const prompt = script();
+    const text = `a\0b\u2028c\ud83d ${prompt}`;
+
+    expect(await chat.send(text)).toMatchObject({ state: "complete", message: { text } });
+    expect(allText(await rig.model.started(prompt))).toContain("a\0b\u2028c\ufffd");
+  });
+
   test("remembers earlier turns", async ({ rig, chat }) => {
     const [question, answer] = [unique("question"), unique("answer")];
     await chat.send(`${question} ${script({ say: answer })}`);

@@ -76,7 +76,7 @@ export class Rpc {
   }
 
   #write(message: object): void {
-    this.#input.write(`${JSON.stringify(message)}\n`);
+    this.#input.write(`${JSON.stringify(message, wellFormed)}\n`);
   }
 
   #failAll({ kind, message }: AgentFailure): void {
@@ -85,6 +85,10 @@ export class Rpc {
     this.#pending.clear();
   }
 }
+
+/** Codex cannot parse half of a surrogate pair, and drops such a line without an answer. */
+const wellFormed = (_: string, value: unknown) =>
+  typeof value === "string" ? value.replaceAll(/\p{Surrogate}/gu, "\ufffd") : value;
 
 function readLines(stream: Readable, onLine: (line: string) => void): void {
   const split = lineSplitter();

@@ -16,6 +16,7 @@ export default defineConfig(({ mode }) => ({
     maxWorkers: Math.min(availableParallelism(), 4),
     projects: [
       { test: { name: "unit", include: ["test/{unit,simulation}/**/*.test.ts"], testTimeout: 60_000 } },
+      { test: { name: "fuzz", include: ["test/fuzz/**/*.test.ts"], testTimeout: withHost.testTimeout } },
       { test: { name: "host", include: ["test/host/**/*.test.ts"], ...withHost } },
       { test: { name: "fleet", include: ["test/fleet/**/*.test.ts"], ...withHost } },
       { test: { name: "conformance", include: ["test/conformance/**/*.test.ts"], ...withHost } },

@@ -63,8 +63,9 @@ async function messages(from: Member, to: Member, count: number) {
       return sentNs !== undefined && msSince(BigInt(sentNs));
     });
     const { state } = await prompt(from.client, sender.chat, send);
-    if (state !== "complete")
+    if (state !== "complete") {
       throw new Error(`A message was not sent: ${JSON.stringify(sender.chat.state.turns.at(-1))}`);
+    }
     await chat.until(({ turns }) => turns.length > earlier);
     // Waits for the checkpoint after that turn, which the next message would otherwise queue behind.
     await to.client.request("x-hostler/changes", { channel: `${chat.uri}/changeset/session` });

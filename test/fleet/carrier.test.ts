@@ -51,7 +51,7 @@ async function machine(name: string, store = openStore(new Database(":memory:"))
   await carrier.connect();
   expect(carrier.problem, server.log).toBeUndefined();
   const meets = (other: string) => expect.poll(() => carrier.presence.isReachable(other)).toBe(true);
-  return { ...carrier, close: () => carrier.close(), store, own, seen, notes, returned, meets };
+  return Object.assign(carrier, { store, own, seen, notes, returned, meets });
 }
 
 test("a call of any size is answered, and a refusal or an absence says so", async () => {

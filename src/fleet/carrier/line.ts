@@ -30,7 +30,7 @@ export interface Line {
   js: JetStreamClient;
   board: KV;
   /** Ends the line for a fault that a new one may mend. */
-  fail(error: unknown): void;
+  fail: (error: unknown) => void;
   /** Resolves with the reason, once it is closed. */
   closed: Promise<unknown>;
 }
@@ -90,6 +90,7 @@ async function prepare(nats: NatsConnection, machine: string): Promise<KV> {
 
 /** The server would then write under hosts' names, on behalf of whoever made the stream. */
 function refuseForwarding({ name, republish, sources, mirror }: StreamConfig): void {
-  if (republish ?? sources ?? mirror)
+  if (republish ?? sources ?? mirror) {
     throw new Error(`The stream ${name} copies messages from or to others. Delete it.`);
+  }
 }

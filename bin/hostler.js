@@ -1,5 +1,4 @@
 #!/usr/bin/env node
-import module from "node:module";
-
-module.enableCompileCache?.();
-await import("../dist/cli.js");
+// CommonJS, by the package.json beside it, which spares every command the start of Node's ES module loader.
+require("node:module").enableCompileCache?.();
+require("../dist/cli.cjs");

@@ -3,52 +3,47 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import * as esbuild from "esbuild";
+import * as rolldown from "rolldown";
 import { settingsJsonSchema } from "../src/config/settings-json-schema.ts";
 import { buildWeb } from "./build-web.ts";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 
-/** Importing `node:http` reads all its exports, which on Node 22 and later loads a WebSocket client: 30 ms and 9 MB. */
-const requireHttp: esbuild.Plugin = {
-  name: "require-http",
-  setup(plugin) {
-    plugin.onResolve({ filter: /^node:http$/ }, ({ path, kind }) =>
-      kind === "import-statement" ? { path, namespace: "required" } : undefined,
-    );
-    plugin.onLoad({ filter: /./, namespace: "required" }, () => ({
-      contents: 'module.exports = require("node:http");',
-    }));
-  },
-};
-
-export async function build(outdir: string): Promise<void> {
-  rmSync(outdir, { recursive: true, force: true });
-  await esbuild.build({
-    absWorkingDir: root,
-    entryPoints: {
+/** Node loads CommonJS a sixth faster than ES modules, and esbuild cannot split it into parts that load on first use. */
+async function buildForNode(outdir: string): Promise<void> {
+  const { output } = await rolldown.build({
+    cwd: root,
+    input: {
       cli: "src/cli/main.ts",
       client: "src/client/index.ts",
       host: "src/app/index.ts",
       reaper: "src/agents/process/reaper.ts",
     },
-    outdir,
-    bundle: true,
-    splitting: true,
-    format: "esm",
     platform: "node",
-    target: "node20.19",
-    mainFields: ["module", "main"],
+    resolve: { mainFields: ["module", "main"] },
+    transform: { target: "node20.19" },
     external: ["@photostructure/sqlite", "@lydell/node-pty", "bufferutil", "utf-8-validate"],
-    plugins: [requireHttp],
-    minifySyntax: true,
-    minifyWhitespace: true,
-    lineLimit: 200,
-    // Bundled CommonJS packages call require() for Node's own modules.
-    banner: {
-      js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
+    output: {
+      dir: outdir,
+      format: "cjs",
+      strict: true,
+      entryFileNames: "[name].cjs",
+      chunkFileNames: "[name]-[hash].cjs",
+      comments: false,
+      // Node prints the whole line of an uncaught error, and a stack trace needs the names.
+      minify: { mangle: false, codegen: { removeWhitespace: false, asciiOnly: true } },
     },
-    logLevel: "warning",
   });
+  for (const chunk of output) {
+    if (chunk.type !== "chunk" || !chunk.isEntry) continue;
+    const asModule = `export { ${chunk.exports.join(", ")} } from "./${chunk.fileName}";\n`;
+    writeFileSync(join(outdir, `${chunk.name}.js`), asModule);
+  }
+}
+
+export async function build(outdir: string): Promise<void> {
+  rmSync(outdir, { recursive: true, force: true });
+  await buildForNode(outdir);
   await esbuild.build({
     absWorkingDir: root,
     entryPoints: ["src/client/index.ts"],

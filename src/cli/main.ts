@@ -17,8 +17,9 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 // With nobody left to read the notes, the result and the exit code still count.
 process.stderr.on("error", () => {});
 
-try {
-  await runProgram(process.argv.slice(2));
-} catch (error) {
-  process.exitCode = report(error);
-}
+// Node exits with 0 when it runs out of work, even if a command is still waiting.
+const unfinished = () => (process.exitCode = ExitCode.failed);
+process.once("beforeExit", unfinished);
+void runProgram(process.argv.slice(2))
+  .catch((error: unknown) => (process.exitCode = report(error)))
+  .finally(() => process.off("beforeExit", unfinished));

@@ -4,11 +4,13 @@ import { markText } from "./marks.ts";
 import { endTree } from "./process-tree.ts";
 import { readRecord, removeRecord } from "./run-records.ts";
 
-const [stateFolder, runId] = process.argv.slice(2);
-if (!stateFolder || !runId) throw new Error("Usage: reaper STATE_FOLDER RUN_ID");
+async function reap([stateFolder, runId]: string[]): Promise<void> {
+  if (!stateFolder || !runId) throw new Error("Usage: reaper STATE_FOLDER RUN_ID");
+  await finished(process.stdin.resume(), { writable: false }).catch(() => {
+    // A broken pipe says the same as a closed one.
+  });
+  const survivors = await endTree({ mark: markText(runId), roots: readRecord(stateFolder, runId).roots });
+  if (survivors.length === 0) removeRecord(stateFolder, runId);
+}
 
-await finished(process.stdin.resume(), { writable: false }).catch(() => {
-  // A broken pipe says the same as a closed one.
-});
-const survivors = await endTree({ mark: markText(runId), roots: readRecord(stateFolder, runId).roots });
-if (survivors.length === 0) removeRecord(stateFolder, runId);
+void reap(process.argv.slice(2));

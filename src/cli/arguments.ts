@@ -62,3 +62,5 @@ export function nonEmpty(text: string): string {
   if (!text.trim()) throw new InvalidArgumentError("It must not be empty.");
   return text;
 }
+
+export const repeated = (text: string, earlier: string[] = []): string[] => [...earlier, nonEmpty(text)];

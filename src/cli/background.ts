@@ -1,9 +1,8 @@
 // Starting a host that outlives the command.
 import { spawn } from "node:child_process";
 import { closeSync, mkdirSync, openSync } from "node:fs";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { runtimesFolder } from "../config/folders.ts";
+import { hostOutputIn, runtimesFolder } from "../config/folders.ts";
 import { messageOf } from "../protocol/errors.ts";
 
 /** What `serve --background` tells the command that spawned it. */
@@ -14,7 +13,7 @@ const RETRY_MS = 100;
 
 /** The data folder's lock decides a race between commands. The loser uses the winner's host. */
 export async function startInBackground<Host>(folder: string, find: () => Promise<Host | undefined>): Promise<Host> {
-  const outputFile = join(folder, "serve.out");
+  const outputFile = hostOutputIn(folder);
   const deadline = Date.now() + START_TIMEOUT_MS;
   for (;;) {
     const report = await spawnHost(folder, outputFile);

@@ -1,12 +1,14 @@
 // Finding the host, and choosing the token for it.
 import packageJson from "../../package.json" with { type: "json" };
-import { type Client, connect, ConnectionError, TaskDeletedError } from "../client/index.ts";
+import { type Client, connect, ConnectionError, ErrorCode, ProtocolError, TaskDeletedError } from "../client/index.ts";
 import { agentCredentialIn } from "../config/agent-credential.ts";
 import { dataFolder } from "../config/folders.ts";
 import { readHostRecord } from "../config/host-record.ts";
 import { runningHostUrl } from "../config/local-host.ts";
 import { readToken } from "../config/token.ts";
 import { ExitCode, ExitError } from "./exit.ts";
+import { restartAdvice, versionMismatch } from "./host-version.ts";
+import { note, oneLine } from "./output.ts";
 import { agentCredential, isSameHost } from "./principal.ts";
 
 export interface HostOptions {
@@ -20,10 +22,16 @@ const RECONNECT_FOR_MS = 30_000;
 /** Runs `use` against the host, after starting one in the background if the data folder has none. */
 export async function withHost<Result>(options: HostOptions, use: (client: Client) => Promise<Result>) {
   const client = (await findHost(options)) ?? (await startAndConnect(options));
+  const mismatch = versionMismatch(client, options);
+  if (mismatch) note(oneLine(mismatch), "yellow");
   try {
     return await use(client);
   } catch (error) {
     if (error instanceof TaskDeletedError) throw new ExitError(ExitCode.cancelled, error.message);
+    if (error instanceof ProtocolError && error.code === ErrorCode.methodNotFound) {
+      const advice = mismatch ? "" : ` ${restartAdvice(options)}`;
+      throw new Error(`The host is too old for this command.${advice}`, { cause: error });
+    }
     if (!(error instanceof ConnectionError)) throw error;
     throw new ExitError(ExitCode.noHost, `${error.message} Run \`hostler\` to start it again; your sessions are kept.`);
   } finally {
@@ -60,8 +68,13 @@ export function personToken({ data }: HostOptions, url: string): string | undefi
 const isOwnHost = (folder: string, url: string): boolean => isSameHost(url, runningHostUrl(folder));
 
 async function startAndConnect(options: HostOptions): Promise<Client> {
-  const { startInBackground } = await import("./background.ts");
-  return startInBackground(dataFolder(options.data, process.env), () => findHost(options));
+  const [{ startService }, { startInBackground }] = await Promise.all([
+    import("./service/start.ts"),
+    import("./background.ts"),
+  ]);
+  const folder = dataFolder(options.data, process.env);
+  const find = () => findHost(options);
+  return (await startService(folder, find)) ?? startInBackground(folder, find);
 }
 
 const open = (url: string, token: string | undefined): Promise<Client> =>

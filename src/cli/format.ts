@@ -1,4 +1,7 @@
 // How ids, amounts and commands are written for people.
+import { homedir } from "node:os";
+import { sep } from "node:path";
+import { fileURLToPath } from "node:url";
 import type { HostOptions } from "./connection.ts";
 
 export { counted, formatAge, formatCost, formatTokens } from "../client/index.ts";
@@ -10,6 +13,16 @@ const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 export function shortId(uriOrId: string): string {
   const id = uriOrId.slice(uriOrId.lastIndexOf("/") + 1);
   return UUID.test(id) ? id.slice(0, SHORT_ID_LENGTH) : uriOrId;
+}
+
+export function folderOf(uri: string, machine?: string): string {
+  try {
+    if (machine) return `${machine}:${decodeURIComponent(new URL(uri).pathname)}`;
+    const path = fileURLToPath(uri);
+    return `${path}${sep}`.startsWith(homedir() + sep) ? `~${path.slice(homedir().length)}` : path;
+  } catch {
+    return uri; // of another platform, or not a file
+  }
 }
 
 /** In this machine's time zone, unless one is given. */

@@ -26,7 +26,15 @@ export async function needsOf(client: Client, target: string): Promise<Need[]> {
 export interface ConfirmationOptions extends HostOptions {
   call?: string;
   all?: boolean;
+  json?: boolean;
 }
+
+/** A call that has been settled, for `--json`. */
+export const callFacts = ({ chat, toolCall }: Confirmation) => ({
+  chat,
+  call: toolCall.toolCallId,
+  summary: summaryOf(toolCall),
+});
 
 /** Never guesses between calls, since the person may have seen only one of them. */
 export async function chooseConfirmations(client: Client, target: string, options: ConfirmationOptions) {

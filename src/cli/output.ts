@@ -11,7 +11,14 @@ export function shorten(text: string, maxLength: number): string {
 
 export type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
 
-export function paint(stream: NodeJS.WriteStream, style: Style, text: string): string {
+/** A standard stream, or something that draws on one. */
+export interface Output {
+  readonly isTTY: boolean;
+  hasColors(): boolean;
+  write(text: string): unknown;
+}
+
+export function paint(stream: Output, style: Style, text: string): string {
   return stream.isTTY && stream.hasColors() ? styleText(style, text, { validateStream: false }) : text;
 }
 
@@ -26,6 +33,12 @@ export function note(line: string, style?: Style): void {
 
 export function printJson(value: unknown): void {
   process.stdout.write(`${harmlessJson(value, 2)}\n`);
+}
+
+/** What a command did: `value` with `--json`, and otherwise `lines`. */
+export function printResult({ json }: { json?: boolean }, value: unknown, ...lines: string[]): void {
+  if (json) printJson(value);
+  else lines.forEach(print);
 }
 
 /** Pads every column but the last. */

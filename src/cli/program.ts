@@ -1,8 +1,10 @@
 import { Command } from "commander";
 import packageJson from "../../package.json" with { type: "json" };
 import { nonEmpty } from "./arguments.ts";
+import { EXIT_CODES_HELP } from "./exit.ts";
 import { addAccessCommands } from "./groups/access.ts";
 import { addAutomationCommands } from "./groups/automations.ts";
+import { addCareCommands } from "./groups/care.ts";
 import { addChangeCommands } from "./groups/changes.ts";
 import { examples } from "./groups/define.ts";
 import { addFleetCommands } from "./groups/fleet.ts";
@@ -14,7 +16,7 @@ import { addReplyCommands } from "./groups/replies.ts";
 import { addWorkCommands } from "./groups/work.ts";
 import { oneLine } from "./output.ts";
 
-export async function runProgram(argv: string[]): Promise<void> {
+export function defineProgram(): Command {
   const program = new Command("hostler")
     .description("Runs your coding agents and lets them hand work to one another.")
     .version(packageJson.version)
@@ -23,7 +25,8 @@ export async function runProgram(argv: string[]): Promise<void> {
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ outputError: (text, write) => write(`${oneLine(text.replace(/^error/, "hostler"))}\n`) })
     .exitOverride()
-    .addHelpText("after", examples('run --agent demo "hello"', "agents add claude", "help run"));
+    .addHelpText("after", examples('run --agent demo "hello"', "agents add claude", "help run"))
+    .addHelpText("after", EXIT_CODES_HELP);
   addWorkCommands(program.commandsGroup("Work:"));
   addChangeCommands(program.commandsGroup("Changes:"));
   addHistoryCommands(program.commandsGroup("History:"));
@@ -34,8 +37,12 @@ export async function runProgram(argv: string[]): Promise<void> {
   addMcpCommand(program.commandsGroup("Agents and the host:"));
   addFleetCommands(program.commandsGroup("Agents and the host:"));
   addAccessCommands(program.commandsGroup("Access:"));
-  program.helpCommand(true);
+  addCareCommands(program.commandsGroup("This machine:"));
+  return program.helpCommand(true);
+}
 
+export async function runProgram(argv: string[]): Promise<void> {
+  const program = defineProgram();
   const { operands, unknown } = program.parseOptions(argv);
   if (operands.length + unknown.length > 0) await program.parseAsync(argv, { from: "user" });
   else await (await import("./commands/open.ts")).main(program.opts());

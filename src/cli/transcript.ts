@@ -10,7 +10,7 @@ import {
 } from "../client/index.ts";
 import { LIMIT_REACHED } from "../protocol/extensions.ts";
 import { summaryOf } from "./needs.ts";
-import { harmless, note, oneLine, shorten, type Style } from "./output.ts";
+import { harmless, oneLine, type Output, paint, shorten, type Style } from "./output.ts";
 
 const MAX_NOTE_LENGTH = 200;
 
@@ -27,11 +27,22 @@ interface Progress {
 
 /** It compares states and never reads actions, so a snapshot after a reconnect neither repeats nor loses text. */
 export class Transcript {
+  readonly #replies: Output;
+  readonly #notes: Output;
   readonly #turns = new Map<string, Progress[]>();
   #lastWritten: Progress | undefined;
   #trailingNewlines = 0;
   /** The cursor is in the middle of a line of the reply. */
   #isMidLine = false;
+
+  constructor(replies: Output = process.stdout, notes: Output = process.stderr) {
+    this.#replies = replies;
+    this.#notes = notes;
+  }
+
+  get #isOneScreen(): boolean {
+    return this.#replies === this.#notes || (this.#replies.isTTY && this.#notes.isTTY);
+  }
 
   show(turn: Turn | ActiveTurn): void {
     const parts = this.#turns.get(turn.id) ?? this.#begin(turn);
@@ -49,8 +60,13 @@ export class Transcript {
 
   /** Moves the terminal's cursor to a fresh line, leaving the reply as it is. */
   makeRoom(): void {
-    if (this.#isMidLine && process.stdout.isTTY && process.stderr.isTTY) process.stderr.write("\n");
+    if (this.#isMidLine && this.#isOneScreen) this.#notes.write("\n");
     this.#isMidLine = false;
+  }
+
+  /** The next words need no gap from the last, since something else stands between them. */
+  startAfresh(): void {
+    this.#lastWritten = undefined;
   }
 
   end(): void {
@@ -94,18 +110,18 @@ export class Transcript {
 
   #note(text: string, style: Style): void {
     this.makeRoom();
-    note(shorten(oneLine(text), MAX_NOTE_LENGTH), style);
+    this.#notes.write(`${paint(this.#notes, style, shorten(oneLine(text), MAX_NOTE_LENGTH))}\n`);
   }
 
   #padTo(newlines: number): void {
     // At a terminal, `makeRoom` may have ended the line already.
-    const wasEnded = !this.#isMidLine && process.stdout.isTTY && process.stderr.isTTY;
+    const wasEnded = !this.#isMidLine && this.#isOneScreen;
     this.#write("\n".repeat(Math.max(0, newlines - Math.max(this.#trailingNewlines, wasEnded ? 1 : 0))));
   }
 
   #write(text: string): void {
     if (!text) return;
-    process.stdout.write(text);
+    this.#replies.write(text);
     const newlines = /\n*$/.exec(text.slice(-2))?.[0].length ?? 0;
     this.#trailingNewlines = newlines === text.length ? this.#trailingNewlines + newlines : newlines;
     this.#isMidLine = newlines === 0;

@@ -10,6 +10,17 @@ export function dataFolder(option: string | undefined, env: NodeJS.ProcessEnv): 
 
 export const databaseIn = (folder: string): string => join(folder, "hostler.db");
 
+const OLD_LOGS = 3;
+
+/** The log, and then those that it has replaced, newest first. */
+export const logFilesIn = (folder: string): [string, ...string[]] => [
+  join(folder, "hostler.log"),
+  ...Array.from({ length: OLD_LOGS }, (_, age) => join(folder, `hostler.log.${age + 1}`)),
+];
+
+/** What a host that has no terminal prints. */
+export const hostOutputIn = (folder: string): string => join(folder, "serve.out");
+
 /** Holds the `node_modules` in which the agents' runtimes are installed. */
 export function runtimesFolder(env: NodeJS.ProcessEnv): string {
   return resolve(env.HOSTLER_RUNTIMES || join(platformFolders().cache, "runtimes"));

@@ -3,9 +3,9 @@ import { runtimesFolder } from "../../config/folders.ts";
 import { findHost, type HostOptions } from "../connection.ts";
 import { usageError } from "../exit.ts";
 import { installRuntime } from "../install.ts";
-import { print } from "../output.ts";
+import { printResult } from "../output.ts";
 
-export async function main(options: HostOptions, spelling: string): Promise<void> {
+export async function main(options: HostOptions & { json?: boolean }, spelling: string): Promise<void> {
   if (options.url) throw usageError("A runtime is installed on the host's own machine. Run this there, without --url.");
   const name = runtimeNameOf(spelling);
   if (!name) {
@@ -14,7 +14,7 @@ export async function main(options: HostOptions, spelling: string): Promise<void
   }
   const { version } = RUNTIME_PACKAGES[name];
   if (new Runtimes(runtimesFolder(process.env)).installedVersion(name) === version) {
-    return print(`${name} ${version} is installed already.`);
+    return printResult(options, { name, version }, `${name} ${version} is installed already.`);
   }
   await installRuntime(name);
 
@@ -24,5 +24,5 @@ export async function main(options: HostOptions, spelling: string): Promise<void
     ?.request("x-hostler/agents", { provider: name, check: true })
     .finally(() => client.close());
   const problem = result?.agents[0]?.problem;
-  if (problem) print(problem);
+  printResult(options, { name, version, problem }, ...(problem ? [problem] : []));
 }

@@ -4,9 +4,13 @@ import { type HostOptions, withHost } from "../connection.ts";
 import { usageError } from "../exit.ts";
 import { commandLine, counted } from "../format.ts";
 import { needsOf } from "../needs.ts";
-import { print } from "../output.ts";
+import { printResult } from "../output.ts";
 
-export async function main(options: HostOptions & { decline?: boolean }, target: string, words: string[]) {
+export async function main(
+  options: HostOptions & { decline?: boolean; json?: boolean },
+  target: string,
+  words: string[],
+) {
   if (options.decline && words.length > 0) throw usageError("Give answers or --decline, not both.");
   await withHost(options, async (client) => {
     const need = (await needsOf(client, target)).find(isQuestion);
@@ -15,7 +19,7 @@ export async function main(options: HostOptions & { decline?: boolean }, target:
     }
     if (options.decline) {
       await answer(client, need);
-      return print("Declined.");
+      return printResult(options, { chat: need.chat, declined: true }, "Declined.");
     }
 
     const { questions = [] } = need.request;
@@ -26,6 +30,6 @@ export async function main(options: HostOptions & { decline?: boolean }, target:
     }
     const answers = questions.map((question, index) => [question.id, parseAnswer(question, typed[index] ?? "")]);
     await answer(client, need, Object.fromEntries(answers));
-    print("Answered.");
+    printResult(options, { chat: need.chat, declined: false }, "Answered.");
   });
 }

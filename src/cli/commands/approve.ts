@@ -1,8 +1,8 @@
 import { allowance, approve, Choice } from "../../client/index.ts";
 import { withHost } from "../connection.ts";
 import { usageError } from "../exit.ts";
-import { chooseConfirmations, type ConfirmationOptions, needsOf, summaryOf } from "../needs.ts";
-import { print } from "../output.ts";
+import { callFacts, chooseConfirmations, type ConfirmationOptions, needsOf, summaryOf } from "../needs.ts";
+import { print, printJson } from "../output.ts";
 
 const CHOICES = { session: Choice.allowSession, task: Choice.allowTask };
 
@@ -17,7 +17,8 @@ export function main(options: ConfirmationOptions & { for?: keyof typeof CHOICES
       // A wide allowance for an earlier call may have settled this one too.
       if (choice && index > 0 && !(await needsOf(client, target)).some(({ id }) => id === need.id)) continue;
       await approve(client, need, choice);
-      print(`Approved: ${summaryOf(need.toolCall)}`);
+      if (!options.json) print(`Approved: ${summaryOf(need.toolCall)}`);
     }
+    if (options.json) printJson(needs.map(callFacts));
   });
 }

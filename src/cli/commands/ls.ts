@@ -1,9 +1,6 @@
-import { homedir } from "node:os";
-import { sep } from "node:path";
-import { fileURLToPath } from "node:url";
 import { ACTIVITY_MASK, listSessions, machineOf, Meta, type SessionSummary, Status } from "../../client/index.ts";
 import { type HostOptions, withHost } from "../connection.ts";
-import { formatAge, shortId } from "../format.ts";
+import { folderOf, formatAge, shortId } from "../format.ts";
 import { note, printJson, printTable, shorten } from "../output.ts";
 
 const MAX_TITLE_LENGTH = 60;
@@ -46,14 +43,4 @@ function rowsOf(session: SessionSummary): string[][] {
 function stateOf({ status, _meta }: Pick<SessionSummary, "status" | "_meta">): string {
   if (machineOf({ _meta })?.isReachable === false) return "unreachable";
   return STATES[status & ACTIVITY_MASK] ?? (_meta?.[Meta.limit] ? "at a limit" : "idle");
-}
-
-function folderOf(uri: string, machine: string | undefined): string {
-  try {
-    if (machine) return `${machine}:${decodeURIComponent(new URL(uri).pathname)}`;
-    const path = fileURLToPath(uri);
-    return `${path}${sep}`.startsWith(homedir() + sep) ? `~${path.slice(homedir().length)}` : path;
-  } catch {
-    return uri; // of another platform, or not a file
-  }
 }

@@ -1,8 +1,8 @@
 import { ChangeOperation, changesetUri, COMMIT_MESSAGE_KEY } from "../../client/index.ts";
 import { type HostOptions, withHost } from "../connection.ts";
-import { oneLine, print } from "../output.ts";
+import { oneLine, printResult } from "../output.ts";
 
-export function main(options: HostOptions & { message?: string }, target: string): Promise<void> {
+export function main(options: HostOptions & { message?: string; json?: boolean }, target: string): Promise<void> {
   return withHost(options, async (client) => {
     const { chat } = await client.request("x-hostler/resolveTarget", { target });
     const { message } = await client.request("invokeChangesetOperation", {
@@ -10,6 +10,6 @@ export function main(options: HostOptions & { message?: string }, target: string
       operationId: ChangeOperation.merge,
       _meta: { [COMMIT_MESSAGE_KEY]: options.message },
     });
-    print(oneLine(message));
+    printResult(options, { chat, message }, oneLine(message));
   });
 }

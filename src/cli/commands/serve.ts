@@ -6,28 +6,22 @@ import { errnoOf, messageOf } from "../../protocol/errors.ts";
 import type { StartReport } from "../background.ts";
 import type { HostOptions } from "../connection.ts";
 import { ExitCode, usageError } from "../exit.ts";
+import { type ListeningOptions, listenOptionsOf } from "../listening.ts";
 import { print } from "../output.ts";
 
-interface Options extends HostOptions {
-  port?: number;
-  listen?: string;
-  tlsCert?: string;
-  tlsKey?: string;
-  behindProxy?: boolean;
+interface Options extends HostOptions, ListeningOptions {
   /** Set by a command that starts the host for itself. It sends its HOSTLER_TOKEN, if any, on standard input. */
   background?: boolean;
 }
 
 export async function main(options: Options): Promise<never> {
   if (options.url) throw usageError("--url names a host that runs already. Use --listen and --port with `serve`.");
-  const { port, listen, tlsCert: cert, tlsKey: key, behindProxy } = options;
-  if (Boolean(cert) !== Boolean(key)) throw usageError("Give --tls-cert and --tls-key together.");
+  const listening = listenOptionsOf(options);
   const token = (options.background && (await text(process.stdin))) || process.env.HOSTLER_TOKEN;
   const describeError = errorDescriber({ ...process.env, HOSTLER_TOKEN: token });
   // So that no library can pass it on to a process that it starts.
   delete process.env.HOSTLER_TOKEN;
-  const tls = cert && key ? { cert, key } : undefined;
-  const settings = { dataFolder: dataFolder(options.data, process.env), port, listen, tls, behindProxy, token };
+  const settings = { dataFolder: dataFolder(options.data, process.env), ...listening, token };
   // A process that just runs out closes its databases, and SQLite then writes into one that was refused as damaged.
   process.once("beforeExit", () => process.exit());
   const stopRequested = new Promise<void>((resolve) => {

@@ -1,15 +1,17 @@
-import packageJson from "../../../package.json" with { type: "json" };
 import type { Client } from "../../client/index.ts";
 import { dataFolder } from "../../config/folders.ts";
 import { findHost, type HostOptions } from "../connection.ts";
 import { ExitCode } from "../exit.ts";
 import { commandLine, counted, formatAge } from "../format.ts";
-import { alignColumns, note, print, printJson } from "../output.ts";
+import { awaitsRestart, versionMismatch } from "../host-version.ts";
+import { alignColumns, note, oneLine, print, printJson } from "../output.ts";
 
 type Options = HostOptions & { json?: boolean };
 
 export async function main(options: Options): Promise<number | void> {
   const client = await findHost(options);
+  const mismatch = client && versionMismatch(client, options);
+  if (mismatch) note(oneLine(mismatch), "yellow");
   if (client) return showStatus(client, options).finally(() => client.close());
   const folder = dataFolder(options.data, process.env);
   if (options.json) printJson({ running: false, dataFolder: folder });
@@ -17,9 +19,9 @@ export async function main(options: Options): Promise<number | void> {
   return ExitCode.noHost;
 }
 
-export async function showStatus(client: Client, { json }: Options): Promise<void> {
+export async function showStatus(client: Client, options: Options): Promise<void> {
   const status = await client.request("x-hostler/status");
-  if (json) return printJson({ running: true, ...status });
+  if (options.json) return printJson({ running: true, ...status });
   print(`Hostler ${status.version} is running at ${status.url}`);
   const rows = [
     ["Process", `${status.pid}, started ${formatAge(status.startedAt)}`],
@@ -27,9 +29,9 @@ export async function showStatus(client: Client, { json }: Options): Promise<voi
     ["Work", `${counted(status.sessions, "session")}, ${counted(status.runningTurns, "turn")} running`],
     ["Environment", status.environment.join(", ") || "none of the agents' variables"],
   ];
+  const { mistake, needRestart = [] } = status.settings ?? {};
+  if (mistake) rows.push(["Settings", `${mistake} Until that is mended, the earlier settings stay.`]);
+  for (const key of needRestart) rows.push(["Settings", awaitsRestart(key, options)]);
   if (status.problem) rows.unshift(["Problem", status.problem.message]);
   for (const line of alignColumns(rows)) print(`  ${line}`);
-  if (status.version !== packageJson.version) {
-    note(`This command is ${packageJson.version}. To match it, run \`hostler stop\`, then \`hostler\`.`);
-  }
 }

@@ -5,12 +5,18 @@ import { dataFolder } from "../../config/folders.ts";
 import { DEFAULT_PORT, readHostRecord } from "../../config/host-record.ts";
 import { type HostOptions, personToken, withHost } from "../connection.ts";
 import { usageError } from "../exit.ts";
-import { note, print, printJson } from "../output.ts";
+import { note, printJson, printResult } from "../output.ts";
 import { settingsLocations } from "../vscode/locations.ts";
 import { editSettings, leaksOf, readSettings } from "../vscode/settings-file.ts";
 import { type HostEntry, type HostIdentity, settingsFor } from "../vscode/settings.ts";
 
-type Options = HostOptions & { print?: boolean; remove?: boolean; settings?: string };
+type Options = HostOptions & { print?: boolean; remove?: boolean; settings?: string; json?: boolean };
+
+interface Edit {
+  file: string;
+  changed: boolean;
+  message: string;
+}
 
 const NAME = "Hostler";
 
@@ -18,14 +24,20 @@ export async function main(options: Options): Promise<void> {
   const files = options.print ? [] : options.settings ? [resolve(options.settings)] : installedEditors();
   // One broken file stops the command before it has changed any, or started a host.
   files.forEach(readSettings);
-  if (options.remove) return disconnect(files, identityOf(options));
+  if (options.remove) return report(options, disconnect(files, identityOf(options)));
 
   const entry = await entryFor(options);
   if (files.length === 0) {
     const lead = options.print ? "Add" : "No VS Code was found. Name its file with --settings, or add";
     note(`${lead} these to your user settings (Preferences: Open User Settings (JSON)):`);
     printJson(settingsFor(entry));
-  } else connect(files, entry);
+  } else {
+    report(
+      options,
+      files.map((file) => connect(file, entry)),
+    );
+    note(`Reload the window, and pick an agent such as "Claude [${entry.name}]" in the Chat view.`, "dim");
+  }
   const { port } = new URL(entry.address);
   if (!options.url && port !== String(DEFAULT_PORT)) {
     note(`The host is on port ${port}, not its usual ${DEFAULT_PORT}. If it moves, run this again.`);
@@ -35,28 +47,31 @@ export async function main(options: Options): Promise<void> {
 const installedEditors = (): string[] =>
   settingsLocations(process.platform, homedir(), process.env).filter((file) => existsSync(dirname(file)));
 
-function connect(files: string[], entry: HostEntry): void {
-  for (const file of files) {
-    const isChanged = editSettings(file, (settings) => settings.addHost(entry));
-    print(
-      isChanged
-        ? `Added the host at ${entry.address} to ${file}, and kept its token out of Settings Sync.`
-        : `${file} already has the host at ${entry.address}.`,
-    );
-    for (const setting of readSettings(file).blockers()) {
-      note(`VS Code will not connect while it has ${setting}.`, "yellow");
-    }
-    for (const leak of leaksOf(file)) note(leak, "yellow");
+const report = (options: Options, edits: Edit[]): void =>
+  printResult(options, edits, ...edits.map(({ message }) => message));
+
+function connect(file: string, entry: HostEntry): Edit {
+  const changed = editSettings(file, (settings) => settings.addHost(entry));
+  for (const setting of readSettings(file).blockers()) {
+    note(`VS Code will not connect while it has ${setting}.`, "yellow");
   }
-  note(`Reload the window, and pick an agent such as "Claude [${entry.name}]" in the Chat view.`, "dim");
+  for (const leak of leaksOf(file)) note(leak, "yellow");
+  const message = changed
+    ? `Added the host at ${entry.address} to ${file}, and kept its token out of Settings Sync.`
+    : `${file} already has the host at ${entry.address}.`;
+  return { file, changed, message };
 }
 
-function disconnect(files: string[], host: HostIdentity): void {
+function disconnect(files: string[], host: HostIdentity): Edit[] {
   if (files.length === 0) throw new Error("No VS Code was found. Name its file with --settings.");
-  for (const file of files) {
-    const isChanged = editSettings(file, (settings) => settings.removeHost(host));
-    print(isChanged ? `Removed ${host.name} from ${file}.` : `${file} does not have ${host.name}.`);
-  }
+  return files.map((file) => {
+    const changed = editSettings(file, (settings) => settings.removeHost(host));
+    return {
+      file,
+      changed,
+      message: changed ? `Removed ${host.name} from ${file}.` : `${file} does not have ${host.name}.`,
+    };
+  });
 }
 
 /** Connects first, so that VS Code is given only an address and a token that work. */

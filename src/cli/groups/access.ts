@@ -15,8 +15,10 @@ export function addAccessCommands(program: Command): void {
     .description("sign devices out, at once")
     .argument("[device...]", "an id or a name, from `hostler token`")
     .option("--all", "every device")
+    .option("--json", "print JSON")
     .addHelpText("after", examples('token revoke "Safari on iPhone"', "token revoke --all"));
   define(token, "rotate", () => import("../commands/token-rotate.ts"))
     .description("replace the owner's token, and close its connections")
+    .option("--json", "print JSON")
     .addHelpText("after", examples("token rotate"));
 }

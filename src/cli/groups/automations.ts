@@ -6,10 +6,19 @@ const SCHEDULE = "a schedule's name, its id or the start of that";
 
 export function addAutomationCommands(program: Command): void {
   addScheduleCommands(
-    program.command("schedule").description("run a task at set times: add, ls, show, edit, run and more"),
+    program
+      .command("schedule")
+      .description("run a task at set times: add, ls, show, edit, run and more")
+      .addHelpText(
+        "after",
+        examples('schedule add --cron "0 7 * * *" "Summarise what changed yesterday"', "schedule ls"),
+      ),
   );
 
-  const notify = program.command("notify").description("check the notifications that config.jsonc sets up");
+  const notify = program
+    .command("notify")
+    .description("check the notifications that config.jsonc sets up")
+    .addHelpText("after", examples("notify test"));
   define(notify, "test", () => import("../commands/notify-test.ts"))
     .description("have the host send a test to each target")
     .argument("[name]", "only this target")
@@ -33,7 +42,8 @@ function addScheduleCommands(schedule: Command): void {
 
   define(schedule, "ls", () => import("../commands/schedule-ls.ts"), { isDefault: true })
     .description("list the schedules, with each one's next and last run")
-    .option("--json", "print JSON");
+    .option("--json", "print JSON")
+    .addHelpText("after", examples("schedule ls"));
 
   onSchedule(define(schedule, "show", () => import("../commands/schedule-show.ts")))
     .description("show a schedule and the history of its runs")
@@ -59,15 +69,15 @@ function addScheduleCommands(schedule: Command): void {
     .option("-w, --wait", "follow it as `run` does")
     .addHelpText("after", examples("schedule run review --wait"));
 
-  onSchedule(define(schedule, "pause", () => import("../commands/schedule-pause.ts"))).description(
-    "start no more runs; one that is at work goes on",
-  );
-  onSchedule(define(schedule, "resume", () => import("../commands/schedule-resume.ts"))).description(
-    "run again from the next time on",
-  );
-  onSchedule(define(schedule, "rm", () => import("../commands/schedule-rm.ts"))).description(
-    "remove a schedule and its history, and keep the sessions of its runs",
-  );
+  onSchedule(define(schedule, "pause", () => import("../commands/schedule-pause.ts")))
+    .description("start no more runs; one that is at work goes on")
+    .addHelpText("after", examples("schedule pause review"));
+  onSchedule(define(schedule, "resume", () => import("../commands/schedule-resume.ts")))
+    .description("run again from the next time on")
+    .addHelpText("after", examples("schedule resume review"));
+  onSchedule(define(schedule, "rm", () => import("../commands/schedule-rm.ts")))
+    .description("remove a schedule and its history, and keep the sessions of its runs")
+    .addHelpText("after", examples("schedule rm review"));
 }
 
 const onSchedule = (command: Command): Command =>

@@ -21,5 +21,6 @@ export function addChangeCommands(program: Command): void {
     .description("merge a session's worktree into its base; a conflict changes nothing")
     .argument("<target>", TARGET)
     .option("-m, --message <text>", "for the commit (default: the session's title)", nonEmpty)
+    .option("--json", "print JSON")
     .addHelpText("after", examples('merge 3f2a -m "Add retries"'));
 }

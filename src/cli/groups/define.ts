@@ -1,5 +1,6 @@
 // What the groups of commands share. A command's code is in commands/, and loads only when it runs.
 import { type Command, type CommandOptions, Option, type OptionValues } from "commander";
+import { DEFAULT_PORT } from "../../config/host-record.ts";
 import { PERMISSION_LEVELS } from "../../protocol/extensions.ts";
 import { dollars, nonEmpty, seconds, tokenCount, wholeNumber } from "../arguments.ts";
 import { agentCredential } from "../principal.ts";
@@ -8,7 +9,7 @@ type Load<Options, Args extends unknown[]> = () => Promise<{
   main: (options: Options, ...args: Args) => Promise<number | void>;
 }>;
 
-export const TARGET = "a session or chat: its id, the start of it, its URI or its link";
+export const TARGET = "a session or chat: its id, the start of it, its URI, its link or its title";
 export const TASK_TARGET = "a task's id, or a session or chat for its latest task";
 export const PROMPT = 'the words to send; "-", or none, reads standard input';
 
@@ -40,6 +41,14 @@ export const addSession = (command: Command): Command =>
         .implies({ worktree: true }),
     )
     .addOption(level("-p, --permissions <level>", "what it may do without asking (default: ask)"));
+
+export const addListening = (command: Command): Command =>
+  command
+    .option("--port <port>", `the port; 0 takes a free one (default: ${DEFAULT_PORT})`, wholeNumber(0, 65_535))
+    .option("--listen <address>", "the address to listen on (default: 127.0.0.1)", nonEmpty)
+    .option("--tls-cert <file>", "serve TLS with this certificate, in PEM", nonEmpty)
+    .option("--tls-key <file>", "the certificate's key", nonEmpty)
+    .option("--behind-proxy", "listen beyond loopback without TLS, because a proxy in front supplies it");
 
 export const addModel = (command: Command): Command =>
   command

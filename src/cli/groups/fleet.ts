@@ -1,8 +1,6 @@
 import type { Command } from "commander";
-import { nonEmpty } from "../arguments.ts";
+import { nonEmpty, repeated } from "../arguments.ts";
 import { define, examples, level } from "./define.ts";
-
-const repeated = (text: string, earlier: string[] = []): string[] => [...earlier, nonEmpty(text)];
 
 export function addFleetCommands(program: Command): void {
   const fleet = program

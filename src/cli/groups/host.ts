@@ -1,40 +1,42 @@
 import { type Command, Option } from "commander";
-import { DEFAULT_PORT } from "../../config/host-record.ts";
-import { nonEmpty, wholeNumber } from "../arguments.ts";
-import { define, examples } from "./define.ts";
+import { nonEmpty } from "../arguments.ts";
+import { addListening, define, examples } from "./define.ts";
 
 export function addHostCommands(program: Command): void {
   const agents = define(program, "agents", () => import("../commands/agents.ts"))
     .description("list the agents and whether each is ready")
-    .option("--json", "print JSON");
+    .option("--json", "print JSON")
+    .addHelpText("after", examples("agents", "agents add codex"));
   define(agents, "add", () => import("../commands/agents-add.ts"))
     .description("install an agent's runtime from npm, at the tested version")
-    .argument("<name>", "claude, codex, copilot or opencode");
+    .argument("<name>", "claude, codex, copilot or opencode")
+    .option("--json", "print JSON")
+    .addHelpText("after", examples("agents add claude"));
 
   define(program, "models", () => import("../commands/models.ts"))
     .description("list the models")
     .option("-a, --agent <name>", "only this agent's", nonEmpty)
     .option("--refresh", "ask the runtimes afresh")
-    .option("--json", "print JSON");
+    .option("--json", "print JSON")
+    .addHelpText("after", examples("models --agent codex", "models --refresh --json"));
 
   define(program, "trust", () => import("../commands/trust.ts"))
     .description("let a folder's own hooks and MCP servers run")
     .argument("[dir]", "the folder (default: this one)")
-    .option("--revoke", "take the trust back");
+    .option("--revoke", "take the trust back")
+    .option("--json", "print JSON")
+    .addHelpText("after", examples("trust", "trust ~/shop --revoke"));
 
   define(program, "vscode", () => import("../commands/vscode.ts"))
     .description("connect your VS Code to the host")
     .option("--settings <file>", "the settings.json to edit (default: that of each VS Code found)", nonEmpty)
     .addOption(new Option("--print", "print the settings, and edit nothing").conflicts(["settings", "remove"]))
-    .option("--remove", "take the host out of the settings");
+    .option("--remove", "take the host out of the settings")
+    .option("--json", "print JSON")
+    .addHelpText("after", examples("vscode", "vscode --print"));
 
-  define(program, "serve", () => import("../commands/serve.ts"))
+  addListening(define(program, "serve", () => import("../commands/serve.ts")))
     .description("run the host in the foreground")
-    .option("--port <port>", `the port; 0 takes a free one (default: ${DEFAULT_PORT})`, wholeNumber(0, 65_535))
-    .option("--listen <address>", "the address to listen on (default: 127.0.0.1)", nonEmpty)
-    .option("--tls-cert <file>", "serve TLS with this certificate, in PEM", nonEmpty)
-    .option("--tls-key <file>", "the certificate's key", nonEmpty)
-    .option("--behind-proxy", "listen beyond loopback without TLS, because a proxy in front supplies it")
     .addOption(new Option("--background").hideHelp())
     .addHelpText(
       "after",
@@ -43,7 +45,11 @@ export function addHostCommands(program: Command): void {
 
   define(program, "status", () => import("../commands/status.ts"))
     .description("show whether a host runs, and where")
-    .option("--json", "print JSON");
+    .option("--json", "print JSON")
+    .addHelpText("after", examples("status", "status --json"));
 
-  define(program, "stop", () => import("../commands/stop.ts")).description("stop the host, interrupting its turns");
+  define(program, "stop", () => import("../commands/stop.ts"))
+    .description("stop the host, interrupting its turns")
+    .option("--json", "print JSON")
+    .addHelpText("after", examples("stop"));
 }

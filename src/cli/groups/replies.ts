@@ -6,7 +6,8 @@ export function addReplyCommands(program: Command): void {
     command
       .argument("<target>", TARGET)
       .option("--call <id>", "the tool call, where several wait")
-      .addOption(new Option("--all", "every call that waits there now").conflicts("call"));
+      .addOption(new Option("--all", "every call that waits there now").conflicts("call"))
+      .option("--json", "print JSON");
 
   confirmation(define(program, "approve", () => import("../commands/approve.ts")))
     .description("allow a tool call that waits for you")
@@ -23,5 +24,6 @@ export function addReplyCommands(program: Command): void {
     .argument("<target>", TARGET)
     .argument("[answers...]", "one for each question: text, or options by number or label, with commas between")
     .option("--decline", "give no answer")
+    .option("--json", "print JSON")
     .addHelpText("after", examples("answer 3f2a 2", 'answer 3f2a 1,3 "by Friday"'));
 }

@@ -3,7 +3,7 @@ import type { ChatPhase, PermissionLevel } from "../../client/index.ts";
 import { ExitCode } from "../exit.ts";
 import { counted, shortId } from "../format.ts";
 import { readPrompt } from "../input.ts";
-import { note, oneLine, print, printJson } from "../output.ts";
+import { note, oneLine, print, printJson, printResult } from "../output.ts";
 import { workingFolder } from "../working-folder.ts";
 import type { AgentTools } from "./agent-tools.ts";
 
@@ -91,10 +91,17 @@ export async function cancel(tools: AgentTools, { json }: Json, chat: string): P
   else print(`Cancelled the work of ${counted(stopped.count, "chat")}.`);
 }
 
-export async function rm(tools: AgentTools, _: object, sessions: string[]): Promise<void> {
-  for (const session of sessions) print(await tools.text("delete_session", { session }));
+export async function rm(tools: AgentTools, { json }: Json, sessions: string[]): Promise<void> {
+  const deleted = [];
+  for (const session of sessions) {
+    const message = await tools.text("delete_session", { session });
+    deleted.push({ session, message });
+    if (!json) print(message);
+  }
+  if (json) printJson(deleted);
 }
 
-export async function merge(tools: AgentTools, { message }: { message?: string }, session: string): Promise<void> {
-  print(await tools.text("merge_session", { session, message }));
+export async function merge(tools: AgentTools, options: Json & { message?: string }, session: string): Promise<void> {
+  const message = await tools.text("merge_session", { session, message: options.message });
+  printResult(options, { message }, message);
 }

@@ -4,7 +4,7 @@ import type { HostAccess } from "../../config/agent-credential.ts";
 import { usageError } from "../exit.ts";
 import { cancel, merge, rm, run, send, wait } from "./acting.ts";
 import { AgentTools } from "./agent-tools.ts";
-import { diff, ls, models, search } from "./reading.ts";
+import { diff, ls, models, search, show } from "./reading.ts";
 
 interface AgentCommand {
   /** Those that the tool has an argument for. The rest, such as a task's terms, are the person's to set. */
@@ -20,9 +20,10 @@ const COMMANDS = new Map<string, AgentCommand>([
   ["send", { main: send, options: ["steer", "wait", "json"] }],
   ["wait", { main: wait, options: ["json"] }],
   ["cancel", { main: cancel, options: ["tree", "json"] }],
-  ["rm", { main: rm, options: [] }],
-  ["merge", { main: merge, options: ["message"] }],
+  ["rm", { main: rm, options: ["json"] }],
+  ["merge", { main: merge, options: ["message", "json"] }],
   ["ls", { main: ls, options: ["limit", "json"] }],
+  ["show", { main: show, options: ["turns", "json"] }],
   ["search", { main: search, options: ["project", "agent", "since", "until", "limit", "json"] }],
   ["models", { main: models, options: ["agent", "json"] }],
   ["diff", { main: diff, options: ["turn", "branch", "uncommitted", "stat", "json"] }],

@@ -51,6 +51,15 @@ export async function search(tools: AgentTools, options: HistoryFilters & ListOp
   printJson(await tools.data("search_sessions", input));
 }
 
+export async function show(
+  tools: AgentTools,
+  { turns }: { turns?: number },
+  session: string | undefined,
+): Promise<void> {
+  if (session === undefined) throw usageError("In an agent's shell, name the session. `hostler ls` lists them.");
+  printJson(await tools.data("get_session_context", { session, detail: "digest", transcriptLimit: turns }));
+}
+
 /** With no target, it shows the agent's own changes. */
 export async function diff(tools: AgentTools, options: DiffOptions, session: string | undefined): Promise<void> {
   const scope = options.branch ? "branch" : options.uncommitted ? "uncommitted" : undefined;

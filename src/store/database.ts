@@ -36,7 +36,8 @@ export class Database {
       refuseNewerFormat(file, version, migrations.length);
       this.#exec(SETTINGS);
       if (version < migrations.length) this.#watched(() => upgrade(this.#connection, file, migrations, version));
-      this.#exec("PRAGMA foreign_keys = ON");
+      // A restored backup gets its log only when it is next read, and the log is part of its identity.
+      this.#exec("PRAGMA foreign_keys = ON; PRAGMA user_version");
     } catch (error) {
       this.#release();
       throw error;

@@ -49,6 +49,15 @@ test("a backup made while a chat streams restores whole", async () => {
   expect((await restored.client.request("x-hostler/usage", {})).total.costUsd).toBe(0.5);
 });
 
+test("a restored host takes a message on its first start", async () => {
+  const host = await hostForTest();
+  const { file } = await jsonOf(host, "backup", host.sandbox.folder());
+
+  const chat = await (await restore(file)).openChat();
+
+  expect(await chat.send("hello")).toMatchObject({ state: "complete" });
+});
+
 test("with no host it copies what a killed one left, leaves out devices, and overwrites only when told", async () => {
   const host = await hostForTest();
   const chat = await host.openChat({ folder: host.sandbox.folder() });

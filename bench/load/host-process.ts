@@ -11,6 +11,10 @@ export const AGENT = "streaming";
 export interface Work {
   /** Of host tools, each a name and an input. `<now>` in an input becomes the monotonic time in nanoseconds. */
   calls?: [string, object][];
+  /** Says each call's `text`, and how many `ms` it took, as JSON. */
+  tellsResults?: boolean;
+  /** Until it is cancelled, says this often at what time the delta was due. */
+  beatMs?: number;
   /** Tool calls of the agent's own. */
   items?: number;
   itemBytes?: number;
@@ -64,6 +68,13 @@ export class HostProcess {
       .filter((name) => !name.startsWith("hostler.log"))
       .map((name) => statSync(join(data, name), { throwIfNoEntry: false })?.size ?? 0);
     return { ...(await answer), diskBytes: sizes.reduce((sum, size) => sum + size, 0) };
+  }
+
+  /** Its CPU time, and the bytes that it has written to files and sockets. Unlike `figures`, it costs next to nothing. */
+  spent(): Promise<{ cpuMs: number; writtenBytes: number }> {
+    const answer = nextMessage<{ cpuMs: number; writtenBytes: number }>(this.#child);
+    this.#child.send("spent");
+    return answer;
   }
 
   errors(): string[] {

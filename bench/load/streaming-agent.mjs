@@ -1,5 +1,6 @@
 // An agent with no model and no process, for load. Its prompt ends with a `Work` (see host-process.ts) as JSON.
 import { randomUUID } from "node:crypto";
+import { once } from "node:events";
 import { setImmediate, setTimeout } from "node:timers/promises";
 
 export const streamingAgent = {
@@ -30,9 +31,12 @@ async function play({ emit, callTool }, work, signal) {
   const pause = () => (pauseMs > 0 ? setTimeout(pauseMs) : setImmediate());
   for (const [name, input] of calls) {
     const stamped = JSON.parse(JSON.stringify(input).replace("<now>", process.hrtime.bigint()));
+    const startMs = performance.now();
     const result = await callTool({ id: randomUUID(), name, input: stamped });
     if (!result.ok) throw new Error(result.text);
+    if (work.tellsResults) emit({ type: "text", text: JSON.stringify({ ms: performance.now() - startMs, ...result }) });
   }
+  if (work.beatMs) await beat(emit, work.beatMs, signal);
   for (let index = 0; index < items && !signal.aborted; index++) {
     const id = randomUUID();
     emit({ type: "toolStarted", use: { id, name: "read", title: "Read", input: { index }, effect: { kind: "read" } } });
@@ -48,4 +52,17 @@ async function play({ emit, callTool }, work, signal) {
     await pause();
   }
   emit({ type: "usage", inputTokens: 100, outputTokens: deltas });
+}
+
+/** A late delta still says when it was due, so a host that holds up its own agents cannot hide that. */
+function beat(emit, everyMs, signal) {
+  const now = () => performance.timeOrigin + performance.now();
+  let dueMs = Math.round(now());
+  let timer;
+  const catchUp = () => {
+    for (const nowMs = now(); dueMs <= nowMs; dueMs += everyMs) emit({ type: "text", text: `${dueMs} ` });
+    timer = globalThis.setTimeout(catchUp, Math.ceil(dueMs - now()));
+  };
+  catchUp();
+  return once(signal, "abort").then(() => clearTimeout(timer));
 }

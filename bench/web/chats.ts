@@ -29,7 +29,7 @@ export function retry${index}(delayMs: number): number {
 
 `;
 
-const pathOf = (session: string) => `/s/${session.split("/").at(-1)}`;
+export const pathOf = (session: string) => `/s/${session.split("/").at(-1)}`;
 
 export async function seedChat(client: Client, folder: string, turns: number): Promise<SeededChat> {
   const lastWords = `That was the last of ${turns} turns.`;

@@ -8,7 +8,10 @@ interface Site {
   token: string;
 }
 
-async function withPage<Result>({ browser, url, token }: Site, use: (page: Page) => Promise<Result>): Promise<Result> {
+export async function withPage<Result>(
+  { browser, url, token }: Site,
+  use: (page: Page) => Promise<Result>,
+): Promise<Result> {
   const { origin } = new URL(url.replace(/^ws/, "http"));
   const localStorage = [{ name: "hostler.token", value: JSON.stringify(token) }];
   const context = await browser.newContext({

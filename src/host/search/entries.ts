@@ -70,7 +70,7 @@ export function tag(kind: "project" | "agent" | "tree" | "chat", value: string):
   return `@${createHash("sha256").update(`${kind}:${value}`).digest("hex").slice(0, 16)}`;
 }
 
-export const tagsOf = ({ chat, session }: Source): string[] => [
+export const tagsOf = ({ chat, session }: Pick<Source, "chat" | "session">): string[] => [
   ...projectKeys(session.project).map((key) => tag("project", key)),
   tag("agent", session.agent),
   tag("tree", rootOf(chat)),

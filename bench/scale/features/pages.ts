@@ -1,0 +1,38 @@
+// The tour of the web UI: from loading a page until it shows what it is for.
+import { buildWeb } from "../../../scripts/build-web.ts";
+import { launchBrowser } from "../../../test/support/web/browser.ts";
+import { pathOf } from "../../web/chats.ts";
+import { withPage } from "../../web/measures.ts";
+import { printLines } from "./clients.ts";
+import { timing, type Tour } from "./world.ts";
+
+export async function withBrowser(use: (tour: Tour) => Promise<void>): Promise<void> {
+  await buildWeb(process.env.HOSTLER_TEST_BUILD!);
+  const browser = await launchBrowser();
+  const tour: Tour = (world, note) =>
+    withPage({ browser, ...world.host.address }, async (page) => {
+      const time = timing(note);
+      const load = (what: string, path: string, shown: string) =>
+        time(what, async () => {
+          await page.goto(path);
+          await page.locator(shown).first().waitFor();
+        });
+      const [subject, editor] = [world.subject, world.editor].map(({ session }) => pathOf(session.uri));
+      await load("the sessions", "/", 'main a[href^="/s/"]');
+      await load("a chat", subject!, "[role=log] p");
+      await load("its changes", `${editor}/changes?scope=uncommitted`, ".diff-code");
+
+      await page.goto(`${subject}/terminal`);
+      await page.getByRole("button", { name: "New terminal" }).first().click();
+      const shown = (text: string | RegExp) => page.locator(".xterm-rows").getByText(text).first().waitFor();
+      await shown(/^[$#%]\s*$/);
+      await page.getByRole("textbox", { name: "Terminal input" }).focus();
+      await page.keyboard.insertText(printLines(world));
+      await time("a terminal's output", () => page.keyboard.press("Enter").then(() => shown("done2")));
+      const root = await world.client.subscribe("root", "ahp-root://");
+      for (const { resource } of root.state.terminals ?? [])
+        await world.client.request("disposeTerminal", { channel: resource });
+      root.close();
+    });
+  await use(tour).finally(() => browser.close());
+}

@@ -1,22 +1,30 @@
 // JSON-RPC as Codex speaks it: a message on each line, and no `jsonrpc` member, which the libraries insist on.
-import type { Readable, Writable } from "node:stream";
+import type { Writable } from "node:stream";
+import { setTimeout } from "node:timers/promises";
 import type { Logger } from "pino";
 import { messageOf } from "../../protocol/errors.ts";
 import { AgentError } from "../agent.ts";
 import type { AgentFailure } from "../events.ts";
-import { lineSplitter } from "../lines.ts";
+import { readLines } from "../lines.ts";
 import type { AgentProcess } from "../process/supervisor.ts";
 import { refusalOf } from "./failures.ts";
 import type { Methods, Notification, ServerRequest } from "./wire.ts";
 
 const INTERNAL_ERROR = -32603;
+/** Codex's queue of requests was full, so it has not acted on this one. */
+const OVERLOADED = -32001;
+const RETRY_DELAYS_MS = [50, 100, 200, 400, 800, 1600, 3200];
 
 type Id = number | string;
 
-type Incoming =
-  | (Notification & { id?: undefined })
-  | (ServerRequest & { id: Id })
-  | { method?: undefined; id: Id; result?: unknown; error?: { message: string } };
+interface Answer {
+  method?: undefined;
+  id: Id;
+  result?: unknown;
+  error?: { code?: number; message: string };
+}
+
+type Incoming = (Notification & { id?: undefined }) | (ServerRequest & { id: Id }) | Answer;
 
 export interface RpcHandlers {
   onNotification(notification: Notification): void;
@@ -26,7 +34,7 @@ export interface RpcHandlers {
 export class Rpc {
   readonly #input: Writable;
   readonly #handlers: RpcHandlers;
-  readonly #pending = new Map<Id, { resolve(result: unknown): void; reject(error: Error): void }>();
+  readonly #pending = new Map<Id, { resolve(answer: Answer): void; reject(error: Error): void }>();
   #lastId = 0;
   #gone: AgentError | undefined;
 
@@ -45,7 +53,23 @@ export class Rpc {
   }
 
   /** Rejects with an AgentError if Codex refuses, or exits first. */
-  request<Method extends keyof Methods>(method: Method, params: Methods[Method][0]): Promise<Methods[Method][1]> {
+  async request<Method extends keyof Methods>(method: Method, params: Methods[Method][0]): Promise<Methods[Method][1]> {
+    let answer = await this.#ask(method, params);
+    for (const delayMs of RETRY_DELAYS_MS) {
+      if (answer.error?.code !== OVERLOADED) break;
+      // At random, so that those refused together do not come back together.
+      await setTimeout(delayMs * (1 + Math.random()));
+      answer = await this.#ask(method, params);
+    }
+    if (answer.error) throw refusalOf(answer.error.message);
+    return answer.result;
+  }
+
+  notify(method: "initialized"): void {
+    this.#write({ method });
+  }
+
+  #ask(method: string, params: unknown): Promise<Answer> {
     if (this.#gone) return Promise.reject(this.#gone);
     const id = ++this.#lastId;
     return new Promise((resolve, reject) => {
@@ -54,16 +78,10 @@ export class Rpc {
     });
   }
 
-  notify(method: "initialized"): void {
-    this.#write({ method });
-  }
-
   #receive(message: Incoming): void {
     if (message.method === undefined) {
-      const call = this.#pending.get(message.id);
+      this.#pending.get(message.id)?.resolve(message);
       this.#pending.delete(message.id);
-      if (message.error) call?.reject(refusalOf(message.error.message));
-      else call?.resolve(message.result);
     } else if (message.id === undefined) {
       this.#handlers.onNotification(message);
     } else {
@@ -89,8 +107,3 @@ export class Rpc {
 /** Codex cannot parse half of a surrogate pair, and drops such a line without an answer. */
 const wellFormed = (_: string, value: unknown) =>
   typeof value === "string" ? value.replaceAll(/\p{Surrogate}/gu, "\ufffd") : value;
-
-function readLines(stream: Readable, onLine: (line: string) => void): void {
-  const split = lineSplitter();
-  stream.setEncoding("utf8").on("data", (piece: string) => split(piece).forEach(onLine));
-}

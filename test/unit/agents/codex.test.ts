@@ -20,6 +20,19 @@ function openChat() {
 const reply = (text: string) => ({ item: { type: "agentMessage", id: "reply", text } });
 const turn = (status: string, error = null) => ({ turn: { id: "turn", status, error } });
 
+test("a request that Codex was too busy to take is made again, and no other", async () => {
+  const child = { stdin: new PassThrough(), stdout: new PassThrough() };
+  const rpc = new Rpc({ child, exited: new Promise(() => {}) }, {}, pino({ enabled: false }));
+  const busy = { error: { code: -32001, message: "Server overloaded; retry later." } };
+  const answers = [busy, busy, { result: "taken" }, { error: { code: -32600, message: "No." } }];
+  child.stdin.on("data", (line) =>
+    child.stdout.write(`${JSON.stringify({ id: JSON.parse(line).id, ...answers.shift() })}\n`),
+  );
+
+  expect(await rpc.request("hooks/list", {})).toBe("taken");
+  await expect(rpc.request("hooks/list", {})).rejects.toThrow("Codex refused: No.");
+});
+
 describe("Codex's notifications", () => {
   test("of any shape never keep the next one from being shown", async () => {
     const methods = ["item/started", "item/completed", "turn/started", "turn/completed", "error", "from/the/future"];

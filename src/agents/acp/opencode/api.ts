@@ -2,10 +2,10 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { request, type IncomingMessage } from "node:http";
 import { createServer, type AddressInfo } from "node:net";
-import { createInterface } from "node:readline";
 import { json, text } from "node:stream/consumers";
 import type * as z from "zod";
 import { AgentError } from "../../agent.ts";
+import { readLines } from "../../lines.ts";
 
 const HOST = "127.0.0.1";
 const USER = "hostler";
@@ -54,9 +54,9 @@ export class OpenCodeApi {
 
   /** Resolves once subscribed. `onEvent` gets each event as JSON text. */
   async subscribe(onEvent: (event: string) => void): Promise<void> {
-    const lines = createInterface({ input: await this.#request("GET", "/event") });
-    lines.on("line", (line) => line.startsWith("data:") && onEvent(line.slice("data:".length)));
-    lines.on("error", () => {
+    const stream = await this.#request("GET", "/event");
+    readLines(stream, (line) => line.startsWith("data:") && onEvent(line.slice("data:".length)));
+    stream.on("error", () => {
       // The stream lasts as long as the process, whose exit is reported.
     });
   }

@@ -5,7 +5,8 @@ type ConfigEntry = [key: string, value: string];
 
 const ALWAYS: ConfigEntry[] = [
   ["core.hooksPath", "/dev/null"],
-  ["core.fsmonitor", "false"],
+  // Before 2.36, git would take "false" for the name of a program.
+  ["core.fsmonitor", ""],
   ["log.showSignature", "false"],
   ["merge.verifySignatures", "false"],
 ];

@@ -6,6 +6,7 @@ import type { ByteWindow } from "../byte-window.ts";
 const DEFAULT_MAX_BYTES = 128 * 1024 * 1024;
 const STDERR_CHARACTERS = 4000;
 const TIMEOUT_MINUTES = 10;
+const LAST_STDERR_MS = 200;
 
 /** Its message is git's own, and is fit for a person or an agent to read. */
 export class GitError extends ProtocolError {
@@ -62,6 +63,8 @@ export function runGit(args: string[], options: RunOptions): Promise<GitResult> 
     child.on("error", (error: NodeJS.ErrnoException) => {
       failure ??= error.code === "ENOENT" ? "git is not installed, or is not on the host's PATH." : error.message;
     });
+    // A job that a hook leaves running holds stderr open. The extra tick reads what a busy host has yet to.
+    child.on("exit", () => setTimeout(() => setImmediate(() => child.stderr.destroy()), LAST_STDERR_MS).unref());
     child.on("close", (code) => {
       clearTimeout(timer);
       signal?.removeEventListener("abort", cancel);

@@ -59,6 +59,17 @@ describe("running git", () => {
     expect(existsSync(mark)).toBe(true);
   });
 
+  test("does not wait for a job that a hook leaves running", async () => {
+    const { folder, home, git } = repository();
+    const hook = `#!/bin/sh\nsleep 600 &\necho $! > '${home}/pid'\necho Refused\nexit 1\n`;
+    writeFileSync(join(folder, ".git/hooks/post-checkout"), hook, { mode: 0o755 });
+
+    const { code, stderr } = await git(true).attempt(["checkout", "--quiet", "--detach"]);
+    process.kill(Number(readFileSync(join(home, "pid"), "utf8")));
+
+    expect([code, stderr]).toEqual([1, "Refused\n"]);
+  });
+
   test("runs nothing of a repository within an untrusted one", async () => {
     const { home, real, write, git } = repository();
     write("inner/c.txt", "c\n");

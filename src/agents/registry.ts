@@ -13,7 +13,8 @@ import { createCopilotAgent } from "./copilot/agent.ts";
 import { createDemoAgent } from "./demo/agent.ts";
 import { agentEnvironment } from "./environment.ts";
 import type { Supervisor } from "./process/supervisor.ts";
-import { RUNTIME_NAMES, type Runtimes } from "./runtimes.ts";
+import { RUNTIME_NAMES, runtimeNameOf, type Runtimes } from "./runtimes.ts";
+import { blameUntestedVersion } from "./untested-version.ts";
 
 export interface RegistryOptions {
   settings: Settings;
@@ -51,6 +52,8 @@ export function createAgents(options: RegistryOptions, extra = installedIn(optio
       log: log.child({ agent: id }),
     };
     const agent = BUILT_IN.get(id)?.(setup) ?? createAcpAgent(setup, id);
+    const runtime = runtimeNameOf(id);
+    if (runtime && settings.command === undefined) blameUntestedVersion(agent, runtime, runtimes);
     agents.set(id, settings.displayName ? Object.assign(agent, { displayName: settings.displayName }) : agent);
   }
   return agents;

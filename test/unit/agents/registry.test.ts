@@ -37,6 +37,18 @@ test("OpenCode appears once it is installed", () => {
   expect(agentsFor(undefined, folder).has("opencode")).toBe(true);
 });
 
+test("a runtime of another version that fails is named as the likely cause", async () => {
+  const folder = tempFolder();
+  const sdk = join(folder, "node_modules/@anthropic-ai/claude-agent-sdk");
+  mkdirSync(sdk, { recursive: true });
+  writeFileSync(join(sdk, "package.json"), '{ "version": "0.0.1" }');
+  writeFileSync(join(sdk, "index.js"), "");
+
+  await expect(agentsFor(undefined, folder).get("claude").probe(new AbortController().signal)).rejects.toThrow(
+    /not a function\nVersion 0\.0\.1 is installed, .* Run `hostler agents add claude`/,
+  );
+});
+
 test("two names for one agent are refused", () => {
   expect(() => agentsFor({ copilotcli: {}, copilot: {} })).toThrow(/"agents.copilot" .* copilotcli a second time/);
 });

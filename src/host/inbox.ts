@@ -75,6 +75,7 @@ export function withdraw(host: Host, delivery: Delivery, origin?: ActionOrigin):
 /** Takes out even one that is on its way into a turn, so that it cannot come back if the agent turns it down. */
 export function discard(host: Host, delivery: Delivery, origin?: ActionOrigin): void {
   removeRow(host, delivery, origin);
+  host.store.receipts.set(delivery.chatId, `removed:${delivery.id}`, { by: origin?.clientId });
   host.scheduler.wake(delivery.chatId, delivery.cause.task);
 }
 
@@ -106,6 +107,12 @@ export function absorb(host: Host, delivery: Delivery): void {
 /** Whether a message with this id has already gone into a turn, and who sent it. */
 export function consumedMessage(host: Host, chat: ChatId, id: string): { from?: ChatId } | undefined {
   return host.store.receipts.get(chat, `message:${id}`);
+}
+
+/** A client may put back what it took out itself, as when it moves a message. From any other, that is a late resend. */
+export function wasRemovedByAnother(host: Host, chat: ChatId, id: string, { clientId }: ActionOrigin): boolean {
+  const removal = host.store.receipts.get<{ by?: string }>(chat, `removed:${id}`);
+  return removal !== undefined && removal.by !== clientId;
 }
 
 export function reorderQueue(host: Host, chat: ChatId, order: string[], origin?: ActionOrigin): void {

@@ -9,7 +9,16 @@ import { reportEnd } from "../delegation/notices.ts";
 import { isActive } from "../delegation/tasks.ts";
 import { truncateChat } from "../history.ts";
 import type { Host } from "../host.ts";
-import { consumedMessage, hold, release, reorderQueue, revise, startFromInbox, withdraw } from "../inbox.ts";
+import {
+  consumedMessage,
+  hold,
+  release,
+  reorderQueue,
+  revise,
+  startFromInbox,
+  wasRemovedByAnother,
+  withdraw,
+} from "../inbox.ts";
 import { markArchived, markRead } from "../labels.ts";
 import { refuseReadOnly } from "../targets.ts";
 import { endTurn, resumeTurn, runningTurn } from "../turns.ts";
@@ -57,6 +66,7 @@ export function applyChatAction(host: Host, chat: Chat, action: ClientChatAction
       return host.questions.complete(chat, action, origin);
 
     case "chat/draftChanged":
+      if (action.draft?.text) ledger.afterCommit(() => host.runners.warmUps.expectMessage(chat.id));
       return ledger.applyToChat(chat.id, action, origin);
     case "chat/isReadChanged":
       ledger.applyToChat(chat.id, action, origin);
@@ -107,6 +117,9 @@ function setPending(
   const old = host.store.inbox.get(chat.id, id);
   if (consumedMessage(host, chat.id, id) || (old?.inFlight && old.message.text === message.text)) {
     throw invalid(`${ALREADY_RECEIVED}: message ${id} has gone to the agent.`);
+  }
+  if (!old && wasRemovedByAnother(host, chat.id, id, origin)) {
+    throw invalid(`${ALREADY_RECEIVED}: message ${id} has since been removed.`);
   }
   if (!old) return deliverFromPerson(host, chat, client, { id, kind, message }, { origin });
   // Otherwise the model would be told that another agent wrote the person's words.

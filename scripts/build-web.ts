@@ -1,23 +1,31 @@
 // Bundles the web UI into web/ under a build folder: index.html, and hashed assets with a gzipped copy of each.
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 import * as esbuild from "esbuild";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const ENTRY = "web/src/main.tsx";
+const APP = "web/src/app/app.tsx";
 const ICON = "web/icon.svg";
 const WORKER = "web/src/markdown/highlight-worker.ts";
 
-/** Otherwise all that any view takes from the library's index would load with the first screen. */
-const LIBRARY_BY_NEED: esbuild.Plugin = {
-  name: "library-by-need",
-  setup: (build) =>
-    build.onResolve({ filter: /^hostler\/client$/ }, () => ({
-      path: join(root, "src/client/index.ts"),
-      sideEffects: false,
-    })),
+/**
+ * esbuild makes a chunk for each set of views that share a file, which would cut the first screen into dozens that
+ * compress badly. A lazy view that imports the whole app, which is loaded by then, leaves it in one piece.
+ */
+const APP_IN_ONE_CHUNK: esbuild.Plugin = {
+  name: "app-in-one-chunk",
+  setup(build) {
+    build.onResolve({ filter: /^\..*\.tsx$/ }, ({ kind, path, resolveDir }) =>
+      kind === "dynamic-import" ? { path: relative(root, join(resolveDir, path)), namespace: "view" } : undefined,
+    );
+    build.onLoad({ filter: /./, namespace: "view" }, ({ path }) => ({
+      contents: `import "./${APP}"; export * from ${JSON.stringify(`./${path}`)};`,
+      resolveDir: root,
+    }));
+  },
 };
 
 const url = (path: string) => `/assets/${basename(path)}`;
@@ -56,7 +64,7 @@ async function bundle(outdir: string, entryPoints: string[], define?: Record<str
     define,
     entryNames: "[name]-[hash]",
     loader: { ".svg": "copy" },
-    plugins: [LIBRARY_BY_NEED],
+    plugins: [APP_IN_ONE_CHUNK],
     bundle: true,
     splitting: true,
     format: "esm",

@@ -1,6 +1,7 @@
 // Whether this host belongs to a fleet. Until it does, this is all that it loads of one.
 import type { Fleet } from "../fleet/fleet.ts";
 import type { Membership } from "../fleet/membership.ts";
+import type { Switchboard } from "../fleet/relay/switchboard.ts";
 import { notJoined } from "../host/fleet-route.ts";
 import type { Host } from "../host/host.ts";
 import { Lanes } from "../host/lanes.ts";
@@ -12,12 +13,14 @@ const MEMBERSHIP_KEY = "fleet.membership";
 
 export class FleetSeat {
   readonly #host: Host;
+  readonly #switchboard: () => Switchboard;
   readonly #lanes = new Lanes();
   #fleet: Fleet | undefined;
   #isClosed = false;
 
-  constructor(host: Host) {
+  constructor(host: Host, switchboard: () => Switchboard) {
     this.#host = host;
+    this.#switchboard = switchboard;
   }
 
   /** Before recovery, which may write to other machines. It connects to nothing. */
@@ -75,7 +78,7 @@ export class FleetSeat {
   async #seat(membership: Membership): Promise<Fleet> {
     const { Fleet } = await import("../fleet/fleet.ts");
     if (this.#isClosed) throw invalid("The host is stopping.");
-    const fleet = new Fleet(this.#host, membership);
+    const fleet = new Fleet(this.#host, membership, this.#switchboard());
     this.#set(fleet);
     return fleet;
   }

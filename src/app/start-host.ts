@@ -152,7 +152,7 @@ async function assemble(options: StartOptions, { onClose, close, isClosing }: Li
   onClose(() => automations.close());
   const installer = new Installer(host, runtimeAgents);
   onClose(() => installer.close());
-  const fleetSeat = new FleetSeat(host);
+  const fleetSeat: FleetSeat = new FleetSeat(host, () => server.switchboard);
   onClose(() => fleetSeat.close());
 
   const startedAt = new Date().toISOString();

@@ -8,6 +8,7 @@ export class TaskWatch {
   readonly #client: Client;
   readonly #task: string;
   readonly #removers: (() => void)[];
+  #last: TaskInfo | undefined;
   #isStale = true;
   #wake = (): void => {};
 
@@ -32,9 +33,11 @@ export class TaskWatch {
     if (!this.#isStale) await new Promise<void>((resolve) => (this.#wake = resolve));
     this.#isStale = false;
     try {
-      return await this.#client.request("x-hostler/task", { target: this.#task });
+      return (this.#last = await this.#client.request("x-hostler/task", { target: this.#task }));
     } catch (error) {
       if (this.#client.status === "reconnecting") return this.next();
+      // Its machine is away. The host tells of a change when that is back.
+      if (this.#last && error instanceof ProtocolError && error.code === ErrorCode.conflict) return this.#last;
       const isGone = error instanceof ProtocolError && error.code === ErrorCode.sessionNotFound;
       throw isGone ? new TaskDeletedError("The task's sessions were deleted.") : error;
     }

@@ -13,6 +13,8 @@ import { Leftovers } from "./leftovers.ts";
 import { addressOf, explainFailure, type Membership } from "./membership.ts";
 import { Offers } from "./offers.ts";
 import { Placement } from "./placement.ts";
+import { Relay } from "./relay/relay.ts";
+import type { Switchboard } from "./relay/switchboard.ts";
 import { Remotes } from "./remotes.ts";
 import { StandIns } from "./stand-ins.ts";
 
@@ -37,13 +39,14 @@ export class Fleet implements FleetRoute {
   readonly standIns: StandIns;
   readonly directory: Directory;
   readonly carrier: Carrier;
+  readonly relay: Relay;
   readonly leftovers: Leftovers;
   membership: Membership;
   readonly #placement = new Placement(this);
   readonly #parts: FleetPart[] = [];
   #isClosed = false;
 
-  constructor(host: Host, membership: Membership) {
+  constructor(host: Host, membership: Membership, switchboard: Switchboard) {
     this.host = host;
     this.machine = membership.name;
     this.membership = membership;
@@ -53,6 +56,8 @@ export class Fleet implements FleetRoute {
     this.directory = new Directory(this);
     this.carrier = new Carrier(host, addressOf(membership), this.directory);
     this.leftovers = new Leftovers(this);
+    this.relay = new Relay(this, switchboard);
+    this.#parts.push(this.relay);
     this.carrier.presence.onChange((machine) => this.standIns.announce(machine));
   }
 

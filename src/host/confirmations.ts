@@ -7,6 +7,7 @@ import type { ConfirmationOption, Message, Text } from "../protocol/state.ts";
 import { plainText } from "../protocol/turns.ts";
 import type { Chat } from "../store/records.ts";
 import { deferred } from "./deferred.ts";
+import type { Intent } from "./delegation/authority.ts";
 import type { Host } from "./host.ts";
 import type { ToolCard } from "./tool-card.ts";
 
@@ -24,6 +25,8 @@ export interface ConfirmationRequest {
   /** All that the person needs to decide. */
   details: Text;
   wider: WiderChoice[];
+  /** What a host tool is about to do beyond its own chat. Another machine may allow only what is on offer to it. */
+  reach?: Intent[] | "unbounded";
   /** Whether something granted since has made the question needless. */
   isAllowed(): boolean;
 }
@@ -79,6 +82,10 @@ export class Confirmations {
     pending.request.wider.find(({ id }) => id === selectedOptionId)?.grant();
     this.#decide(pending, action.approved ? { allowed: true } : { allowed: false, reason: denial(action) });
     this.review();
+  }
+
+  requestFor(chat: ChatId, toolCallId: string): ConfirmationRequest | undefined {
+    return [...this.#pending].find(({ card }) => card.chatId === chat && card.id === toolCallId)?.request;
   }
 
   /** Lets through the calls that a new allowance or level covers, so that a fan-out of ten asks once. */

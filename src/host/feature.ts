@@ -35,7 +35,7 @@ export interface Feature {
 
 export type FeatureChannel = {
   /** The subscription starts in the same tick. */
-  state(): object;
+  state(lastTurns?: number): object;
 } & (
   | {
       /** Runs in a transaction. It parses the action, and either publishes its echo or throws. */

@@ -6,12 +6,14 @@ import { ANY_MACHINE } from "../protocol/machines.ts";
 import type { FleetStatus } from "../protocol/requests/fleet.ts";
 import type { Host } from "./host.ts";
 import type { ModelChoice } from "./models.ts";
+import type { RelayRoute } from "./relay-route.ts";
 
 export interface FleetRoute {
   /** This host's name. */
   readonly machine: string;
   /** Whether that is its name, one of its labels, or `any`. */
   answersTo(word: string): boolean;
+  readonly relay: RelayRoute;
   isReachable(machine: string): boolean;
   status(): FleetStatus;
   agentsChanged(): void;

@@ -36,10 +36,21 @@ export function featureChannel(host: Host, uri: string): FeatureChannel | undefi
 
 /** The page goes to the asking client alone: the others hold different parts of the history. */
 export function fetchTurns(host: Host, chat: Chat, cursor: string | undefined, clientId: string): void {
-  const before = cursor === undefined ? undefined : /^turns-before-(\d{1,15})$/.exec(cursor)?.[1];
-  if (cursor !== undefined && before === undefined) throw invalid("That cursor did not come from this chat.");
-  const page = pageOf(host, chat, TURNS_PER_PAGE, before === undefined ? undefined : Number(before));
+  const page = olderTurns(host, chat, cursor);
   host.ledger.publish({ channel: chat.uri, action: { type: "chat/turnsLoaded", ...page } }, clientId);
+}
+
+export function olderTurns(host: Host, chat: Chat, cursor: string | undefined): TurnPage {
+  return pageOf(host, chat, TURNS_PER_PAGE, ordinalIn(cursor));
+}
+
+export const cursorBefore = (ordinal: number): string => `turns-before-${ordinal}`;
+
+export function ordinalIn(cursor: string | undefined): number | undefined {
+  if (cursor === undefined) return undefined;
+  const before = /^turns-before-(\d{1,15})$/.exec(cursor)?.[1];
+  if (before === undefined) throw invalid("That cursor did not come from this chat.");
+  return Number(before);
 }
 
 /** The action that loads every turn from `ordinal` on. */
@@ -79,6 +90,8 @@ export function parseListCursor(cursor: string | undefined): ListPosition | unde
 
 function stateOf(host: Host, uri: string, lastTurns: number | undefined): Snapshot["state"] {
   if (uri === ROOT_CHANNEL) return rootState(host);
+  const relayed = host.fleet?.relay.channel(uri);
+  if (relayed) return relayed.state(lastTurns);
   const channel = findChannel(host, uri);
   if (channel) {
     return "session" in channel ? sessionState(host, channel.session) : chatState(host, channel.chat, lastTurns);
@@ -111,5 +124,5 @@ function pageOf(host: Host, chat: Chat, limit?: number, before?: number): TurnPa
 
 function withCursor(page: StoredTurn[]): TurnPage {
   const oldest = page[0]?.ordinal;
-  return { turns: page.map(({ turn }) => turn), turnsNextCursor: oldest ? `turns-before-${oldest}` : undefined };
+  return { turns: page.map(({ turn }) => turn), turnsNextCursor: oldest ? cursorBefore(oldest) : undefined };
 }

@@ -7,6 +7,8 @@ export type Principal =
   /** With no `device`, it holds the owner's token. */
   | { kind: "person"; device?: string }
   | ({ kind: "chat" } & ToolCaller)
+  /** Another host of the fleet. It has no token, and comes only through the relay. */
+  | { kind: "machine" }
   /** An agent's process that serves several chats, or none. */
   | { kind: "runtime" };
 

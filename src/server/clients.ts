@@ -54,7 +54,7 @@ export class Clients {
     const protocolVersion = negotiateVersion(params.protocolVersions);
     checkSubscriptions(params.initialSubscriptions?.length ?? 0);
     noteConnection(this.#host, address, params._meta);
-    const peer = this.#connect(socket, params.clientId, params.clientInfo?.name);
+    const peer = this.connect(socket, params.clientId, params.clientInfo?.name);
     const channels = (params.initialSubscriptions ?? []).filter((channel) => channelExists(this.#host, channel));
     const snapshots = channels.map((channel) => this.subscribe(peer, channel, {}));
     const serverInfo = { name: "hostler", version: packageJson.version };
@@ -83,14 +83,12 @@ export class Clients {
     this.disconnect(old);
     old.drop();
 
-    const peer = this.#connect(socket, clientId, old.name);
+    const peer = this.connect(socket, clientId, old.name);
     const live = subscriptions.filter((channel) => channelExists(this.#host, channel));
     const kept = new Map([...old.subscriptions].filter(([channel]) => live.includes(channel)));
-    // A client whose last action is from before a restart has lost the snapshots that it was sent since.
-    const isFromThisRun = this.#startSeq <= lastSeenServerSeq && lastSeenServerSeq <= this.#host.ledger.serverSeq;
-    const canReplay = isFromThisRun && live.every((channel) => kept.has(channel));
+    const canReplay = live.every((channel) => kept.has(channel));
     const fromSeqs = new Map([...kept].map(([channel, { fromSeq }]) => [channel, fromSeq]));
-    const actions = canReplay ? this.#hub.replayLog.since(lastSeenServerSeq, clientId, fromSeqs) : undefined;
+    const actions = canReplay ? this.missed(clientId, lastSeenServerSeq, fromSeqs) : undefined;
     if (!actions) {
       const snapshots = live.map((channel) => this.subscribe(peer, channel, kept.get(channel) ?? {}));
       return { peer, result: { type: "snapshot", snapshots } };
@@ -98,6 +96,13 @@ export class Clients {
     for (const [channel, subscription] of kept) this.#hub.subscribe(peer, channel, subscription);
     const missing = subscriptions.filter((channel) => !kept.has(channel));
     return { peer, result: { type: "replay", actions: actions as Envelope[], missing } };
+  }
+
+  /** Absent when only snapshots can catch the client up. */
+  missed(clientId: string, lastSeenSeq: number, fromSeqs: Map<string, number>): Envelope<unknown>[] | undefined {
+    // A client whose last action is from before a restart has lost the snapshots that it was sent since.
+    const isFromThisRun = this.#startSeq <= lastSeenSeq && lastSeenSeq <= this.#host.ledger.serverSeq;
+    return isFromThisRun ? this.#hub.replayLog.since(lastSeenSeq, clientId, fromSeqs) : undefined;
   }
 
   /** Takes the snapshot and starts the subscription in one step. */
@@ -137,7 +142,7 @@ export class Clients {
     if (!this.#hub.hasSubscribers(channel)) for (const feature of this.#host.features) feature.released?.(channel);
   }
 
-  #connect(socket: Socket, clientId: string, name: string | undefined): Peer {
+  connect(socket: Socket, clientId: string, name?: string): Peer {
     const peer: Peer = {
       clientId,
       name,

@@ -104,8 +104,11 @@ export class Connection implements Guest {
   async #work(): Promise<void> {
     this.#isWorking = true;
     for (let call = this.#backlog.shift(); call && !this.#services.isClosing(); call = this.#backlog.shift()) {
-      const handled = this.#handle(call);
-      if (SLOW_METHODS.has(call.method) && this.#slowCalls < MAX_BACKLOG) {
+      const relayed = this.#relay(call);
+      const handled = this.#handle(call, relayed);
+      // A client may use a chat as soon as it has asked for it.
+      const isSlow = relayed ? call.method !== "createChat" : SLOW_METHODS.has(call.method);
+      if (isSlow && this.#slowCalls < MAX_BACKLOG) {
         this.#slowCalls++;
         void handled.finally(() => this.#slowCalls--);
       } else await handled;
@@ -115,11 +118,25 @@ export class Connection implements Guest {
     this.#socket.resume();
   }
 
+  /** The answer of another machine, if the request names something of one. */
+  #relay({ id, method, params }: Call): Promise<unknown> | undefined {
+    const relay = this.#services.host.fleet?.relay;
+    if (!relay || !this.#peer || id === undefined) return undefined;
+    try {
+      return relay.forward(this.#peer, method, params, (changed) => this.#request(method, changed));
+    } catch (error) {
+      return Promise.reject(error);
+    }
+  }
+
   /** An answer that needs no waiting is sent in the same tick, so no action can slip in ahead of a snapshot. */
-  async #handle({ id, method, params }: Call): Promise<void> {
+  async #handle({ id, method, params }: Call, relayed?: Promise<unknown>): Promise<void> {
     try {
       if (id === undefined) return await this.#notified(method, params);
-      const result = this.#request(method, params);
+      const fetching = this.#services.host.fleet?.relay.prepare(method, params);
+      if (fetching) await fetching;
+      if (fetching && this.#socket.readyState !== this.#socket.OPEN) return;
+      const result = relayed ?? this.#request(method, params);
       await this.#answer(resultFrame(id, result instanceof Promise ? await result : result));
     } catch (error) {
       await this.#fail(id, method, error);

@@ -18,6 +18,7 @@ export interface Listener {
   readonly subscriptions: Map<string, Subscription>;
   push(frame: Buffer): void;
   unreadBytes(): number;
+  drop(): void;
 }
 
 /** Sends each committed change to those who follow its channel, serialised once for all of them. */
@@ -73,6 +74,12 @@ export class Hub implements Audience {
       else if (broadcast.kind === "closed") this.#close(broadcast.channel);
       else this.#notifyRoot(broadcast.method, broadcast.params);
     }
+  }
+
+  /** For a state that no actions lead to. AHP can bring a client a new snapshot only when it reconnects. */
+  restart(channel: string, serverSeq: number): void {
+    this.replayLog.forget(channel, serverSeq);
+    for (const listener of this.#byChannel.get(channel) ?? []) listener.drop();
   }
 
   #sendAction(envelope: Envelope<unknown>, only: string | undefined): void {

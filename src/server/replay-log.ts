@@ -20,8 +20,8 @@ export class ReplayLog {
   }
 
   /** Notes that a channel was deleted. If another takes its URI, no replay may join the two. */
-  forget(channel: string): void {
-    this.#append({ serverSeq: this.#lastSeq + 1, bytes: channel.length, closed: channel });
+  forget(channel: string, lastSeq = this.#lastSeq): void {
+    this.#append({ serverSeq: lastSeq + 1, bytes: channel.length, closed: channel });
   }
 
   /** What one client has missed, given each channel's snapshot. Absent when only fresh snapshots can catch it up. */

@@ -3,6 +3,7 @@ import { type IncomingMessage, type Server as HttpServer, type ServerResponse, S
 import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import { WebSocket, WebSocketServer } from "ws";
+import type { Switchboard } from "../fleet/relay/switchboard.ts";
 import { MAX_CONNECTIONS, MAX_FRAME_BYTES } from "../protocol/limits.ts";
 import { MEGABYTE } from "../protocol/sizes.ts";
 import { Clients } from "./clients.ts";
@@ -11,6 +12,7 @@ import type { Hub } from "./hub.ts";
 import type { Services } from "./methods/handlers.ts";
 import { HttpRefusal, refusalFor } from "./refusal.ts";
 import { createRouter, reply } from "./routes.ts";
+import { createSwitchboard } from "./switchboard.ts";
 
 const GOING_AWAY = 1001;
 const TOO_BIG = 1009;
@@ -25,6 +27,7 @@ class ExplainingSocket extends WebSocket {
 
 /** AHP over WebSocket, and the HTTP routes. */
 export class Server {
+  readonly switchboard: Switchboard;
   readonly #services: Services;
   readonly #clients: Clients;
   readonly #route: ReturnType<typeof createRouter>;
@@ -36,6 +39,7 @@ export class Server {
   constructor(services: Services, hub: Hub) {
     this.#services = services;
     this.#clients = new Clients(services.host, hub);
+    this.switchboard = createSwitchboard(services, this.#clients, hub);
     this.#route = createRouter(services);
   }
 

@@ -13,6 +13,10 @@ export class ContentTable extends Table {
     return this.database.rows<StoredContent>(sql, uri)[0];
   }
 
+  sessionOf(uri: string): SessionId | undefined {
+    return this.database.value<SessionId>("SELECT session_id FROM contents WHERE uri = ?", uri);
+  }
+
   add(uri: string, session: SessionId, { contentType, data }: StoredContent): void {
     this.database.run("INSERT INTO contents VALUES (?, ?, ?, ?)", uri, session, contentType, data);
   }

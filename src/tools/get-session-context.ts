@@ -4,6 +4,7 @@ import { linkTo, resolveTarget, titleOf } from "../host/targets.ts";
 import { clip, sliceWhole } from "../host/text.ts";
 import { inputOf, senderOf, toolCallsOf } from "../host/transcript.ts";
 import { invalid } from "../protocol/errors.ts";
+import type { ChatId } from "../protocol/identity.ts";
 import type { ActiveTurn, JsonObject, ToolCall, Turn } from "../protocol/state.ts";
 import { replyText } from "../protocol/turns.ts";
 import type { Chat } from "../store/records.ts";
@@ -23,7 +24,7 @@ const MOST_CALLS = 20;
 const MOST_PENDING = 10;
 const REPLY_PAGE_CHARACTERS = 8000;
 
-const contextInput = z.strictObject({
+export const contextInput = z.strictObject({
   session: target,
   detail: z
     .enum(["summary", "digest", "full"])
@@ -50,7 +51,7 @@ export const getSessionContext = defineTool({
   title: "Read a chat",
   description: "Read the recent turns of a session or chat, or page through one whole reply.",
   input: contextInput,
-  plan({ host, caller }, input) {
+  plan({ host }, input) {
     const { id } = resolveTarget(host, input.session);
     const chat = () => host.ledger.chat(id);
     return {
@@ -59,19 +60,26 @@ export const getSessionContext = defineTool({
         title: `Read ${JSON.stringify(titleOf(host, chat()))}?`,
         details: describeChat(host, chat()),
       }),
-      act: () => ({
-        data:
-          input.responseTurnId === undefined
-            ? transcriptOf(host, caller(), chat(), input)
-            : replyPage(host, chat(), input.responseTurnId, input.responseOffset),
-      }),
+      act: () => ({ data: { openLink: linkTo(host, chat()) } }),
     };
+  },
+  async follow({ host, caller }, { data }, input) {
+    const chat = resolveTarget(host, String(data?.openLink));
+    if (!host.fleet || chat.machine === undefined) return readContext(host, chat, caller().id, input);
+    // A link is for the clients of the host that makes it.
+    return { ...(await host.fleet.relay.read("context", chat, caller(), input)), ...data };
   },
 });
 
+export function readContext(host: Host, chat: Chat, reader: ChatId | undefined, input: ContextInput): JsonObject {
+  return input.responseTurnId === undefined
+    ? transcriptOf(host, reader, chat, input)
+    : replyPage(host, chat, input.responseTurnId, input.responseOffset);
+}
+
 function transcriptOf(
   host: Host,
-  caller: Chat,
+  reader: ChatId | undefined,
   chat: Chat,
   { detail = "summary", transcriptLimit = 10, beforeTurn }: ContextInput,
 ): JsonObject {
@@ -84,7 +92,7 @@ function transcriptOf(
   }
   const messagesSentByMe = host.store.inbox
     .of(chat.id)
-    .filter(({ from }) => from === caller.id)
+    .filter(({ from }) => from !== undefined && from === reader)
     .slice(0, MOST_PENDING)
     .map(({ id, revision, message }) => ({
       messageId: id,
@@ -155,6 +163,7 @@ function replyPage(host: Host, chat: Chat, turnId: string, offset = 0): JsonObje
     const response = sliceWhole(reply, offset, length);
     const end = offset + response.length;
     return {
+      openLink: linkTo(host, chat),
       responseTurnId: turnId,
       responseOffset: offset,
       responseLength: reply.length,

@@ -79,6 +79,7 @@ export class Invocation implements ToolContext {
       title: approval.title,
       details: [...objection.warnings, approval.details].join("\n"),
       wider: objection.wider,
+      reach: "intents" in approval ? approval.intents : approval.reach,
       isAllowed: () => {
         try {
           return !this.#confirmationFor(plan);

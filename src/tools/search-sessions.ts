@@ -39,6 +39,7 @@ export const searchSessions = defineTool({
         title: `Search the conversations of ${where}?`,
         details: `It is outside this chat's project and tree.\nSearch: ${JSON.stringify(input.query)}`,
         wider: [],
+        reach: "unbounded",
       };
     },
     act: () => ({}),
@@ -50,10 +51,11 @@ export const searchSessions = defineTool({
     const params = { query, project, agent, since, until, cursor, limit: Math.min(limit, MOST_HITS) };
     const findings = await find(host, params, reader);
     return largestThatFits(1, params.limit, (count) => {
-      const { hits, nextCursor, indexing } = findings.page(count);
+      const { hits, nextCursor, indexing, unanswered } = findings.page(count);
       const notes = [
         nextCursor && "Pass nextCursor as cursor for more.",
         indexing && "Some turns are not in the index yet.",
+        unanswered && `These machines did not answer, and were not searched: ${unanswered.join(", ")}.`,
         hits.length > 0 && "get_session_context reads a hit: pass its turnId as responseTurnId.",
       ];
       return {
@@ -71,12 +73,13 @@ function looksOutside(host: Host, caller: Chat, { workspace, everywhere = false 
   return !projectKeys(sessionOf(host, caller).project).includes(project);
 }
 
-function rowOf(host: Host, { chat, title, agent, project, turn, time, snippets }: SearchHit) {
+function rowOf(host: Host, { chat, title, agent, project, machine, turn, time, snippets }: SearchHit) {
   return {
     openLink: linkTo(host, chatAt(host, chat)),
     title: clip(title, LABEL_CHARACTERS),
     provider: agent,
     project,
+    machine,
     turn: turn?.number,
     turnId: turn?.id,
     time,

@@ -47,7 +47,9 @@ export interface Plan {
  * What the call is about to do. Whether its `intents` need a person is for the host to say. A tool that has found for
  * itself that it needs one gives, in their place, the ways to allow more than this call.
  */
-export type Approval = { title: string; details: string } & ({ intents: Intent[] } | { wider: WiderChoice[] });
+export type Approval = { title: string; details: string } & (
+  { intents: Intent[] } | { wider: WiderChoice[]; reach?: "unbounded" }
+);
 
 /** Stored as it is for a call that acts once. */
 export interface Outcome {

@@ -90,10 +90,15 @@ export class Changesets implements Feature {
     return changes;
   }
 
+  /** Runs `work` while nothing else operates on the repository. */
+  exclusively<Result>(project: string, work: () => Promise<Result>): Promise<Result> {
+    return this.#operations.run(project, work);
+  }
+
   /** Runs `work` between two checkpoints of the chat's files, while nothing else operates on their repository. */
   operate<Result>(id: ChatId, work: (place: Place, now: string) => Promise<Result>): Promise<Result> {
     const host = this.#host;
-    return this.#operations.run(placeAt(host, id).project, async () => {
+    return this.exclusively(placeAt(host, id).project, async () => {
       await host.worktrees.ensure(id);
       const chat = host.ledger.chat(id);
       const place = placeAt(host, id);

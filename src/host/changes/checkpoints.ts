@@ -97,6 +97,12 @@ export class Checkpoints {
     await this.settled(chat.sessionId);
   }
 
+  /** For a stand-in, whose only history here is its merge. `root` is its worktree on its own machine. */
+  noteFetchedMerge(chat: Chat, { git, project, root }: Pick<Place, "git" | "project" | "root">, merged: Merged) {
+    const history = { project, root, start: merged.base, seen: merged.work, working: [], turns: [], merged };
+    return this.#lanes.run(chat.sessionId, () => this.#save(chat, git, history));
+  }
+
   /** Call it in a transaction. What is left to do in git is stored, in case of a crash. */
   forget(chat: Chat): void {
     const project = this.of(chat)?.project;

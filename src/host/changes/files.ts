@@ -7,6 +7,7 @@ import { ErrorCode, ProtocolError } from "../../protocol/errors.ts";
 import type { ChatId } from "../../protocol/identity.ts";
 import type { ChangesetFile } from "../../protocol/reducers/changeset.ts";
 import type { Changes, ContentRef } from "../../protocol/state.ts";
+import type { Chat } from "../../store/records.ts";
 import { isLarge, markedSize } from "../../workspace/changes/checkpoint.ts";
 import type { ByteWindow } from "../../workspace/byte-window.ts";
 import { readVersion, sizesOf } from "../../workspace/changes/contents.ts";
@@ -74,14 +75,20 @@ export async function pageOfFiles(
   return files;
 }
 
+/** The chat whose changes handed out that URI. */
+export function chatOfVersion(host: Host, uri: string): Chat | undefined {
+  const [, encoded] = CONTENT_URI.exec(uri) ?? [];
+  return encoded ? host.ledger.findChat(Buffer.from(encoded, "base64url").toString() as ChatId) : undefined;
+}
+
 export async function readVersionAt(
   host: Host,
   uri: string,
   window?: ByteWindow,
 ): Promise<{ data: Buffer; contentType: string } | undefined> {
-  const [, encodedChat, mode, oid] = CONTENT_URI.exec(uri) ?? [];
-  if (!encodedChat || !mode || !oid) return undefined;
-  const chat = host.ledger.findChat(Buffer.from(encodedChat, "base64url").toString() as ChatId);
+  const [, , mode, oid] = CONTENT_URI.exec(uri) ?? [];
+  if (!mode || !oid) return undefined;
+  const chat = chatOfVersion(host, uri);
   const git = chat && placeOf(host, chat)?.git;
   if (!git) throw new ProtocolError(ErrorCode.notFound, "That version went with its session or its repository.");
   const data = await readVersion(git, { mode, oid }, window).catch((error: unknown) => {

@@ -4,10 +4,19 @@ import { ErrorCode, invalid, ProtocolError } from "../../protocol/errors.ts";
 import type { ChatId } from "../../protocol/identity.ts";
 import type { Worktree } from "../../store/records.ts";
 import { refuseUnfinished } from "../../workspace/changes/commit.ts";
-import { carryOut, type Destination, type MergePlan, planMerge } from "../../workspace/changes/merge.ts";
+import {
+  carryOut,
+  type Destination,
+  type Merged,
+  type MergePlan,
+  planMerge,
+  readSource,
+  type Source,
+} from "../../workspace/changes/merge.ts";
 import { nameList } from "../../workspace/changes/rewrite.ts";
 import { nameOf } from "../../workspace/changes/trees.ts";
 import { commitOf, currentBranch } from "../../workspace/git/commits.ts";
+import type { Git } from "../../workspace/git/git.ts";
 import { gitIn } from "../folders.ts";
 import type { Host } from "../host.ts";
 import { titleOf } from "../targets.ts";
@@ -25,27 +34,28 @@ export interface MergeOptions {
   approved?: string;
 }
 
+/** Runs while nothing else operates on the repository. `note` records the merge, so that the next goes on from it. */
+export type PlanUser<Result> = (planned: MergePlan, note: (merged: Merged) => Promise<void>) => Promise<Result>;
+
 export const commitMessageFor = (host: Host, chat: ChatId): string =>
   headline(titleOf(host, host.ledger.chat(chat)), 72) || "Changes from a Hostler session";
 
 /** Changes nothing, and throws what `merge` would. */
 export function previewMerge(host: Host, chat: ChatId, caller: ChatId): Promise<MergePlan> {
-  return host.changesets.operate(chat, (place, now) => plan(host, chat, place, now, caller));
+  return withPlan(host, chat, caller, async (planned) => planned);
 }
 
 /** Returns what to tell whoever asked. */
 export function merge(host: Host, chat: ChatId, { message, caller, approved }: MergeOptions): Promise<string> {
-  return host.changesets.operate(chat, async (place, now) => {
-    const planned = await plan(host, chat, place, now, caller);
+  return withPlan(host, chat, caller, async (planned, note) => {
     if (approved !== undefined && planned.work.tree !== approved) {
       throw new ProtocolError(ErrorCode.conflict, "The worktree has changed since the merge was asked for. Ask again.");
     }
     if (isEmpty(planned)) return nothingToMerge(planned);
     const { into, changes } = planned;
 
-    const leader = leaderOf(host, host.ledger.chat(chat));
     const { merged, whyUncommitted, keptIn } = await carryOut(planned, message ?? commitMessageFor(host, chat));
-    await host.changesets.checkpoints.noteMerge(leader, place.git, merged);
+    await note(merged);
     host.changesets.views.refreshAt(into.git.folder);
     const what = nameList(changes.map(nameOf)) || "the work";
     return sentences(
@@ -72,14 +82,35 @@ const leftOut = ({ large, repositories }: MergePlan): string =>
 
 const sentences = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join(" ");
 
-async function plan(host: Host, id: ChatId, place: Place, now: string, caller?: ChatId): Promise<MergePlan> {
-  const { git, root, worktree } = place;
-  if (!worktree) throw invalid(`That session has no worktree to merge: it works directly in ${root}.`);
-  if (isBusy(host, root, caller)) {
+function withPlan<Result>(host: Host, id: ChatId, caller: ChatId | undefined, use: PlanUser<Result>): Promise<Result> {
+  const { changesets, ledger, fleet } = host;
+  if (fleet && ledger.chat(id).machine !== undefined) return fleet.relay.withMergePlan(ledger.chat(id), use);
+  return changesets.operate(id, async (place, now) => {
+    const leader = leaderOf(host, ledger.chat(id));
+    const source = { ...(await sourceIn(host, place, now, caller)), merged: changesets.checkpoints.of(leader)?.merged };
+    const planned = await planMerge(source, await destinationOf(host, id, worktreeAt(place)));
+    return use(planned, (merged) => changesets.checkpoints.noteMerge(leader, place.git, merged));
+  });
+}
+
+/** Throws unless the place is a worktree at rest. */
+export function sourceIn(host: Host, place: Place, now: string, caller?: ChatId): Promise<Source> {
+  const { startCommit } = worktreeAt(place);
+  if (isBusy(host, place.root, caller)) {
     throw new ProtocolError(ErrorCode.turnInProgress, "A turn is running in that worktree. Wait for it, or cancel it.");
   }
-  const merged = host.changesets.checkpoints.of(leaderOf(host, host.ledger.chat(id)))?.merged;
-  return planMerge({ git, now, startCommit: worktree.startCommit, merged }, await destinationOf(host, id, worktree));
+  return readSource(place.git, now, startCommit);
+}
+
+function worktreeAt({ worktree, root }: Place): Worktree {
+  if (!worktree) throw invalid(`That session has no worktree to merge: it works directly in ${root}.`);
+  return worktree;
+}
+
+/** Whatever the checkout is on. */
+export async function checkedOut(host: Host, git: Git): Promise<Destination> {
+  const name = (await currentBranch(git)) ?? `the detached HEAD of ${git.folder}`;
+  return { git, ref: "HEAD", name, now: await host.changesets.checkpoints.take(git) };
 }
 
 /** The base branch, wherever it is checked out now. With none, whatever the source checkout is on. */
@@ -90,8 +121,7 @@ async function destinationOf(host: Host, chat: ChatId, { source, baseBranch }: W
   if (baseBranch === undefined) {
     const checkout = gitIn(host, { cwd: source, project });
     if (checkout?.folder !== source) throw invalid(`${source}, where this worktree came from, is gone. ${BY_PATCH}`);
-    const name = (await currentBranch(checkout)) ?? `the detached HEAD of ${source}`;
-    return { git: checkout, ref: "HEAD", name, now: await checkpoints.take(checkout) };
+    return checkedOut(host, checkout);
   }
 
   const ref = `refs/heads/${baseBranch}`;

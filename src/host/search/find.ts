@@ -28,39 +28,62 @@ export interface Findings {
   page(count?: number): SearchPage;
 }
 
+export interface Found {
+  hit: SearchHit;
+  /** Of a page that starts with this hit. */
+  cursor: string;
+}
+
+/** What may be found. A turn has one tag of each list, which spares `allows` most of the others. */
+export interface Scope {
+  tags: string[][];
+  allows: (chat: Chat) => boolean;
+}
+
+type Params = ParamsOf<"x-hostler/search">;
+
+export const hitsWanted = ({ limit = DEFAULT_HITS }: Params): number => Math.min(limit, MOST_HITS);
+
+export const scopeOf = (host: Host, reader?: Chat): Scope => ({
+  tags: reader ? [tagsInReach(host, reader)] : [],
+  allows: (target) => !reader || isWithinReach(host, reader, { kind: "read", target }),
+});
+
 /** With a `reader`, it finds only what that chat may read without asking. */
-export async function find(host: Host, params: ParamsOf<"x-hostler/search">, reader?: Chat): Promise<Findings> {
+export async function find(host: Host, params: Params, reader?: Chat): Promise<Findings> {
+  if (host.fleet) return host.fleet.relay.search(params, reader);
+  const { found, indexing } = await findHere(host, params, scopeOf(host, reader));
+  return {
+    page: (count = hitsWanted(params)) => ({
+      hits: found.slice(0, count).map(({ hit }) => hit),
+      nextCursor: found[count]?.cursor,
+      indexing,
+    }),
+  };
+}
+
+/** Finds one more than is wanted, if there are that many. */
+export async function findHere(
+  host: Host,
+  params: Params,
+  scope: Scope,
+): Promise<{ found: Found[]; indexing?: SearchPage["indexing"] }> {
   const { project, agent, sinceMs, untilMs } = readFilters(host, params);
-  const limit = Math.min(params.limit ?? DEFAULT_HITS, MOST_HITS);
   const start = parseCursor(params.cursor) ?? { before: firstIdAt(untilMs), offset: 0 };
   const terms = parseQuery(params.query);
-  if (terms.length === 0) return { page: () => ({ hits: [] }) };
+  if (terms.length === 0) return { found: [] };
 
   const indexing = await host.search.catchUp();
-  const tags = [
-    reader && tagsInReach(host, reader),
-    project && [tag("project", project)],
-    agent && [tag("agent", agent)],
-  ];
+  const tags = [...scope.tags, project && [tag("project", project)], agent && [tag("agent", agent)]];
   const expression = expressionFor(host.store.search, terms, tags.filter(Array.isArray));
-  const found: { hit: SearchHit; at: Position }[] = [];
+  const found: Found[] = [];
   for (const { entry, at } of matches(host, expression, terms, firstIdAt(sinceMs), start)) {
     const source = sourceAt(host, entry);
-    const isReadable = source && (!reader || isWithinReach(host, reader, { kind: "read", target: source.chat }));
-    const hit = isReadable && hitFor(source, entry, terms);
-    if (hit && found.push({ hit, at }) > limit) break;
+    const hit = source && scope.allows(source.chat) && hitFor(source, entry, terms);
+    if (hit && found.push({ hit, cursor: `hits-${at.before}-${at.offset}` }) > hitsWanted(params)) break;
     await nextTick();
   }
-  return {
-    page(count = limit) {
-      const next = found[count]?.at;
-      return {
-        hits: found.slice(0, count).map(({ hit }) => hit),
-        nextCursor: next && `hits-${next.before}-${next.offset}`,
-        indexing,
-      };
-    },
-  };
+  return { found, indexing };
 }
 
 function* matches(host: Host, expression: string, terms: Term[], from: number, { before, offset }: Position) {

@@ -37,6 +37,8 @@ export interface SearchHit {
   title: string;
   agent: string;
   project: string;
+  /** Absent for a chat of the host's own. */
+  machine?: string;
   /** `number` counts from 1. Absent if only the title matched. */
   turn?: { id: string; number: number };
   time: string;
@@ -52,6 +54,8 @@ export interface SearchPage {
    * may find more. It has `failed` if the host cannot write, as when its disk is full.
    */
   indexing?: "underWay" | "failed";
+  /** The machines of the fleet that did not answer, and so were not searched. */
+  unanswered?: string[];
 }
 
 /** `tokens` is the sum of input and output. */

@@ -3,10 +3,11 @@ import { factsOf, totalOf } from "../../host/changes/files.ts";
 import { cursorAt, patchPage, positionOf } from "../../host/changes/pages.ts";
 import { type Changeset, placeAt, withTurnIds } from "../../host/changes/ranges.ts";
 import type { Host } from "../../host/host.ts";
-import { resolveTarget, titleOf } from "../../host/targets.ts";
+import { resolveTarget, sessionOf, titleOf } from "../../host/targets.ts";
 import { clip } from "../../host/text.ts";
 import type { ChangeScope } from "../../protocol/changesets.ts";
 import type { JsonObject } from "../../protocol/state.ts";
+import type { Chat } from "../../store/records.ts";
 import { nameOf } from "../../workspace/changes/trees.ts";
 import { describeChat } from "../describe.ts";
 import { target } from "../input.ts";
@@ -17,7 +18,7 @@ const MOST_FILES = 150;
 const PATCH_BYTES = 8000;
 const NAME_CHARACTERS = 100;
 
-const changesInput = z.strictObject({
+export const changesInput = z.strictObject({
   session: target.optional().describe("The default is this chat."),
   scope: z.enum(["session", "branch", "uncommitted"]).optional().describe("The default is session."),
   turn: z.int().positive().optional().describe("Only that turn's changes, in place of scope. The first is 1."),
@@ -47,20 +48,25 @@ export const getChanges = defineTool({
         title: `Read the changes of ${JSON.stringify(titleOf(host, chat()))}?`,
         details: describeChat(host, chat()),
       }),
-      act: () => ({ data: { chat: chat().uri, folder: placeAt(host, id).root } }),
+      act: () => ({
+        data: { chat: chat().uri, folder: chat().machine ? sessionOf(host, chat()).cwd : placeAt(host, id).root },
+      }),
     };
   },
-  follow({ host }, { data }, input) {
+  follow({ host, caller }, { data }, input) {
     const chat = resolveTarget(host, String(data?.chat));
-    // The host does not see an outside caller's edits as they are made.
-    const usual = chat.outside ? "uncommitted" : "session";
-    const scope: ChangeScope = input.turn
-      ? { kind: "turn", turnId: String(input.turn) }
-      : { kind: input.scope ?? usual };
-    const changeset = withTurnIds(host, { chat: chat.id, scope });
-    return input.diff ? patchOf(host, changeset, input) : filesOf(host, changeset, input);
+    if (host.fleet && chat.machine !== undefined) return host.fleet.relay.read("changes", chat, caller(), input);
+    return readChanges(host, chat, input);
   },
 });
+
+export function readChanges(host: Host, chat: Chat, input: ChangesInput): Promise<JsonObject> {
+  // The host does not see an outside caller's edits as they are made.
+  const usual = chat.outside ? "uncommitted" : "session";
+  const scope: ChangeScope = input.turn ? { kind: "turn", turnId: String(input.turn) } : { kind: input.scope ?? usual };
+  const changeset = withTurnIds(host, { chat: chat.id, scope });
+  return input.diff ? patchOf(host, changeset, input) : filesOf(host, changeset, input);
+}
 
 async function filesOf(host: Host, changeset: Changeset, { cursor, path }: ChangesInput): Promise<JsonObject> {
   const { offset, ...range } = await positionOf(host, changeset, cursor);

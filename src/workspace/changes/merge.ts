@@ -29,10 +29,13 @@ export interface Merged {
   landed?: string;
 }
 
-interface Source {
-  git: Git;
+/** A worktree's work. The destination's repository has to hold these objects. */
+export interface Source {
   now: string;
+  head?: string;
   startCommit: string;
+  /** Its submodules and nested repositories that have work in them. */
+  nested: string[];
   merged?: Merged;
 }
 
@@ -59,12 +62,19 @@ interface MergeOutcome {
   keptIn?: string;
 }
 
+/** `git` is at the worktree, and `now` is a checkpoint of it. */
+export async function readSource(git: Git, now: string, startCommit: string): Promise<Source> {
+  await refuseUnfinished(git);
+  const { repositories } = await listUntracked(git);
+  const nested = [...(await editedSubmodules(git)), ...repositories.map(readable)];
+  return { now, head: await commitOf(git, "HEAD"), startCommit, nested };
+}
+
 /** Changes nothing, and throws if the merge cannot be made. */
 export async function planMerge(source: Source, into: Destination): Promise<MergePlan> {
   const { git, now } = into;
-  await refuseUnfinished(source.git);
   if (now) await refuseUnfinished(git);
-  const [head, sourceHead] = await Promise.all([commitOf(git, into.ref), commitOf(source.git, "HEAD")]);
+  const head = await commitOf(git, into.ref);
   const headTree = head ? await treeOf(git, head) : await emptyTree(git);
   const base = await baseOf(git, source, head, now ?? headTree);
   const { tree, large } = await withoutLarge(git, base, source.now);
@@ -73,7 +83,7 @@ export async function planMerge(source: Source, into: Destination): Promise<Merg
   // that the two histories share, as they do once the source has merged the destination to settle a conflict.
   const side = (content: string, parent?: string) =>
     commitTree(git, content, [...new Set([parent ?? base, base])], "One side of a merge");
-  const work = { base, commit: await side(tree, sourceHead), tree, head: sourceHead };
+  const work = { base, commit: await side(tree, source.head), tree, head: source.head };
   const mergeInto = async (content: string) => mergeCommits(git, await side(content, head), work.commit);
 
   const onHead = await mergeInto(headTree);
@@ -92,7 +102,8 @@ export async function planMerge(source: Source, into: Destination): Promise<Merg
         );
   }
   const changes = await compareTrees(git, now ?? headTree, onFiles.tree);
-  const repositories = await innerRepositories(source.git, base, tree);
+  const moved = (await compareTrees(git, base, tree)).filter(({ after }) => after?.mode === GITLINK);
+  const repositories = [...new Set([...moved.map(nameOf), ...source.nested])];
   const plan = { into, head, work, changes, large, repositories, files: onFiles.tree };
   if (now && now !== headTree) await refuseWiping(git, headTree, now, onFiles.tree);
   if (now) await refuseObstacles(git, changes);
@@ -150,12 +161,6 @@ async function refuseWiping(git: Git, head: string, now: string, files: string):
     wiped,
     "Put them back in the worktree or, if they are to go, commit or undo them first.",
   );
-}
-
-async function innerRepositories(git: Git, base: string, tree: string): Promise<string[]> {
-  const moved = (await compareTrees(git, base, tree)).filter(({ after }) => after?.mode === GITLINK);
-  const { repositories } = await listUntracked(git);
-  return [...new Set([...moved.map(nameOf), ...(await editedSubmodules(git)), ...repositories.map(readable)])];
 }
 
 /** Keeps the source's own commits if git's merge of them gives this very tree. Otherwise the work is one commit. */

@@ -38,6 +38,8 @@ test("sends each prompt once, whether the link, its echo or the page is lost", a
   await send("Never left");
   await page.goto("about:blank");
   relay.mend();
+  await page.goto("/needs");
+  await chat.answered("Never left");
   await page.goto(sessionPath(chat));
   await settled("Hello", "Offline", "No echo", "Never left");
 
@@ -50,6 +52,51 @@ test("sends each prompt once, whether the link, its echo or the page is lost", a
   await settled("Hello", "Edited");
   expect(host.turns).toHaveLength(5);
   expect(await button("Send again").count()).toBe(0);
+});
+
+test("a queued message whose echo was lost stays removed once another device has removed it", async () => {
+  const host = await stage();
+  const [chat] = await host.begin("Work");
+  const relay = await relayForTest(() => host.url);
+  const page = await openPage(host, sessionPath(chat), { url: relay.url, expectedErrors: /net::ERR_/ });
+  const { field, waiting, send } = chatParts(page);
+  await field.waitFor();
+
+  relay.loseReplies();
+  await send("Never mind");
+  await expect.poll(() => chat.state.queuedMessages?.length).toBe(1);
+  const [{ id }] = chat.state.queuedMessages;
+  await host.client.dispatch(chat.uri, { type: "chat/pendingMessageRemoved", kind: "queued", id });
+  relay.cut();
+  relay.mend();
+  await send("This instead");
+
+  await expect.poll(() => chat.state.queuedMessages?.map(({ message }) => message.text)).toEqual(["This instead"]);
+  await expect.poll(() => waiting.allInnerTexts()).toEqual([expect.stringContaining("This instead")]);
+});
+
+test("a reader far back in a chat keeps their place when the host restarts", async () => {
+  const host = await stage((turn) => turn.end("Done."));
+  const chat = await host.openChat();
+  for (let step = 0; step < 70; step++) await chat.send(`Step ${step}.`);
+  const relay = await relayForTest(() => host.url);
+  const path = `${sessionPath(chat)}?turn=${chat.state.turns[20].id}`;
+  const page = await openPage(host, path, { url: relay.url, expectedErrors: /net::ERR_/ });
+  const { log } = chatParts(page);
+  await log.getByText("Step 20.").waitFor();
+  await log.evaluate((element) => element.scrollBy(0, 700));
+  const top = async () => (await log.getByText("Step 27.").boundingBox()).y;
+  await expect.poll(top).toBeLessThan(700);
+
+  relay.cut();
+  await page.getByText("Reconnecting to the host.").waitFor();
+  const before = (await top()) - (await log.boundingBox()).y;
+  await host.restart();
+  await (await host.chat(chat.uri)).send("While you were away");
+  relay.mend();
+  await page.getByText("Reconnecting to the host.").waitFor({ state: "detached" });
+
+  await expect.poll(async () => Math.abs((await top()) - (await log.boundingBox()).y - before)).toBeLessThan(2);
 });
 
 test("keeps a prompt that the host refuses, or that has waited too long, until the person decides", async () => {

@@ -23,5 +23,11 @@ export const paths = {
   /** Any spelling of a session or chat. */
   target: (target: string, turn?: string): string => `/open?${new URLSearchParams({ target, ...(turn && { turn }) })}`,
   compare: (sessions: string[]): string => `/compare?${sessions.map((uri) => `s=${sessionParam(uri)}`).join("&")}`,
+  search: (query: string): string => `/search?${new URLSearchParams({ q: query })}`,
+  /** With no `id`, the list, or the form for a new one. */
+  schedule({ id, edit }: { id?: string; edit?: boolean } = {}): string {
+    const query = new URLSearchParams({ ...(id && { id }), ...(edit && { edit: "" }) });
+    return `/schedules${query.size > 0 ? `?${query}` : ""}`;
+  },
   newSession: (folder?: string): string => (folder ? `/new?folder=${encodeURIComponent(folder)}` : "/new"),
 };

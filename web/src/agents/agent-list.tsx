@@ -8,6 +8,7 @@ import { AgentMark } from "../ui/agent-mark.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { WithCommands } from "../ui/command-line.tsx";
+import { Item, Items, Section } from "../ui/section.tsx";
 import { ErrorState, Loading } from "../ui/states.tsx";
 import { useAction } from "../ui/use-action.ts";
 import styles from "./agents.module.css";
@@ -24,15 +25,14 @@ export function AgentList({ title }: { title: string }) {
   const unlisted = data.installable
     .filter(({ provider }) => !data.agents.some((agent) => agent.provider === provider))
     .map((offer): AgentStatus => ({ ...offer, state: "notInstalled" }));
+  const checkAgain = (
+    <Button size="sm" variant="ghost" icon={RefreshCw} pending={isChecking} onClick={() => check()}>
+      Check again
+    </Button>
+  );
   return (
-    <section className={styles.section}>
-      <header>
-        <h2>{title}</h2>
-        <Button size="sm" variant="ghost" icon={RefreshCw} pending={isChecking} onClick={() => check()}>
-          Check again
-        </Button>
-      </header>
-      <ul className={styles.list}>
+    <Section title={title} action={checkAgain}>
+      <Items>
         {[...data.agents, ...unlisted].map((status) => (
           <AgentRow
             key={status.provider}
@@ -40,8 +40,8 @@ export function AgentList({ title }: { title: string }) {
             megabytes={data.installable.find(({ provider }) => provider === status.provider)?.megabytes}
           />
         ))}
-      </ul>
-    </section>
+      </Items>
+    </Section>
   );
 }
 
@@ -55,23 +55,22 @@ function AgentRow({ status, megabytes }: { status: AgentStatus; megabytes?: numb
   const usual = canInstall
     ? `About ${megabytes} MB, from npm`
     : (problem ?? [info?.description, models].filter(Boolean).join(" · "));
+  const heading = (
+    <>
+      {displayName} <Badge tone={AGENT_STATES[state].tone}>{AGENT_STATES[state].label}</Badge>
+    </>
+  );
+  const installButton = canInstall && (
+    <Button icon={Download} pending={progress !== undefined} onClick={install}>
+      Install
+    </Button>
+  );
   return (
-    <li aria-label={displayName}>
-      <AgentMark provider={provider} />
-      <div>
-        <h3>
-          {displayName} <Badge tone={AGENT_STATES[state].tone}>{AGENT_STATES[state].label}</Badge>
-        </h3>
-        <p aria-live="polite" className={failure && styles.failure}>
-          <WithCommands text={progress ?? failure ?? usual} />
-        </p>
-      </div>
-      {canInstall && (
-        <Button icon={Download} pending={progress !== undefined} onClick={install}>
-          Install
-        </Button>
-      )}
-    </li>
+    <Item label={displayName} icon={<AgentMark provider={provider} />} title={heading} actions={installButton}>
+      <p aria-live="polite" className={failure && styles.failure}>
+        <WithCommands text={progress ?? failure ?? usual} />
+      </p>
+    </Item>
   );
 }
 

@@ -1,5 +1,6 @@
 import { SquarePen } from "lucide-react";
 import { Logo } from "../app/logo.tsx";
+import { ImportOffer } from "../import/import-offer.tsx";
 import { ButtonLink } from "../ui/button.tsx";
 import { Page } from "../ui/page.tsx";
 import { AgentList } from "./agent-list.tsx";
@@ -19,6 +20,7 @@ export function Welcome() {
         </ButtonLink>
       </div>
       <DemoCard />
+      <ImportOffer />
       <AgentList title="Your agents" />
     </Page>
   );

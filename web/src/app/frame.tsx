@@ -3,6 +3,7 @@ import { Compass } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { Route, Switch, useLocation } from "wouter";
 import { navigate } from "wouter/use-browser-location";
+import { useLeftovers } from "../chat/composer/unsent.ts";
 import { useNotifications } from "../needs/notifications.ts";
 import { useWaiting } from "../needs/waiting.ts";
 import { Palette } from "../palette/palette.tsx";
@@ -23,6 +24,7 @@ import { useKeydown } from "../ui/use-keydown.ts";
 import { ConnectionBanner } from "./connection-banner.tsx";
 import styles from "./frame.module.css";
 import { PAGES } from "./pages.ts";
+import { ProblemBanner } from "./problem-banner.tsx";
 import { Sidebar } from "./sidebar.tsx";
 import { useAppCommands } from "./use-app-commands.ts";
 
@@ -31,6 +33,7 @@ export function Frame() {
   const isPhone = useIsPhone();
   const main = useRef<HTMLElement>(null);
   useAppCommands();
+  useLeftovers();
   useKeydown((event) => {
     const isPaletteKey = event.key === "k" && (event.metaKey || event.ctrlKey);
     const page = PAGES.find(({ key }) => key !== undefined && key === shortcutOf(event));
@@ -52,6 +55,7 @@ export function Frame() {
       {isPhone ? <Drawer onPalette={openPalette} /> : <Sidebar onPalette={openPalette} />}
       <main ref={main} tabIndex={-1} className={styles.main}>
         <ConnectionBanner />
+        <ProblemBanner />
         <Routes />
       </main>
       {showsPalette && <Palette onClose={() => setShowsPalette(false)} />}

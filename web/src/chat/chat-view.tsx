@@ -1,9 +1,8 @@
 import { activityOf, type ChatState, replyText, Status } from "hostler/client";
 import { Eye, MessageSquare } from "lucide-react";
-import { useEffect, useMemo, useRef } from "react";
+import { useMemo, useRef } from "react";
 import { Link } from "wouter";
 import { useAgentName, useChannel } from "../host/channel.ts";
-import { useClient, useConnectionStatus } from "../host/connection.ts";
 import { paths } from "../paths.ts";
 import { EmptyState, ErrorState, Loading } from "../ui/states.tsx";
 import { BackgroundList } from "./background-list.tsx";
@@ -12,7 +11,6 @@ import styles from "./chat-view.module.css";
 import { Composer } from "./composer/composer.tsx";
 import { currentModel } from "./composer/model-picker.tsx";
 import { PendingList } from "./composer/pending-list.tsx";
-import { sendLeftovers } from "./composer/unsent.ts";
 import { Transcript, type TranscriptHandle } from "./transcript/transcript.tsx";
 
 const LAST_TURNS = { view: { turns: 20 } };
@@ -22,11 +20,6 @@ export function ChatView({ session, chat }: { session: string; chat: string }) {
   const { state, error, subscription } = useChannel("chat", chat, LAST_TURNS);
   const provider = useChannel("session", session).state?.provider;
   const open = useMemo(() => subscription && { session, chat, subscription }, [session, chat, subscription]);
-  const client = useClient();
-  const status = useConnectionStatus();
-  useEffect(() => {
-    if (status === "connected") sendLeftovers(client);
-  }, [client, status]);
 
   if (error) return <ErrorState error={error} title="This chat cannot be shown" />;
   if (!state || !open || provider === undefined) return <Loading label="Loading the chat" />;

@@ -1,11 +1,10 @@
 import { Folder, FolderCheck } from "lucide-react";
 import { useState } from "react";
+import { folderName } from "../host/folders.ts";
 import { useRequest } from "../host/request.ts";
 import { type Choice, Picker } from "../ui/picker.tsx";
 
 const TRAILING_SLASH = /(?<=.)[\\/]$/;
-
-export const folderName = (path: string): string => path.split(/[\\/]/).at(-1) || path;
 
 export const useFolders = (query: string | undefined) =>
   useRequest("sessionConfigCompletions", query === undefined ? undefined : { property: "folder", query });

@@ -1,9 +1,11 @@
 import { ChevronsUpDown, Folder, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { folderName } from "../host/folders.ts";
 import { useRequest } from "../host/request.ts";
 import { Button } from "../ui/button.tsx";
+import { Checkbox } from "../ui/field.tsx";
 import { Segmented } from "../ui/tabs.tsx";
-import { folderName, FolderPicker } from "./folder-picker.tsx";
+import { FolderPicker } from "./folder-picker.tsx";
 import { MachineField, ProjectField } from "./machine-fields.tsx";
 import styles from "./new-session.module.css";
 import { RunnerRow } from "./runner-row.tsx";
@@ -11,11 +13,19 @@ import type { Plan } from "./use-plan.ts";
 
 const MOST_RUNNERS = 6;
 
-export function PlanFields({ plan }: { plan: Plan }) {
+interface PlanFieldsProps {
+  plan: Plan;
+  /** A schedule runs one agent, on this machine. */
+  isScheduled?: boolean;
+  /** More lines. */
+  children?: ReactNode;
+}
+
+export function PlanFields({ plan, isScheduled, children }: PlanFieldsProps) {
   const { level, levels, choose } = plan;
   return (
     <div className={styles.fields}>
-      {plan.machines && (
+      {plan.machines && !isScheduled && (
         <Line label="Machine">
           <MachineField {...plan} />
         </Line>
@@ -24,7 +34,7 @@ export function PlanFields({ plan }: { plan: Plan }) {
         {plan.named ? <ProjectField {...plan} /> : <FolderField {...plan} />}
       </Line>
       <Line label={plan.runners.length > 1 ? "Agents" : "Agent"}>
-        <Runners {...plan} />
+        <Runners {...plan} most={isScheduled ? 1 : MOST_RUNNERS} />
       </Line>
       <Line label="Permissions">
         <Segmented label="Permissions" options={levels} value={level} onChange={(level) => choose({ level })} />
@@ -33,11 +43,12 @@ export function PlanFields({ plan }: { plan: Plan }) {
       <Line label="Worktree">
         <WorktreeField {...plan} />
       </Line>
+      {children}
     </div>
   );
 }
 
-function Line({ label, children }: { label: string; children: ReactNode }) {
+export function Line({ label, children }: { label: string; children: ReactNode }) {
   return (
     <div className={styles.line}>
       <h2>{label}</h2>
@@ -63,7 +74,7 @@ function FolderField({ folder, choose }: Plan) {
   );
 }
 
-function Runners({ runners, agents, statuses, choose }: Plan) {
+function Runners({ runners, agents, statuses, choose, most }: Plan & { most: number }) {
   const unused = statuses.find(
     ({ provider, problem }) => !problem && !runners.some((each) => each.provider === provider),
   );
@@ -81,7 +92,7 @@ function Runners({ runners, agents, statuses, choose }: Plan) {
           onRemove={runners.length > 1 ? () => choose({ runners: runners.toSpliced(index, 1) }) : undefined}
         />
       ))}
-      {next && runners.length < MOST_RUNNERS && (
+      {next && runners.length < most && (
         <Button
           variant="ghost"
           size="sm"
@@ -104,15 +115,13 @@ function WorktreeField({ folder, named, runners, isRepository, worktree, branch,
   return (
     <>
       <div className={styles.worktree}>
-        <label>
-          <input
-            type="checkbox"
-            checked={worktree}
-            disabled={!isRepository || isSeveral}
-            onChange={({ target }) => choose({ worktree: target.checked })}
-          />
+        <Checkbox
+          checked={worktree}
+          disabled={!isRepository || isSeveral}
+          onChange={(worktree) => choose({ worktree })}
+        >
           {isSeveral ? "Each works in a git worktree of its own" : "Work in a git worktree of its own"}
-        </label>
+        </Checkbox>
         {worktree && (
           <select
             aria-label="Base branch"

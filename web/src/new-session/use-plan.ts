@@ -4,16 +4,17 @@ import { useState } from "react";
 import { useSearchParams } from "wouter";
 import { useAgentStatuses } from "../agents/use-agent-statuses.ts";
 import { useAgents } from "../host/channel.ts";
+import { folderName } from "../host/folders.ts";
 import { useRequest } from "../host/request.ts";
 import { levelsIn } from "../session/level-menu.tsx";
 import { readStored, writeStored } from "../ui/stored.ts";
-import { folderName, useFolders } from "./folder-picker.tsx";
+import { useFolders } from "./folder-picker.tsx";
 import { machinesMeant, projectAt, withAgentsOf } from "./machines.ts";
 import { type Runner, stillOffered } from "./runner-row.tsx";
 
 const LAST_CHOICES = "new-session";
 
-interface Choices {
+export interface Choices {
   machine?: string;
   /** Its path on that machine. */
   project?: string;
@@ -26,12 +27,14 @@ interface Choices {
 
 export type Plan = NonNullable<ReturnType<typeof usePlan>["plan"]>;
 
-export function usePlan() {
+/** `given` stands in for the choices of last time. */
+export function usePlan(given?: Choices) {
   const asked = useSearchParams()[0].get("folder");
-  const [choices, setChoices] = useState<Choices>(() => ({
-    ...readStored(LAST_CHOICES),
+  const [initial] = useState<Choices>(() => ({
+    ...(given ?? readStored(LAST_CHOICES)),
     ...(asked && (projectAt(asked) ?? { folder: asked })),
   }));
+  const [choices, setChoices] = useState(initial);
   const ownAgents = useAgents();
   const ownStatuses = useAgentStatuses();
   const fleet = useRequest("x-hostler/fleet", {});
@@ -83,6 +86,7 @@ export function usePlan() {
     statuses,
     /** False while the host is asked about a newly chosen folder. */
     isSettled: !!resolved.data,
+    isChanged: choices !== initial,
     choose: (changes: Choices) => setChoices({ ...choices, ...changes }),
     /** Several agents at once, another machine and full access are chosen afresh each time. */
     remember: () =>

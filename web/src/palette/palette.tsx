@@ -1,5 +1,5 @@
 import type { SessionSummary } from "hostler/client";
-import { ChevronRight } from "lucide-react";
+import { ChevronRight, Search } from "lucide-react";
 import { useMemo, useState } from "react";
 import { navigate } from "wouter/use-browser-location";
 import { useSessions } from "../host/sessions.ts";
@@ -31,11 +31,10 @@ export function Palette({ onClose }: { onClose: () => void }) {
   return (
     <Picker
       label="Command palette"
-      placeholder="Find a session or a command"
+      placeholder="Find a session, a command or anything said"
       query={query}
       onQuery={setQuery}
-      choices={query ? [...offered, ...found] : [...found, ...offered]}
-      empty="No command or session matches."
+      choices={query ? [...offered, ...found, searchChoice(query)] : [...found, ...offered]}
       onClose={onClose}
     />
   );
@@ -47,6 +46,13 @@ const commandChoice = ({ id, label, icon: Icon = ChevronRight, shortcut, run }: 
   icon: <Icon />,
   detail: shortcut && <kbd>{shortcut}</kbd>,
   onPick: run,
+});
+
+const searchChoice = (query: string): Choice => ({
+  id: "search",
+  label: `Search all conversations for “${query}”`,
+  icon: <Search />,
+  onPick: () => navigate(paths.search(query)),
 });
 
 const sessionChoice = (session: SessionSummary): Choice => ({

@@ -1,67 +1,68 @@
 // What can be done to a session as a whole, from its row, its page or the palette.
-import type { SessionState } from "hostler/client";
-import { Archive, ArchiveRestore, Pencil, Trash2 } from "lucide-react";
+import { Archive, ArchiveRestore, Download, Pencil, SquareTerminal, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { type Connection, useClient } from "../host/connection.ts";
+import { Boundary } from "../ui/boundary.tsx";
 import { ConfirmDialog } from "../ui/dialog.tsx";
 import { Field } from "../ui/field.tsx";
+import { lazyView } from "../ui/lazy-view.ts";
 import type { MenuItem } from "../ui/menu.tsx";
 import { Store, useStore } from "../ui/store.ts";
 import { toast } from "../ui/toast.tsx";
 import { setArchived } from "./archive.ts";
 import { isArchived, savedWorkOf, titleOf } from "./facts.ts";
+import type { Subject, SubjectDialogProps } from "./subject.ts";
 
-/** A session, or one of its peer chats. */
-export type Subject = Pick<SessionState, "title" | "status"> & { resource: string };
+const DIALOGS = {
+  rename: RenameDialog,
+  delete: DeleteDialog,
+  export: lazyView(async () => (await import("./export-dialog.tsx")).ExportDialog),
+  ownCli: lazyView(async () => (await import("./own-cli-dialog.tsx")).OwnCliDialog),
+};
 
 /** Outside the rows, since a row can scroll away or move while its dialog is open. */
-const openDialog = new Store<{ kind: "rename" | "delete"; noun: "session" | "chat"; subject: Subject } | undefined>(
+const openDialog = new Store<(Omit<SubjectDialogProps, "onClose"> & { kind: keyof typeof DIALOGS }) | undefined>(
   undefined,
 );
 
-export function sessionMenu(connection: Connection, subject: Subject): MenuItem[] {
-  const archived = isArchived(subject);
-  return [
-    {
-      label: "Rename session",
-      icon: Pencil,
-      onSelect: () => openDialog.set({ kind: "rename", noun: "session", subject }),
-    },
-    {
-      label: archived ? "Unarchive session" : "Archive session",
-      icon: archived ? ArchiveRestore : Archive,
-      onSelect: () => setArchived(connection, subject, !archived),
-    },
-    {
-      label: "Delete session",
-      icon: Trash2,
-      danger: true,
-      onSelect: () => openDialog.set({ kind: "delete", noun: "session", subject }),
-    },
-  ];
+function dialogItems(noun: SubjectDialogProps["noun"], subject: Subject) {
+  const opener = (kind: keyof typeof DIALOGS) => () => openDialog.set({ kind, noun, subject });
+  const ownCli = `Continue ${noun === "chat" ? "this chat " : ""}in the agent’s CLI`;
+  return {
+    others: [
+      { label: `Rename ${noun}`, icon: Pencil, onSelect: opener("rename") },
+      { label: `Export ${noun}`, icon: Download, onSelect: opener("export") },
+      { label: ownCli, icon: SquareTerminal, onSelect: opener("ownCli") },
+    ],
+    remove: { label: `Delete ${noun}`, icon: Trash2, danger: true, onSelect: opener("delete") },
+  };
 }
 
-export const chatMenu = (subject: Subject): MenuItem[] => [
-  { label: "Rename chat", icon: Pencil, onSelect: () => openDialog.set({ kind: "rename", noun: "chat", subject }) },
-  {
-    label: "Delete chat",
-    icon: Trash2,
-    danger: true,
-    onSelect: () => openDialog.set({ kind: "delete", noun: "chat", subject }),
-  },
-];
+export function sessionMenu(connection: Connection, subject: Subject): MenuItem[] {
+  const { others, remove } = dialogItems("session", subject);
+  const archived = isArchived(subject);
+  const archive = {
+    label: archived ? "Unarchive session" : "Archive session",
+    icon: archived ? ArchiveRestore : Archive,
+    onSelect: () => setArchived(connection, subject, !archived),
+  };
+  return [...others, archive, remove];
+}
+
+export function chatMenu(subject: Subject): MenuItem[] {
+  const { others, remove } = dialogItems("chat", subject);
+  return [...others, remove];
+}
 
 export function SessionDialogs() {
   const open = useStore(openDialog);
   if (!open) return null;
-  const Shown = open.kind === "rename" ? RenameDialog : DeleteDialog;
-  return <Shown noun={open.noun} subject={open.subject} onClose={() => openDialog.set(undefined)} />;
-}
-
-interface SubjectDialogProps {
-  noun: "session" | "chat";
-  subject: Subject;
-  onClose: () => void;
+  const Shown = DIALOGS[open.kind];
+  return (
+    <Boundary isQuiet>
+      <Shown noun={open.noun} subject={open.subject} onClose={() => openDialog.set(undefined)} />
+    </Boundary>
+  );
 }
 
 function RenameDialog({ noun, subject, onClose }: SubjectDialogProps) {

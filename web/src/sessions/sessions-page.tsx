@@ -1,13 +1,15 @@
 import type { SessionSummary } from "hostler/client";
-import { Archive, Layers, Plus, Search, SearchX } from "lucide-react";
+import { Archive, Layers, Plus, SearchX, TextSearch } from "lucide-react";
 import { type KeyboardEvent, useDeferredValue, useMemo, useRef } from "react";
 import { useConnection } from "../host/connection.ts";
 import { useSessions } from "../host/sessions.ts";
+import { paths } from "../paths.ts";
 import { ButtonLink } from "../ui/button.tsx";
 import { moveFocus, shortcutOf, stepOf } from "../ui/keys.ts";
 import { lazyView } from "../ui/lazy-view.ts";
 import { Page } from "../ui/page.tsx";
 import { useQuery } from "../ui/query.ts";
+import { SearchBar } from "../ui/search-bar.tsx";
 import { EmptyState, ErrorState, Loading } from "../ui/states.tsx";
 import { Segmented } from "../ui/tabs.tsx";
 import { useKeydown } from "../ui/use-keydown.ts";
@@ -45,43 +47,36 @@ function Browser() {
   const [params, setParams] = useQuery();
   const query = params.get("q") ?? "";
   const filter = FILTERS.find(({ value }) => value === params.get("show")) ?? FILTERS[0];
-  const field = useRef<HTMLInputElement>(null);
   const results = useRef<HTMLDivElement>(null);
 
   const enterList = (event: Pick<KeyboardEvent, "preventDefault">) => {
     if (results.current && moveFocus(results.current, ROW_LINKS, 0)) event.preventDefault();
   };
   useKeydown((event) => {
-    const key = shortcutOf(event);
-    if (stepOf(key) && !(event.target instanceof HTMLInputElement)) return enterList(event);
-    if (key !== "/") return;
-    event.preventDefault();
-    field.current?.focus();
+    if (stepOf(shortcutOf(event)) && !(event.target instanceof HTMLInputElement)) enterList(event);
   });
 
   return (
     <>
-      <div className={styles.tools}>
-        <label className={styles.search}>
-          <Search />
-          <input
-            ref={field}
-            className="bare"
-            type="search"
-            aria-label="Search sessions"
-            placeholder="Search by title, project, agent or model"
-            value={query}
-            onChange={({ target }) => setParams({ q: target.value || undefined }, { replace: true })}
-            onKeyDown={(event) => ["ArrowDown", "Enter"].includes(event.key) && enterList(event)}
-          />
-        </label>
+      <SearchBar
+        label="Search sessions"
+        placeholder="Search by title, project, agent or model"
+        value={query}
+        onChange={(q) => setParams({ q: q || undefined }, { replace: true })}
+        onLeave={enterList}
+      >
         <Segmented
           label="Show"
           options={FILTERS}
           value={filter.value}
           onChange={(show) => setParams({ show }, { replace: true })}
         />
-      </div>
+      </SearchBar>
+      {query.trim() && (
+        <ButtonLink href={paths.search(query)} variant="ghost" size="sm" icon={TextSearch} className={styles.deeper}>
+          Search inside all conversations
+        </ButtonLink>
+      )}
       <div ref={results} className={styles.results}>
         <Results query={useDeferredValue(query.trim())} filter={filter} />
       </div>

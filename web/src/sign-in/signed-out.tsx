@@ -3,7 +3,7 @@ import { Logo } from "../app/logo.tsx";
 import { Button } from "../ui/button.tsx";
 import { WithCommands } from "../ui/command-line.tsx";
 import { Field } from "../ui/field.tsx";
-import { CommandLine } from "./command-line.tsx";
+import { CopyCommand } from "../ui/copy-command.tsx";
 import styles from "./signed-out.module.css";
 
 interface SignedOutProps {
@@ -25,9 +25,9 @@ export function SignedOut({ title, reason, onToken }: SignedOutProps) {
           </p>
         )}
         <p>On the machine where Hostler runs, this opens a browser that is signed in:</p>
-        <CommandLine command="hostler" />
+        <CopyCommand command="hostler" />
         <p>For a phone or another machine, this prints a link and a QR code:</p>
-        <CommandLine command="hostler pair" />
+        <CopyCommand command="hostler pair" />
         <form
           onSubmit={(event) => {
             event.preventDefault();

@@ -1,8 +1,14 @@
 import { Component, type ReactNode, Suspense } from "react";
 import { ErrorState, Loading } from "./states.tsx";
 
+interface BoundaryProps {
+  /** For a view that has no place of its own while it loads, such as a dialog. */
+  isQuiet?: boolean;
+  children: ReactNode;
+}
+
 /** Shows a view's loading or its failure in the view's place, so that the rest of the page goes on working. */
-export class Boundary extends Component<{ children: ReactNode }, { failure?: { error: unknown } }> {
+export class Boundary extends Component<BoundaryProps, { failure?: { error: unknown } }> {
   override state: { failure?: { error: unknown } } = {};
 
   static getDerivedStateFromError(error: unknown) {
@@ -11,7 +17,7 @@ export class Boundary extends Component<{ children: ReactNode }, { failure?: { e
 
   override render() {
     const { failure } = this.state;
-    if (!failure) return <Suspense fallback={<Loading />}>{this.props.children}</Suspense>;
+    if (!failure) return <Suspense fallback={!this.props.isQuiet && <Loading />}>{this.props.children}</Suspense>;
     // A browser remembers a script that failed to load, as after an upgrade of the host, until the page reloads.
     return <ErrorState title="This view could not be shown" error={failure.error} onRetry={() => location.reload()} />;
   }

@@ -13,3 +13,19 @@ export function Field({ label, hint, children }: { label: string; hint?: ReactNo
     </div>
   );
 }
+
+interface CheckboxProps {
+  checked: boolean;
+  disabled?: boolean;
+  onChange: (checked: boolean) => void;
+  children: ReactNode;
+}
+
+export function Checkbox({ onChange, children, ...input }: CheckboxProps) {
+  return (
+    <label className={styles.checkbox}>
+      <input type="checkbox" {...input} onChange={({ target }) => onChange(target.checked)} />
+      {children}
+    </label>
+  );
+}

@@ -22,7 +22,7 @@ interface PickerProps {
   choices: Choice[];
   /** The choices are still those of an earlier query, so no key may take one. */
   isStale?: boolean;
-  empty: string;
+  empty?: string;
   footer?: ReactNode;
   onClose: () => void;
 }

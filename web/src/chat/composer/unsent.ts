@@ -1,6 +1,8 @@
 // Messages that the host has not yet acknowledged. The client resends them after a lost link, and this store after a
 // reload. Each keeps its id, which the host takes only once, so sending one again is always safe.
 import { type Client, messageOf, newId, type PendingKind, ProtocolError } from "hostler/client";
+import { useEffect } from "react";
+import { useClient, useConnectionStatus } from "../../host/connection.ts";
 import { readStored, useStored, writeStored } from "../../ui/stored.ts";
 import { toast } from "../../ui/toast.tsx";
 import { type Draft, messageFrom } from "./draft.ts";
@@ -55,7 +57,15 @@ export function sendAgain(client: Client, unsent: Unsent): void {
 }
 
 /** Takes over what a page that has since closed could not send. */
-export function sendLeftovers(client: Client): void {
+export function useLeftovers(): void {
+  const client = useClient();
+  const status = useConnectionStatus();
+  useEffect(() => {
+    if (status === "connected") sendLeftovers(client);
+  }, [client, status]);
+}
+
+function sendLeftovers(client: Client): void {
   for (const unsent of stored()) {
     if (unsent.problem || underWay.has(unsent.id)) continue;
     if (Date.now() - unsent.writtenMs < STALE_MS) void deliver(client, unsent);

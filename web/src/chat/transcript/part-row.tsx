@@ -1,16 +1,21 @@
 import { type ErrorPart, type InputAnswer, type InputQuestion, plainText, type ResponsePart } from "hostler/client";
+import { RATE_LIMITED, resetTimeOf } from "hostler/client";
 import { Brain, Info, MessageCircleQuestion, Play, TriangleAlert } from "lucide-react";
 import { memo } from "react";
 import { useClient } from "../../host/connection.ts";
 import { Markdown } from "../../markdown/markdown.tsx";
 import { QuestionForm } from "../../needs/question-form.tsx";
+import { Boundary } from "../../ui/boundary.tsx";
 import { Button } from "../../ui/button.tsx";
+import { lazyView } from "../../ui/lazy-view.ts";
 import { useAction } from "../../ui/use-action.ts";
 import { useChat } from "../chat-context.ts";
 import { Fold } from "../fold.tsx";
 import { ToolCard } from "../tools/tool-card.tsx";
 import { WholeOutput } from "../tools/tool-output.tsx";
 import styles from "./rows.module.css";
+
+const ResumeLater = lazyView(async () => (await import("./resume-later.tsx")).ResumeLater);
 
 interface PartRowProps {
   turnId: string;
@@ -81,16 +86,24 @@ function Failure({ turnId, part, isCurrent }: { turnId: string; part: ErrorPart;
   const client = useClient();
   const { chat } = useChat();
   const [resume, isResuming] = useAction(() => client.dispatch(chat, { type: "chat/turnResume", turnId }));
+  const canResume = isCurrent && part.resumable;
   return (
-    <div className={isCurrent ? styles.failure : styles.remark}>
-      <TriangleAlert />
-      <p>{part.error.message}</p>
-      {isCurrent && part.resumable && (
-        <Button size="sm" icon={Play} pending={isResuming} onClick={() => resume()}>
-          Resume
-        </Button>
+    <>
+      <div className={isCurrent ? styles.failure : styles.remark}>
+        <TriangleAlert />
+        <p>{part.error.message}</p>
+        {canResume && (
+          <Button size="sm" icon={Play} pending={isResuming} onClick={() => resume()}>
+            Resume
+          </Button>
+        )}
+      </div>
+      {canResume && part.error.errorType === RATE_LIMITED && (
+        <Boundary isQuiet>
+          <ResumeLater resetsAt={resetTimeOf(part.error)} />
+        </Boundary>
       )}
-    </div>
+    </>
   );
 }
 

@@ -17,3 +17,6 @@ export function awaitsPerson(part: ResponsePart): boolean {
   if (part.kind === "inputRequest") return part.response === undefined;
   return part.kind === "toolCall" && part.toolCall.status === "pending-confirmation";
 }
+
+/** The height of the strip above the first row. */
+export const HEAD_PX = 40;

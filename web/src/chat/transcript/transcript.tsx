@@ -12,10 +12,11 @@ import { useChat } from "../chat-context.ts";
 import { Unfolded } from "../fold.tsx";
 import { MessageRow } from "./message-row.tsx";
 import { PartRow } from "./part-row.tsx";
-import { awaitsPerson, isFinished, type Row, rowsOf } from "./rows.ts";
+import { awaitsPerson, HEAD_PX, isFinished, type Row, rowsOf } from "./rows.ts";
 import styles from "./transcript.module.css";
 import { Progress, TurnEnd } from "./turn-end.tsx";
 import { useFollowing } from "./use-following.ts";
+import { useKeptPlace } from "./use-kept-place.ts";
 import { useLinkedTurn } from "./use-linked-turn.ts";
 import { usePaging } from "./use-paging.ts";
 
@@ -23,7 +24,6 @@ export interface TranscriptHandle {
   follow(): void;
 }
 
-const HEAD_PX = 40;
 /** For rows not yet measured. An estimate that the list revised would move them all at once. */
 const ROW_PX = 56;
 
@@ -56,6 +56,7 @@ export function Transcript({ state, ref }: { state: ChatState; ref: Ref<Transcri
     if (linked !== undefined) showTurn(linked);
   }, [linked]);
 
+  const isReturning = useKeptPlace({ list, rows, isAway, release });
   const { pageBack, isPaging, onScroll } = usePaging(scroller, isAway);
   // What the reader unfolds should stay where it is.
   const onClick = ({ target }: MouseEvent) => {
@@ -105,7 +106,7 @@ export function Transcript({ state, ref }: { state: ChatState; ref: Ref<Transcri
           </Virtualizer>
         </Unfolded>
       </div>
-      {isSeeking ? (
+      {isSeeking || isReturning ? (
         <output className={styles.floating}>
           <Spinner /> Finding the turn
         </output>

@@ -1,8 +1,8 @@
-import styles from "./signed-out.module.css";
-import { CopyButton } from "../ui/copy-button.tsx";
+import styles from "./command-line.module.css";
+import { CopyButton } from "./copy-button.tsx";
 
 /** Something to type in a terminal. */
-export function CommandLine({ command }: { command: string }) {
+export function CopyCommand({ command }: { command: string }) {
   return (
     <div className={styles.command}>
       <code>{command}</code>

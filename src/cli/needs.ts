@@ -5,6 +5,7 @@ import {
   type InputQuestion,
   isConfirmation,
   isQuestion,
+  machineOf,
   type Need,
   plainText,
   type Question,
@@ -20,6 +21,9 @@ export async function needsOf(client: Client, target: string): Promise<Need[]> {
   const { session, chat, isDefaultChat } = await client.request("x-hostler/resolveTarget", { target });
   const subscription = await client.subscribe("session", session);
   subscription.close();
+  const machine = machineOf(subscription.state);
+  if (machine?.isReachable === false)
+    throw new Error(`The machine ${machine.name} is unreachable. Try again when it is back.`);
   return (subscription.state.inputNeeded ?? []).filter((need) => isDefaultChat || need.chat === chat);
 }
 

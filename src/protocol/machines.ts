@@ -6,6 +6,9 @@ import type { WithMeta } from "./state.ts";
 /** In place of a machine's name: the least loaded one that can take the session. */
 export const ANY_MACHINE = "any";
 
+/** Starts the activity of a chat whose machine has refused a message that waited for it. */
+export const NOT_SENT = "A waiting message was not sent.";
+
 /** Absent for a session of the host's own. */
 export const machineOf = ({ _meta }: WithMeta) => _meta?.[Meta.machine] as MachineInfo | undefined;
 

@@ -46,6 +46,8 @@ async function whenIndexed(client: Client, params: ParamsOf<"x-hostler/search">)
     await sleep(INDEXING_POLL_MS);
     page = await client.request("x-hostler/search", params);
   }
+  if (page.unanswered)
+    note(`These machines did not answer, and were not searched: ${page.unanswered.join(", ")}.`, "yellow");
   if (page.indexing) note("Some turns could not be indexed, and were not searched. See `hostler status`.", "yellow");
   return page;
 }

@@ -1,4 +1,5 @@
-import { queueMessage, taskOf } from "../../client/index.ts";
+import { type ChatState, queueMessage, taskOf } from "../../client/index.ts";
+import { NOT_SENT } from "../../protocol/machines.ts";
 import { withHost } from "../connection.ts";
 import { catchInterrupt, follow, type FollowOptions, RECENT_TURNS } from "../follow.ts";
 import { type MessageOptions, readMessage } from "../message.ts";
@@ -22,6 +23,16 @@ export async function main(options: Options, target: string, words: string[]): P
     const steered = options.steer ? running : undefined;
     const interrupt = options.wait ? catchInterrupt() : undefined;
     const id = await queueMessage(client, uri, message, steered ? "steering" : "queued");
+    // A message has no task while it waits here for another machine.
+    const isWaiting = ({ queuedMessages }: ChatState) =>
+      queuedMessages?.some((each) => each.id === id && !taskOf(each));
+    if (isWaiting(chat.state)) {
+      const report = `It waits here, since ${chat.state.activity}.`;
+      if (!options.wait) return options.json ? printJson({ session, chat: uri, delivery: "waiting" }) : print(report);
+      note(report, "dim");
+      await chat.until((state) => !isWaiting(state) || state.activity?.startsWith(NOT_SENT), { signal: interrupt });
+      if (isWaiting(chat.state)) throw new Error(chat.state.activity);
+    }
     const task =
       (steered ? taskOf(steered) : tasks.get(id)) ?? (await client.request("x-hostler/task", { target: uri })).id;
 

@@ -2,6 +2,7 @@
 import type { Host } from "../../host/host.ts";
 import { cursorBefore, ordinalIn } from "../../host/snapshots.ts";
 import { Meta } from "../../protocol/extensions.ts";
+import { NOT_SENT } from "../../protocol/machines.ts";
 import { type ChannelAction, type ChannelState, reduceChat } from "../../protocol/reducers/index.ts";
 import type { ChatState, JsonObject } from "../../protocol/state.ts";
 import type { Chat } from "../../store/records.ts";
@@ -83,7 +84,7 @@ export function withLastTurns(state: ChatState, count = Infinity): ChatState {
 function noticeOf({ machine, isReachable, waiting }: Circumstances): string | undefined {
   if (!isReachable) return `${machine} is unreachable`;
   const refusal = waiting.find((each) => each.refusal)?.refusal;
-  return refusal && `A waiting message was not sent. ${refusal}`;
+  return refusal && `${NOT_SENT} ${refusal}`;
 }
 
 const outOfReach = ({ machine }: Circumstances) => ({

@@ -141,14 +141,15 @@ export class Ledger {
 
   applyToSession(id: SessionId, action: SessionAction, origin?: ActionOrigin): void {
     this.#changeSession(id, (session) => {
-      this.publish({ channel: session.uri, action, origin });
+      // A stand-in's channels carry its owner's actions, and no others.
+      if (session.machine === undefined) this.publish({ channel: session.uri, action, origin });
       return { ...session, state: reduceSession(session.state, action) };
     });
   }
 
   applyToChat(id: ChatId, action: ChatAction, origin?: ActionOrigin): void {
     this.#changeChat(id, (chat) => {
-      this.publish({ channel: chat.uri, action, origin });
+      if (chat.machine === undefined) this.publish({ channel: chat.uri, action, origin });
       return { ...chat, state: reduceAndRecord(this.#store, chat, action, this.#clock.now()) };
     });
   }

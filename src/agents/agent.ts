@@ -15,7 +15,7 @@ export interface Agent {
   readonly protectedResource?: ProtectedResource;
   /** Lists the models and reports the sign-in state. May start the runtime; the host caches the answer. */
   probe(signal: AbortSignal, token?: string): Promise<AgentProbe>;
-  /** Called for a chat's first turn, and again after the host has closed an idle or broken conversation. */
+  /** Called for a chat's first turn or just ahead of it, and again after the host has closed an idle or broken conversation. */
   open(context: ConversationContext): Promise<Conversation>;
   /** The skills and commands that a conversation in `cwd` would have. Runs none of its code, and stores nothing. */
   listCommands?(cwd: string, signal: AbortSignal): Promise<LoadedItem[]>;
@@ -35,6 +35,8 @@ export interface AgentCapabilities {
   questions?: boolean;
   /** Puts `costUsd` in its usage events. Otherwise a cost cap is refused. */
   cost?: boolean;
+  /** May be opened while a message is being written: that costs nothing, and a new one has no `handle` until a turn. */
+  warmUp?: boolean;
 }
 
 export interface AgentProbe {

@@ -6,7 +6,7 @@ import { Meta } from "../protocol/extensions.ts";
 import { type AgentId, type ChatId, chatUri, parseTarget } from "../protocol/identity.ts";
 import { type JsonObject, type SessionState, Status } from "../protocol/state.ts";
 import type { Chat, Session, WorktreePlan } from "../store/records.ts";
-import { addChat, disposeChat, parentInfo } from "./chats.ts";
+import { addChat, disposeChat, type NewChat, parentInfo } from "./chats.ts";
 import { timestamp } from "./clock.ts";
 import { projectOf } from "./folders.ts";
 import type { Host } from "./host.ts";
@@ -14,7 +14,7 @@ import { configValues, firstMove, type Placement } from "./session-config.ts";
 import { isIdTaken } from "./targets.ts";
 import { projectInfo } from "./worktrees/relocate.ts";
 
-export interface NewSession extends Placement {
+export interface NewSession extends Placement, Pick<NewChat, "parent" | "by"> {
   uri: string;
   agent: AgentId;
   config?: JsonObject;
@@ -22,15 +22,15 @@ export interface NewSession extends Placement {
   worktree?: WorktreePlan;
   title?: string;
   origin?: SessionState["origin"];
-  /** The chat whose agent is creating it. */
-  parent?: Chat;
+  /** The id of its default chat, if another machine has chosen it. */
+  chat?: ChatId;
   /** It stands for an outside caller, so `agent` is only a label. */
   isOutside?: boolean;
 }
 
-/** Returns its default chat. Until the first message no process starts, and nothing is made on disk. */
+/** Returns its default chat. It starts no process, and makes nothing on disk. */
 export function createSession(host: Host, wanted: NewSession): Chat {
-  const { uri, agent, cwd, config, worktree, title = "", parent, isOutside } = wanted;
+  const { uri, agent, cwd, config, worktree, title = "", parent, by, isOutside } = wanted;
   const { ledger } = host;
   const target = parseTarget(uri);
   if (target?.kind !== "session") throw invalid(`A session's channel has the form ahp-session:/<uuid>, unlike ${uri}.`);
@@ -41,7 +41,7 @@ export function createSession(host: Host, wanted: NewSession): Chat {
   const values = configValues(wanted, config);
   const move = worktree ? { cwd, worktree } : firstMove(host, wanted, config);
 
-  const defaultChat = randomUUID() as ChatId;
+  const defaultChat = wanted.chat ?? (randomUUID() as ChatId);
   const project = projectOf(cwd);
   return ledger.transact(() => {
     ledger.addSession({
@@ -68,11 +68,11 @@ export function createSession(host: Host, wanted: NewSession): Chat {
         activeClients: [],
         // Snapshots supply the schema, so that a stored session always has today's.
         config: { schema: { type: "object", properties: {} }, values },
-        _meta: parent && { [Meta.parent]: parentInfo(host, parent) },
+        _meta: parent && { [Meta.parent]: parentInfo(host, parent, by) },
       },
     });
     const interactivity = isOutside ? "read-only" : undefined;
-    const chat = addChat(host, { uri: chatUri(defaultChat), sessionId: target.session, parent, interactivity });
+    const chat = addChat(host, { uri: chatUri(defaultChat), sessionId: target.session, parent, by, interactivity });
     ledger.applyToSession(target.session, { type: "session/ready" });
     return chat;
   });

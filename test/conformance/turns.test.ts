@@ -23,6 +23,15 @@ onEveryAgent((test) => {
     expect(replyText(turn).trim()).toBe(streamedText(40).trim());
   });
 
+  test("runs a message that was typed as a draft first", async ({ rig, agent }) => {
+    const chat = await rig.open(agent);
+    const text = script({ say: "Ready." });
+
+    await chat.dispatch({ type: "chat/draftChanged", draft: { text, origin: { kind: "user" } } });
+
+    expect(replyText(await chat.send(text))).toBe("Ready.");
+  });
+
   test("shows reasoning apart from the reply", async ({ chat }) => {
     const turn = await chat.send(script({ think: "Let me see.", say: "Forty-two." }));
 

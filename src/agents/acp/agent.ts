@@ -13,7 +13,7 @@ export function createAcpAgent(setup: AdapterSetup, name: string): Agent {
     displayName,
     description: `${displayName}, over the Agent Client Protocol`,
     // Only its process can say whether it resumes. One that cannot has "forgotten" the conversation.
-    capabilities: { resume: true, cost: preset?.reportsCost },
+    capabilities: { resume: true, cost: preset?.reportsCost, warmUp: true },
     probe: async (signal) => (await import("./probe.ts")).probe(declared, signal),
     open: async (context) => (await import("./conversation.ts")).openConversation(declared, context),
     ownCli: resumeCommand && (async () => ({ resumeCommand })),

@@ -5,7 +5,7 @@ export function createClaudeAgent(setup: AdapterSetup): Agent {
   return {
     displayName: "Claude",
     description: "Anthropic's coding agent, run through the Claude Agent SDK.",
-    capabilities: { resume: true, fork: true, questions: true, cost: true },
+    capabilities: { resume: true, fork: true, questions: true, cost: true, warmUp: true },
     async probe(signal) {
       const { probeClaude } = await import("./probe.ts");
       return probeClaude(setup, signal);

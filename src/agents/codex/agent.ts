@@ -11,7 +11,7 @@ export function createCodexAgent(setup: AdapterSetup): Agent {
     displayName: "Codex",
     description: "OpenAI's coding agent, with your Codex sign-in and settings.",
     // Codex has a question tool only in its plan mode, so the host's is used.
-    capabilities: { resume: true, fork: true },
+    capabilities: { resume: true, fork: true, warmUp: true },
     async probe(signal) {
       const { probeCodex } = await import("./probe.ts");
       return shared.borrow(signal, (server) => probeCodex(setup, server));

@@ -18,7 +18,7 @@ export function createCopilotAgent(setup: AdapterSetup): Agent {
   return {
     displayName: "Copilot",
     description: "GitHub Copilot, with a GitHub account or an endpoint of your own",
-    capabilities: { resume: true, fork: true, questions: true },
+    capabilities: { resume: true, fork: true, questions: true, warmUp: true },
     get protectedResource() {
       return reachesGitHub(setup) ? GITHUB : undefined;
     },

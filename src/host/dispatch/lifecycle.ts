@@ -1,9 +1,11 @@
 // A client's requests to create and dispose of sessions and chats.
 import { agentIdOf } from "../../agents/agent-id.ts";
 import { invalid } from "../../protocol/errors.ts";
+import { textField } from "../../protocol/json.ts";
 import type { ParamsOf } from "../../protocol/messages.ts";
 import { addChat, disposeChat } from "../chats.ts";
 import { checkBase, placementOf } from "../config-choices.ts";
+import { placeSession } from "../fleet-route.ts";
 import { existingFolder } from "../folders.ts";
 import { branchChat } from "../history.ts";
 import type { Host } from "../host.ts";
@@ -23,13 +25,23 @@ export async function createSessionFor(host: Host, client: Client, params: Param
   const agent = provider === undefined ? host.options.defaultAgent() : agentIdOf(provider);
   // A window with several folders sends them all. The first is the one that the person sees as current.
   const placement = placementOf(host, client, params.workingDirectories?.[0], config);
-  const { branch } = configValues(placement, config);
+  const { branch, isolation, permissionLevel: level } = configValues(placement, config);
+  const [machine, project] = ["machine", "project"].map((key) => textField(config, key) || undefined);
+  const wish = { machine, project, folder: placement.cwd, level, agent: provider === undefined ? undefined : agent };
+  const place = (machine ?? project) === undefined ? undefined : await placeSession(host, wish);
+  if (place) {
+    const chosen = { permissionLevel: level, isolation, branch };
+    return host.fleet?.relay.create(client, place, placement.cwd, { channel, config: chosen });
+  }
   if (branch) await checkBase(host, placement, branch);
-  host.ledger.transact(() => {
-    const { sessionId } = createSession(host, { uri: channel, agent, ...placement, config });
-    if (activeClient) attachClient(host, sessionId, client.clientId, activeClient);
+  const chat = host.ledger.transact(() => {
+    const created = createSession(host, { uri: channel, agent, ...placement, config });
+    if (activeClient) attachClient(host, created.sessionId, client.clientId, activeClient);
+    return created;
   });
   host.catalog.refreshStale([agent]);
+  // Its first turn has to wait for the model list, so the conversation may as well open meanwhile.
+  if (!host.catalog.models(agent)) host.runners.warmUps.expectMessage(chat.id);
 }
 
 export async function createChatFor(host: Host, client: Client, params: Params<"createChat">): Promise<void> {

@@ -44,12 +44,14 @@ export class Link {
   conversation: Conversation | undefined;
   /** The runtime knows nothing of the chat yet. */
   isBlank: boolean;
+  /** It has had a turn since it was opened. */
+  isUsed = false;
   readonly #host: Host;
   readonly #chatId: ChatId;
   readonly #listener: LinkListener;
   readonly #abort = new AbortController();
   readonly #seen = new RecentIds();
-  readonly #openedWith: { transport: string | undefined; trusted: boolean; folder: string; token?: string };
+  readonly #openedWith: { settings: TurnSettings; trusted: boolean; folder: string; token?: string };
   readonly #inventory: Inventory;
   readonly #revoke: () => void;
   /** `retired` still serves its last run, but takes no other and no longer speaks for the chat. */
@@ -73,7 +75,7 @@ export class Link {
     this.#listener = listener;
     this.#revoke = revoke;
     this.#openedWith = {
-      transport: settings.model?.transport,
+      settings,
       trusted: isTrusted(host, session.project),
       folder: identityOf(session.cwd),
       token: host.pushedTokens.tokenFor(session.agent, settings.model),
@@ -108,16 +110,16 @@ export class Link {
   }
 
   /** Transport, trust, folder, token and what is switched off are fixed when a conversation opens. */
-  suits({ model }: TurnSettings): boolean {
+  suits(settings: TurnSettings): boolean {
     const host = this.#host;
-    const { transport, trusted } = this.#openedWith;
+    const { trusted } = this.#openedWith;
     const { agent, project, cwd } = sessionOf(host, host.ledger.chat(this.#chatId));
     return (
       !this.isRetired &&
-      transport === model?.transport &&
+      this.#canRun(settings) &&
       trusted === isTrusted(host, project) &&
       identityOf(cwd) === this.#openedWith.folder &&
-      host.pushedTokens.tokenFor(agent, model) === this.#openedWith.token &&
+      host.pushedTokens.tokenFor(agent, settings.model) === this.#openedWith.token &&
       !this.#inventory.isOutdated
     );
   }
@@ -127,6 +129,7 @@ export class Link {
     if (this.#exit) throw new AgentError(this.#exit.kind, this.#exit.message);
     this.#run = run;
     this.isBlank = false;
+    this.isUsed = true;
     run.lastEventMs = this.#host.clock.awakeMs();
     this.background.stopExpecting();
   }
@@ -164,6 +167,14 @@ export class Link {
     this.#inventory.abandon();
     if (this.#run || !this.conversation) this.#abort.abort();
     else await this.#release();
+  }
+
+  /** A runtime sets a conversation up for its first model and level, so one opened on a wrong guess is not used. */
+  #canRun({ model, level }: TurnSettings): boolean {
+    const opened = this.#openedWith.settings;
+    const byDefault = this.#host.catalog.models(this.agent)?.find(({ isDefault }) => isDefault);
+    const [before, now] = [opened.model ?? byDefault, model ?? byDefault];
+    return before?.transport === now?.transport && (this.isUsed || (before?.id === now?.id && opened.level === level));
   }
 
   async #open(open: () => Promise<Conversation>): Promise<Conversation> {

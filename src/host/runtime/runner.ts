@@ -69,8 +69,10 @@ export class Runner {
     return this.#steps;
   }
 
-  connect(): Promise<void> {
-    return new Promise((resolve, reject) => this.#enqueue(() => this.#connectWhileIdle().then(resolve, reject)));
+  connect(settings?: TurnSettings): Promise<void> {
+    return new Promise((resolve, reject) =>
+      this.#enqueue(() => this.#connectWhileIdle(settings).then(resolve, reject)),
+    );
   }
 
   async steer(delivery: Delivery): Promise<boolean> {
@@ -159,11 +161,11 @@ export class Runner {
     }
   }
 
-  async #connectWhileIdle(): Promise<void> {
+  async #connectWhileIdle(given: TurnSettings | undefined): Promise<void> {
     // A turn that has begun meanwhile opens the conversation itself.
     const isWanted = () => !this.#closed && !this.#run && this.#host.ledger.findChat(this.#chatId) !== undefined;
     if (!isWanted()) return;
-    const settings = await this.#settings();
+    const settings = given ?? (await this.#settings());
     if (isWanted() && this.#link && !this.#link.suits(settings)) await this.#link.close();
     if (!isWanted()) return;
     if (!this.#link || this.#link.isRetired) this.#link = this.#openLink(settings);
@@ -258,6 +260,7 @@ export class Runner {
     const link = this.#link;
     if (!link || link.isClosed) return this.#onUnused();
     if (link.isRetired) return this.reset();
-    if (link.background.isEmpty) this.#stopIdling = this.#host.idlePool.add(link.agent, () => this.reset());
+    if (link.background.isEmpty)
+      this.#stopIdling = this.#host.idlePool.add(link.agent, link.isUsed, () => this.reset());
   }
 }

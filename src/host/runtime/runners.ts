@@ -1,16 +1,20 @@
+import type { TurnSettings } from "../../agents/agent.ts";
 import type { ChatId } from "../../protocol/identity.ts";
 import type { Delivery } from "../../store/records.ts";
 import type { Host } from "../host.ts";
 import { Runner } from "./runner.ts";
+import { WarmUps } from "./warm-ups.ts";
 
 /** One runner for each chat that has a turn running or a conversation open. Call the verbs only after a commit. */
 export class Runners {
+  readonly warmUps: WarmUps;
   readonly #host: Host;
   readonly #runners = new Map<ChatId, Runner>();
   #closed = false;
 
   constructor(host: Host) {
     this.#host = host;
+    this.warmUps = new WarmUps(host);
   }
 
   /** Makes the runtime do what the chat's state now says: stop a turn that has ended, and run one that has begun. */
@@ -20,9 +24,9 @@ export class Runners {
   }
 
   /** Once the chat is idle, opens its conversation without a turn, or reopens one that no longer suits it. */
-  async connect(chat: ChatId): Promise<void> {
+  async connect(chat: ChatId, settings?: TurnSettings): Promise<void> {
     this.#ensure(chat);
-    await this.#runners.get(chat)?.connect();
+    await this.#runners.get(chat)?.connect(settings);
   }
 
   /** Closes the chat's conversation as soon as it is idle. The next turn opens whichever the chat then names. */

@@ -64,5 +64,16 @@ const schema = once((): z.ZodType<AgentEvent> => {
   ]);
 });
 
+const isIdOrAbsent = (value: unknown): boolean => value === undefined || typeof value === "string";
+
+/** Nearly every event is one of these, and the schema would be a tenth of the cost of streaming. */
+const isSoundText = (event: AgentEvent): boolean =>
+  (event.type === "text" || event.type === "reasoning") &&
+  typeof event.text === "string" &&
+  isIdOrAbsent(event.eventId) &&
+  isIdOrAbsent(event.blockId) &&
+  isIdOrAbsent(event.subagentId);
+
 /** Leaves out the details that make no sense, so that an end is never lost. Absent if nothing can be made of it. */
-export const soundEvent = (event: AgentEvent): AgentEvent | undefined => schema().safeParse(event).data;
+export const soundEvent = (event: AgentEvent): AgentEvent | undefined =>
+  isSoundText(event) ? event : schema().safeParse(event).data;

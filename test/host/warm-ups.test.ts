@@ -1,0 +1,105 @@
+// When a conversation is opened ahead of its turn, and when an idle one is closed.
+import { expect, test, vi } from "vitest";
+import type { ConversationContext } from "../../src/app/index.ts";
+import { IdlePool } from "../../src/host/runtime/idle-pool.ts";
+import { FakeClock } from "../simulation/clock.ts";
+import { puppetHost } from "../support/host/puppet.ts";
+import { userTurn } from "../support/host/wire.ts";
+
+const models = [
+  { id: "usual", name: "Usual", isDefault: true },
+  { id: "other", name: "Other" },
+];
+
+async function warmingHost({ warmUp = true, onOpen = () => {}, listed = Promise.resolve() } = {}) {
+  const opened: ConversationContext[] = [];
+  const rig = await puppetHost(undefined, {
+    agent: { capabilities: { warmUp }, probe: () => listed.then(() => ({ models })) },
+    conversation: (context) => (opened.push(context), onOpen(), {}),
+  });
+  const wire = await rig.connect();
+  return {
+    rig,
+    wire,
+    opened,
+    async openListed() {
+      await wire.result("x-hostler/resolveModel", { model: "usual", provider: "puppet" });
+      return (await rig.open(wire)).chat;
+    },
+    type: (chat: string, text: string, id?: string) =>
+      wire.dispatch(chat, {
+        type: "chat/draftChanged",
+        draft: { text, origin: { kind: "user" }, model: id && { id } },
+      }),
+    async send(chat: string, id: string) {
+      const action = userTurn("Hello");
+      await wire.dispatch(chat, { ...action, message: { ...action.message, model: { id } } });
+      return rig.nextTurn();
+    },
+  };
+}
+
+test.each([
+  ["the draft's model", "other", "other", ["other"]],
+  ["the default model", undefined, "usual", [undefined]],
+  ["another model, on a new conversation", undefined, "other", [undefined, "other"]],
+])("a draft opens the conversation, and the turn runs with %s", async (_, drafted, sent, openedWith) => {
+  const { opened, openListed, type, send } = await warmingHost();
+  const chat = await openListed();
+  expect(opened).toEqual([]);
+
+  for (const text of ["H", "He"]) await type(chat, text, drafted);
+  await vi.waitUntil(() => opened.length > 0);
+
+  expect((await send(chat, sent)).settings.model?.id).toBe(sent);
+  expect(opened.map(({ settings }) => settings.model?.id)).toEqual(openedWith);
+});
+
+test("a first session's conversation opens while its agent's models are being listed", async () => {
+  const { rig, wire, opened } = await warmingHost({ listed: new Promise(() => {}) });
+
+  await rig.open(wire);
+
+  await expect.poll(() => opened).toHaveLength(1);
+});
+
+test("an agent that does not ask for it is opened only for a turn", async () => {
+  const { opened, openListed, type, send } = await warmingHost({ warmUp: false });
+  const chat = await openListed();
+
+  await type(chat, "H");
+  await send(chat, "other");
+
+  expect(opened.map(({ settings }) => settings.model?.id)).toEqual(["other"]);
+});
+
+test("a runtime that fails to open is not tried again for each key, and the turn tries afresh", async () => {
+  const onOpen = vi.fn().mockImplementationOnce(() => {
+    throw new Error("Not now.");
+  });
+  const { opened, openListed, type, send } = await warmingHost({ onOpen });
+  const chat = await openListed();
+
+  for (const text of ["H", "He", "Hel"]) await type(chat, text);
+  expect(opened).toHaveLength(1);
+
+  await send(chat, "usual");
+  expect(opened).toHaveLength(2);
+});
+
+test("only the conversation that each agent used last stays open for more than a minute", () => {
+  const clock = new FakeClock(0);
+  const pool = new IdlePool(clock, () => 300_000);
+  const closedAt: Record<string, number> = {};
+  const rest = (name: string, agent: string, isUsed: boolean) => {
+    const remove = pool.add(agent, isUsed, () => (remove(), (closedAt[name] = clock.now())));
+  };
+
+  rest("earlier", "alpha", true);
+  rest("latest", "alpha", true);
+  rest("unused", "alpha", false);
+  rest("ofAnother", "beta", true);
+  while (clock.tick(600_000));
+
+  expect(closedAt).toEqual({ earlier: 60_000, unused: 60_000, latest: 300_000, ofAnother: 300_000 });
+});

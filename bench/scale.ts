@@ -4,6 +4,7 @@ import { availableParallelism, cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { withBuild } from "../scripts/long-run.ts";
 import { commands } from "./scale/commands.ts";
+import { delivery } from "./scale/delivery.ts";
 import { features } from "./scale/features/features.ts";
 import { growth } from "./scale/growth.ts";
 import { history } from "./scale/history.ts";
@@ -13,7 +14,14 @@ import { type Bench, TABLE_HEAD, tableRow } from "./scale/report.ts";
 import { writeStore } from "./scale/store.ts";
 import { streams } from "./scale/streams.ts";
 
-const SECTIONS: Record<string, (bench: Bench) => Promise<void>> = { history, growth, streams, commands, features };
+const SECTIONS: Record<string, (bench: Bench) => Promise<void>> = {
+  history,
+  growth,
+  streams,
+  delivery,
+  commands,
+  features,
+};
 const USAGE = `npm run bench -- --seed N [--small] [--store DIR] [${Object.keys(SECTIONS).join("] [")}]`;
 
 function readArguments() {

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { markArchived } from "../host/labels.ts";
-import { isDefaultChat, linkTo, resolveTarget, sessionOf } from "../host/targets.ts";
+import { isDefaultChat, linkTo, refuseRemote, resolveTarget, sessionOf } from "../host/targets.ts";
 import { invalid } from "../protocol/errors.ts";
 import { describeChat } from "./describe.ts";
 import { target } from "./input.ts";
@@ -15,6 +15,7 @@ export const archiveChat = defineTool({
   input: z.strictObject({ chat: target }),
   plan({ host, caller }, input) {
     const chat = resolveTarget(host, input.chat);
+    refuseRemote(chat, "Only the user can archive it from here.");
     if (chat.id === caller().id) throw invalid("That is the current chat, which cannot archive itself.");
     if (chat.id === sessionOf(host, caller()).defaultChat) {
       throw invalid("That is the current session's main chat, and would take the current chat with it.");

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { renameChat as rename } from "../host/labels.ts";
-import { resolveTarget } from "../host/targets.ts";
+import { refuseRemote, resolveTarget } from "../host/targets.ts";
 import { describeChat } from "./describe.ts";
 import { target, title } from "./input.ts";
 import { defineTool } from "./tool.ts";
@@ -12,6 +12,7 @@ export const renameChat = defineTool({
   input: z.strictObject({ title, chat: target.optional().describe("The default is this chat.") }),
   plan({ host, caller }, input) {
     const chat = input.chat === undefined ? caller() : resolveTarget(host, input.chat);
+    refuseRemote(chat, "Only the user can rename it from here.");
     return {
       guard: () => ({
         intents: [{ kind: "label", target: chat }],

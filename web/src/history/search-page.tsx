@@ -75,13 +75,15 @@ function Hits({ params }: { params: ParamsOf<"x-hostler/search"> }) {
 
   if (error) return <ErrorState title="The search failed" error={error} onRetry={reload} />;
   if (!latest) return <Loading label="Searching" />;
-  const { hits, nextCursor, indexing } = latest;
+  const { hits, nextCursor, indexing, unanswered } = latest;
+  const missing = unanswered && ` These machines did not answer, and were not searched: ${unanswered.join(", ")}.`;
   const isFirst = params.cursor === undefined;
   if (isFirst && hits.length === 0 && !nextCursor) {
     return (
       <EmptyState icon={SearchX} title="Nothing was found">
         <output>
           {indexing ? INDEXING[indexing] : "No turn has all of those words. Try fewer, or wider filters."}
+          {missing}
         </output>
       </EmptyState>
     );
@@ -91,7 +93,8 @@ function Hits({ params }: { params: ParamsOf<"x-hostler/search"> }) {
       {isFirst && (
         <output className={styles.count}>
           {nextCursor ? `The best ${hits.length} results` : counted(hits.length, "result")}
-          {indexing && `. ${INDEXING[indexing]}`}
+          {indexing ? `. ${INDEXING[indexing]}` : missing && "."}
+          {missing}
         </output>
       )}
       <ul aria-label="Results" aria-busy={!data} className={styles.hits}>

@@ -36,7 +36,7 @@ export async function withMergePlan<Result>(fleet: Fleet, chat: Chat, machine: s
     await unpackWork(git, Buffer.from(pack, "base64"));
     const history = checkpoints.of(leader);
     const merged = history?.root === root && history.project === project ? history.merged : undefined;
-    const plan = await planMerge({ ...source, merged }, await checkedOut(host, git));
+    const plan = await planMerge({ ...source, merged, isElsewhere: true }, await checkedOut(host, git));
     return use(plan, (made) => checkpoints.noteFetchedMerge(leader, { git, project, root }, made));
   });
 }

@@ -37,6 +37,8 @@ export interface Source {
   /** Its submodules and nested repositories that have work in them. */
   nested: string[];
   merged?: Merged;
+  /** It is in another clone, which has the destination's commits only once they are pushed. */
+  isElsewhere?: boolean;
 }
 
 export interface MergePlan {
@@ -98,7 +100,9 @@ export async function planMerge(source: Source, into: Destination): Promise<Merg
       : refusalOver(
           `The merge conflicts with ${into.name}`,
           onFiles.conflicts,
-          `In the session's worktree, commit, merge ${into.name} and settle them; then try again.`,
+          source.isElsewhere
+            ? `Push ${into.name}. In the session's worktree, commit, pull ${into.name} and settle them; then try again.`
+            : `In the session's worktree, commit, merge ${into.name} and settle them; then try again.`,
         );
   }
   const changes = await compareTrees(git, now ?? headTree, onFiles.tree);

@@ -4,7 +4,7 @@ import { BenchFleet } from "./fleet/bench-fleet.ts";
 import { runChats } from "./fleet/chats.ts";
 import { timeMessages } from "./fleet/messages.ts";
 
-const size = numberOptions({ messages: 300, hosts: 20, chats: 1000 });
+const size = numberOptions({ messages: 100, hosts: 20, chats: 1000 });
 await withBuild(async () => {
   console.log(size);
   console.table(await BenchFleet.use(2, (fleet) => timeMessages(fleet, size.messages)));

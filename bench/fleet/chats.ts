@@ -6,7 +6,7 @@ import { AGENT, promptFor } from "../load/host-process.ts";
 import { type BenchFleet, until } from "./bench-fleet.ts";
 
 const CHILDREN = 4;
-const CHILD_WORK = promptFor({ deltas: 100, pauseMs: 100 });
+const CHILD_WORK = promptFor({ deltas: 40, pauseMs: 250 });
 
 export async function runChats({ members }: BenchFleet, chats: number) {
   const parents = Math.ceil(chats / (1 + CHILDREN));

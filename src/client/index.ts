@@ -68,7 +68,7 @@ export type {
   SkippedRun,
 } from "../protocol/automations.ts";
 export type { NotificationTrial } from "../protocol/requests/automations.ts";
-export { ANY_MACHINE, machineOf, modelsElsewhere } from "../protocol/machines.ts";
+export { ANY_MACHINE, machineOf, modelsElsewhere, projectAt } from "../protocol/machines.ts";
 export type { FleetStatus, FleetTerms, MachineStatus } from "../protocol/requests/fleet.ts";
 export { USAGE_GROUPS, type UsageGroup } from "../protocol/usage.ts";
 

@@ -3,7 +3,7 @@ import * as z from "zod";
 import type { Place } from "../host/fleet-route.ts";
 import { Meta, type ParentInfo, type PermissionLevel } from "../protocol/extensions.ts";
 import type { AgentId, ChatId } from "../protocol/identity.ts";
-import { count, id, permissionLevel, time, uri } from "../protocol/schemas/values.ts";
+import { count, id, limits, permissionLevel, time, uri } from "../protocol/schemas/values.ts";
 import { Status } from "../protocol/state.ts";
 import type { Chat } from "../store/records.ts";
 
@@ -45,6 +45,10 @@ export const shownMeta = z
       .catch(undefined),
     [Meta.spending]: z
       .object({ tokens: z.number(), costUsd: z.number(), costUnknown: z.boolean() })
+      .optional()
+      .catch(undefined),
+    [Meta.limit]: z
+      .object({ task: id(), limit: limits().keyof(), message: z.string().max(10_000) })
       .optional()
       .catch(undefined),
     [Meta.model]: id().optional().catch(undefined),

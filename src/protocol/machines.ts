@@ -12,6 +12,16 @@ export const NOT_SENT = "A waiting message was not sent.";
 /** Absent for a session of the host's own. */
 export const machineOf = ({ _meta }: WithMeta) => _meta?.[Meta.machine] as MachineInfo | undefined;
 
+/** Reads a URI such as `file://build/srv/app`, by which a summary names a project of another machine's. */
+export function projectAt(uri: string): { machine: string; project: string } | undefined {
+  const [, machine, path] = /^file:\/\/(?!localhost\/)([a-z\d-]+)(\/.*)$/.exec(uri) ?? [];
+  try {
+    return machine && path ? { machine, project: decodeURIComponent(path) } : undefined;
+  } catch {
+    return undefined; // broken percent encoding names nothing
+  }
+}
+
 /** The models of the other machines that can be reached and offer some project, or those of one agent there. */
 export function modelsElsewhere(fleet: FleetStatus | null | undefined, only?: string) {
   return (fleet?.machines ?? [])

@@ -60,6 +60,21 @@ test("a session is listed everywhere, follows its owner, and goes when it is del
   await expect.poll(() => seenBy(a, session)).toBeUndefined();
 });
 
+test("a client starts a session in another machine's project by the URI under which that is listed", async () => {
+  const { a, c } = fleet;
+  const listed = await titled(c, "Listed");
+  await expect.poll(() => seenBy(a, listed)).toBeDefined();
+
+  const session = await titled(a, "Beside it", { folder: (await seenBy(a, listed))!.project!.uri });
+
+  expect(await seenBy(c, session)).toMatchObject({ workingDirectories: [`file://${c.project}`] });
+  const moved = a.host.client.dispatch(await titled(a, "Here"), {
+    type: "session/configChanged",
+    config: { machine: "c" },
+  });
+  await expect(moved).rejects.toThrow("Start a new one on c.");
+});
+
 test("a session is withdrawn while its project is not offered", async () => {
   const { a, c } = fleet;
   const session = await titled(c, "Now and then");

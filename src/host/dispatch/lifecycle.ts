@@ -2,7 +2,9 @@
 import { agentIdOf } from "../../agents/agent-id.ts";
 import { invalid } from "../../protocol/errors.ts";
 import { textField } from "../../protocol/json.ts";
+import { projectAt } from "../../protocol/machines.ts";
 import type { ParamsOf } from "../../protocol/messages.ts";
+import type { JsonObject } from "../../protocol/state.ts";
 import { addChat, disposeChat } from "../chats.ts";
 import { checkBase, placementOf } from "../config-choices.ts";
 import { placeSession } from "../fleet-route.ts";
@@ -21,10 +23,12 @@ type Params<M extends "createSession" | "createChat"> = ParamsOf<M> & { channel:
 
 export async function createSessionFor(host: Host, client: Client, params: Params<"createSession">): Promise<void> {
   const { channel, provider, activeClient } = params;
-  const config = asChosen(client.name, params.config);
-  const agent = provider === undefined ? host.options.defaultAgent() : agentIdOf(provider);
   // A window with several folders sends them all. The first is the one that the person sees as current.
-  const placement = placementOf(host, client, params.workingDirectories?.[0], config);
+  const folder = params.workingDirectories?.[0];
+  const elsewhere = host.fleet && projectAt(folder ?? "");
+  const config: JsonObject = { ...asChosen(client.name, params.config), ...elsewhere };
+  const agent = provider === undefined ? host.options.defaultAgent() : agentIdOf(provider);
+  const placement = placementOf(host, client, elsewhere ? undefined : folder, config);
   const { branch, isolation, permissionLevel: level } = configValues(placement, config);
   const [machine, project] = ["machine", "project"].map((key) => textField(config, key) || undefined);
   const wish = { machine, project, folder: placement.cwd, level, agent: provider === undefined ? undefined : agent };

@@ -16,12 +16,6 @@ export function machinesMeant(fleet: FleetStatus | null | undefined, choice: str
   return { named, meant: named ? [named] : labelled };
 }
 
-/** The project that a session's summary names, if it is another machine's. */
-export function projectAt(uri: string): { machine: string; project: string } | undefined {
-  const [, machine, path] = /^file:\/\/([^/]+)(\/.*)$/.exec(uri) ?? [];
-  return machine && path ? { machine, project: decodeURIComponent(path) } : undefined;
-}
-
 /** Adds the agents of those machines that are not among `agents`, or cannot run here. */
 export function withAgentsOf(machines: MachineStatus[], agents: AgentInfo[], statuses: AgentStatus[]) {
   const infoOf = new Map(agents.map((agent) => [agent.provider, agent]));

@@ -1,5 +1,5 @@
 // The choices for a new session: those of last time, made true of what the host offers now.
-import type { AgentStatus } from "hostler/client";
+import { type AgentStatus, projectAt } from "hostler/client";
 import { useState } from "react";
 import { useSearchParams } from "wouter";
 import { useAgentStatuses } from "../agents/use-agent-statuses.ts";
@@ -9,7 +9,7 @@ import { useRequest } from "../host/request.ts";
 import { levelsIn } from "../session/level-menu.tsx";
 import { readStored, writeStored } from "../ui/stored.ts";
 import { useFolders } from "./folder-picker.tsx";
-import { machinesMeant, projectAt, withAgentsOf } from "./machines.ts";
+import { machinesMeant, withAgentsOf } from "./machines.ts";
 import { type Runner, stillOffered } from "./runner-row.tsx";
 
 const LAST_CHOICES = "new-session";

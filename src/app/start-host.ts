@@ -33,6 +33,9 @@ import { planPorts } from "./listen.ts";
 import { LiveSettings } from "./live-settings.ts";
 import { createLog } from "./log.ts";
 
+/** By then the command or window that started the host has had its first answers. */
+const SETTLED_MS = 1000;
+
 export interface StartOptions extends ListenOptions {
   /** The default is HOSTLER_DATA, or else the platform's data folder for this process's user, whatever HOME `env` has. */
   dataFolder?: string;
@@ -186,5 +189,7 @@ async function assemble(options: StartOptions, { onClose, close, isClosing }: Li
   recover(host);
   fleetSeat.connect();
   writeHostRecord(dataFolder, { pid: process.pid, url });
+  // Describing the tools would otherwise be half the time that the first session takes to open.
+  onClose(host.clock.after(SETTLED_MS, () => roster.agents.forEach((agent) => host.tools.definitions(agent))));
   return { url, tlsUrl, token, dataFolder };
 }

@@ -28,7 +28,7 @@ export class Pipeline implements HostTools {
   readonly #host: Host;
   readonly #tools: HostTool[];
   readonly #outsideTools: HostTool[];
-  readonly #definitions = new Map<Caller, HostToolDefinition[]>();
+  readonly #definitions = new Map<HostTool, HostToolDefinition>();
   /** The calls of each running turn, so that a runtime that repeats one gets neither a second card nor a second act. */
   readonly #calls = new WeakMap<object, Map<string, Promise<HostToolResult>>>();
 
@@ -39,9 +39,11 @@ export class Pipeline implements HostTools {
   }
 
   definitions(caller: Caller): HostToolDefinition[] {
-    let definitions = this.#definitions.get(caller);
-    if (!definitions) this.#definitions.set(caller, (definitions = this.#offeredTo(caller).map(define)));
-    return definitions;
+    return this.#offeredTo(caller).map((tool) => {
+      let definition = this.#definitions.get(tool);
+      if (!definition) this.#definitions.set(tool, (definition = define(tool)));
+      return definition;
+    });
   }
 
   call(chatId: ChatId, call: HostToolCall, controls?: CallControls): Promise<HostToolResult> {

@@ -23,7 +23,7 @@ export function decodePrompt(bytes: Uint8Array): string {
   // Windows PowerShell writes UTF-16. The decoder drops either byte order mark.
   const text = new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : "utf-8").decode(bytes);
   if (text.includes("\0")) throw usageError("Standard input is not text. Name the file in the prompt instead.");
-  return text.replaceAll("\r\n", "\n").trimEnd();
+  return text.replace(/\r\n?/g, "\n").trimEnd();
 }
 
 /** The next line that the person types. Undefined if there is no terminal, its input has ended, or `signal` aborts. */

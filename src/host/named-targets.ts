@@ -26,8 +26,9 @@ export function resolveNamed(host: Host, spelling: string): Chat {
 
   const found = [...new Set([...byId, ...byTitle])];
   const quoted = `"${clip(spelling, 200)}"`;
-  if (found.length > 1)
+  if (found.length > 1) {
     throw invalid(`Several sessions or chats go by ${quoted}. Give one's id: ${list(host, found)}.`);
+  }
   if (found[0]) return host.ledger.chat(found[0]);
   if (similar.length === 0) return resolveTarget(host, spelling);
   const hints = list(

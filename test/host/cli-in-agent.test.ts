@@ -33,7 +33,7 @@ test("run, send, wait, cancel and rm act as the chat, within its task's limits",
   const sending = run(["send", id, "--wait", "--json", "again"]);
   (await host.turn("again")).fail("Hit rock.");
   expect(await sending).toMatchObject({ code: 1, stdout: expect.stringContaining('"error": "Hit rock."') });
-  expect((await run(["rm", id])).stdout).toMatch(/^Deleted/);
+  expect(await run(["rm", id])).toEqual({ code: 0, stdout: expect.stringMatching(/^Deleted/), stderr: "" });
 
   expect(await run(["run", "more"])).toMatchObject({ code: 4, stderr: expect.stringContaining("created 2 of 2") });
   expect((await run(["send", chat.uri, "hi"])).stderr).toContain("cannot message itself");
@@ -116,4 +116,15 @@ test("`hostler mcp` is the chat itself, whatever level its options name", async 
   expect(data).toMatchObject({ currentChat: chat.uri, permissionLevel: "read-only" });
   turn.end();
   await expect.poll(async () => (await caller.attempt("list_sessions")).text).toMatch(/turn has ended/);
+});
+
+test("show reads a chat through its tool, and the commands that look after the machine are refused", async () => {
+  const { chat, run } = await inAgent();
+
+  expect((await run(["show", chat.uri])).stdout).toContain("lead");
+  expect(await run(["show", "lead"])).toMatchObject({ code: 1, stderr: expect.stringContaining("no session or chat") });
+  expect(await run(["__complete", "show", ""])).toMatchObject({ stdout: "" });
+  for (const args of [["attach"], ["logs"], ["doctor"], ["service", "install"]]) {
+    expect((await run(args)).stderr).toContain("Only a person can run");
+  }
 });

@@ -1,9 +1,6 @@
 // The commands against an agent that does what the demo cannot: ask, fail, misbehave, and delegate without waiting.
-import { randomUUID } from "node:crypto";
-import { expect, onTestFinished, test } from "vitest";
-import { startHost } from "../../src/app/index.ts";
-import { Command, Sandbox } from "../support/host/index.ts";
-import { inTerminal } from "../support/host/terminal.ts";
+import { expect, test } from "vitest";
+import { hostPlaying } from "../support/host/player.ts";
 
 const QUESTIONS = [
   {
@@ -15,50 +12,6 @@ const QUESTIONS = [
   },
   { id: "when", kind: "text", message: "By when?" },
 ];
-
-/** A host whose default agent plays `play(turn)` for each prompt, and then says what that returns. */
-async function hostPlaying(play) {
-  const open = async (context) => {
-    const say = (text) => context.emit({ type: "text", text });
-    const command = (line) => {
-      const use = {
-        id: randomUUID(),
-        name: "sh",
-        title: line,
-        input: { line },
-        effect: { kind: "command", command: line },
-      };
-      return context.requestPermission(use);
-    };
-    const end = (failure) => context.emit({ type: "turnEnded", failure });
-    const steers = [];
-    return {
-      async send({ text }) {
-        const steered = new Promise((resolve) => steers.push(resolve));
-        play({ ...context, text, say, command, steered }).then(
-          (words) => (say(words), end()),
-          ({ message }) => end({ kind: "failed", message }),
-        );
-      },
-      steer: async ({ text }) => (steers.at(-1)(text), true),
-      cancel: async () => end(),
-      close: async () => {},
-    };
-  };
-  const probe = async () => ({ models: [{ id: "m", name: "M", efforts: ["low", "high"] }] });
-  const agent = { displayName: "Player", description: "", capabilities: { questions: true }, probe, open };
-
-  const sandbox = new Sandbox();
-  sandbox.writeSettings({ defaultAgent: "player" });
-  const host = await startHost({ dataFolder: sandbox.data, port: 0, env: sandbox.env, agents: { player: agent } });
-  onTestFinished(async () => {
-    await host.close();
-    sandbox.remove();
-  });
-  const place = { cwd: sandbox.root, env: sandbox.env };
-  const spawn = (args, env) => new Command(args, { ...place, env: { ...place.env, ...env } });
-  return { spawn, run: (args, env) => spawn(args, env).finished, terminal: (line) => inTerminal(line, place) };
-}
 
 const asking = async ({ askPerson }) => JSON.stringify((await askPerson(QUESTIONS)) ?? "declined");
 
@@ -108,9 +61,19 @@ test("escape sequences in replies, commands and titles never come out raw", asyn
   const run = host.spawn(["run", hostile]);
   const [, id] = await run.printed(/hostler approve (\w+)/);
   const results = [await host.run(["approve", id]), await run.finished];
-  for (const args of [["ls"], ["tree"], ["ls", "--json"], ["wait", id, "--json"]]) results.push(await host.run(args));
+  const readers = [
+    ["ls"],
+    ["tree"],
+    ["show"],
+    ["export"],
+    ["search", "title"],
+    ["usage", "--by", "tree"],
+    ["wait", id],
+  ];
+  results.push(await host.run(["show", "title"]), await host.run(["__complete", "show", ""]));
+  for (const args of [...readers, ...readers.map((each) => [...each, "--json"])]) results.push(await host.run(args));
 
-  for (const { stdout, stderr } of results) expect(stdout + stderr).not.toMatch(/[^\P{Cc}\n]|\u202e/u);
+  for (const { stdout, stderr } of results) expect(stdout + stderr).not.toMatch(/[^\P{Cc}\n\t]|\u202e/u);
   expect(results[1].stdout).toContain("␛[2J");
   expect(JSON.parse(results.at(-1).stdout).reply).toBe(hostile);
 });

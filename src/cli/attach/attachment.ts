@@ -90,13 +90,16 @@ export class Attachment {
 
   #listen(): void {
     this.#chat.onChange(() => this.#show());
+    const deleted = new ExitError(ExitCode.cancelled, "The chat was deleted.");
+    const { session } = this.#view;
+    this.#client.onNotification(
+      "root/sessionRemoved",
+      (removed) => removed.session === session.uri && this.#end(deleted),
+    );
+    session.onChange(({ chats }) => chats.some(({ resource }) => resource === this.#chat.uri) || this.#end(deleted));
     this.#chat
       .until(() => false)
-      .catch((error: unknown) =>
-        this.#end(
-          error instanceof ConnectionError ? error : new ExitError(ExitCode.cancelled, "The chat was deleted."),
-        ),
-      );
+      .catch((error: unknown) => this.#end(error instanceof ConnectionError ? error : deleted));
     this.#client.onStatus((status) => {
       if (status === "closed") return;
       this.#conversation.note(status === "connected" ? "Connected again." : "Lost the host. Trying to reconnect…");
@@ -112,7 +115,8 @@ export class Attachment {
     this.#tasks.add(activeTurn && taskOf(activeTurn));
     // Streaming would write over the question.
     if (!this.#isAsking) this.#conversation.show(this.#chat.state);
-    const facts = [activeTurn && "working", queuedMessages.length > 0 && `${queuedMessages.length} queued`];
+    const queued = queuedMessages.filter(({ message }) => message.text !== this.#conversation.typed).length;
+    const facts = [activeTurn && "working", queued > 0 && `${queued} queued`];
     const label = facts.filter(Boolean).join(", ");
     this.#editor.setLabel(label ? `(${label}) > ` : "> ");
   }

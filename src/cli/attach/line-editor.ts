@@ -55,14 +55,13 @@ export class LineEditor implements Output {
     lines.write(this.#draft);
   }
 
-  /** Gives the terminal back. What was being typed returns with `open`. */
+  /** Gives the terminal back. What was being typed returns with `open`, as does a line that is not ended. */
   close(): void {
     const lines = this.#lines;
     if (!lines) return;
     this.#lines = undefined;
     this.#draft = lines.line;
-    stdout.write(`${toStartOf(lines)}${UNMARK_PASTES}${this.#unfinished}`);
-    this.#unfinished = "";
+    stdout.write(`${toStartOf(lines)}${UNMARK_PASTES}`);
     this.#isPasting = false;
     stdin.off("keypress", this.#notePaste);
     lines.close();
@@ -76,10 +75,9 @@ export class LineEditor implements Output {
 
   write(text: string): void {
     const lines = this.#lines;
-    if (!lines) return void stdout.write(text);
     const [finished, unfinished] = splitUnfinished(this.#unfinished + text);
     // Readline goes up by the prompt's height before it draws, so that many rows are left for it.
-    if (finished) stdout.write(`${toStartOf(lines)}${finished}${"\n".repeat(lines.getCursorPos().rows)}`);
+    if (finished) stdout.write(lines ? toStartOf(lines) + finished + "\n".repeat(lines.getCursorPos().rows) : finished);
     this.#unfinished = unfinished;
     this.#draw();
   }

@@ -11,12 +11,13 @@ export function main(options: HostOptions & { tree?: boolean; json?: boolean }, 
     }
     const { chat } = await client.request("x-hostler/resolveTarget", { target });
     const { activeTurn } = (await client.subscribe("chat", chat, { view: { turns: 1 } })).state;
-    if (!activeTurn)
+    if (!activeTurn) {
       return printResult(
         options,
         { chat, cancelled: false },
         `No turn is running in ${target}. To stop the work that it delegated, add --tree.`,
       );
+    }
     await cancelTurn(client, chat, activeTurn);
     printResult(options, { chat, cancelled: true }, "Cancelled the turn.");
   });

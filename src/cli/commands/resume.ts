@@ -21,8 +21,9 @@ export function main(options: Options, target: string): Promise<number | void> {
     const { result, report } = await resumeChat(client, chat);
 
     // Of the chats that take no messages, only an outside caller's has no parent.
-    if (interactivity === "read-only" && origin?.kind === "user")
+    if (interactivity === "read-only" && origin?.kind === "user") {
       return printResult(options, result, "The caller may go on.");
+    }
     if (!options.wait) return printResult(options, result, report);
     note(report, "dim");
     const { id } = await client.request("x-hostler/task", { target: uri });

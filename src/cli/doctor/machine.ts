@@ -69,8 +69,9 @@ export async function checkSettings(folder: string, env: NodeJS.ProcessEnv | und
   const unset = [...notificationVariables(settings), ...transportVariables(settings)].filter(
     (name) => env && !env[name],
   );
-  if (unset.length > 0)
+  if (unset.length > 0) {
     return warning("settings", `${file} names ${unset.join(" and ")}. Set that before the host starts.`);
+  }
   return ok("settings", existsSync(file) ? file : `The defaults, since there is no ${file}.`);
 }
 

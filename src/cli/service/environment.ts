@@ -14,8 +14,9 @@ const PROXY = /^(https?|all|no)_proxy$/i;
 /** `leftOut` names what is set here and may be needed, but may be secret too, and so is copied only if asked for. */
 export function serviceEnvironment(shell: NodeJS.ProcessEnv, settings: Settings, asked: string[]) {
   const unset = asked.find((name) => !/^[a-z_]\w*$/i.test(name) || shell[name] === undefined);
-  if (unset)
+  if (unset) {
     throw usageError(`--env takes the name of a variable that is set here, and ${unset.split("=")[0]} is not one.`);
+  }
   if (shell.HOSTLER_TOKEN && !asked.includes("HOSTLER_TOKEN")) {
     throw usageError("HOSTLER_TOKEN is set, so the service needs it too. Add --env HOSTLER_TOKEN, or unset it.");
   }

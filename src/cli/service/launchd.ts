@@ -12,7 +12,9 @@ export function launchd(): ServiceManager {
   const file = join(homedir(), "Library/LaunchAgents", `${LABEL}.plist`);
   const isLoaded = () => spawnSync("launchctl", ["print", job], { stdio: "ignore" }).status === 0;
   const load = () => control("launchctl", "bootstrap", domain, file);
-  const unload = () => void (isLoaded() && control("launchctl", "bootout", job));
+  const unload = () => {
+    if (isLoaded()) control("launchctl", "bootout", job);
+  };
   return {
     name: "launchd",
     file,

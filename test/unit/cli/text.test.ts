@@ -78,7 +78,7 @@ describe("option values", () => {
 
 describe("a piped prompt", () => {
   test.each(["utf8", "utf16le"])("in %s loses its byte order mark and carriage returns", (encoding) => {
-    expect(decodePrompt(Buffer.from("\ufeff  é\r\nb\r\n", encoding))).toBe("  é\nb");
+    expect(decodePrompt(Buffer.from("\ufeff  é\r\nb\rc\r\n", encoding))).toBe("  é\nb\nc");
   });
 
   test("must be text", () => {

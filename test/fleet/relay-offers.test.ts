@@ -1,0 +1,115 @@
+// A host holds all that another machine asks of it to its offers.
+import { expect, test } from "vitest";
+import { userMessage } from "../../src/client/index.ts";
+import { admitAction } from "../../src/fleet/relay/owner/actions.ts";
+import { answerRequest } from "../../src/fleet/relay/owner/requests.ts";
+import { parseClientAction } from "../../src/protocol/schemas/actions.ts";
+import { PARAMS } from "../../src/protocol/schemas/requests.ts";
+import { scriptedPair } from "../support/fleet/scripted-fleet.ts";
+import { userTurn } from "../support/host/wire.ts";
+
+const NOT_OPEN = "is not open to other machines";
+const ABOVE = "no level above ask";
+
+/** Those that get past the list. They then fail for want of params, or of a host. */
+async function open(names: string[], ask: (name: string) => unknown): Promise<string[]> {
+  const refusals = await Promise.all(names.map((name) => (async () => ask(name))().then(() => "", String)));
+  return names.filter((_, index) => !refusals[index].includes(NOT_OPEN)).sort();
+}
+
+test("of all requests and actions, just these are open to another machine", async () => {
+  const fleet: any = { machine: "b" };
+  const methods = [...Object.keys(PARAMS), "x-hostler/future", "constructor"];
+  expect(await open(methods, (method) => answerRequest({ fleet } as any, method, {}))).toEqual([
+    ...["createChat", "createSession", "disposeChat", "disposeSession", "invokeChangesetOperation"],
+    ...["resourceRead", "resourceResolve"],
+    ..."changes extendTask patch readRange resumeInbox stopTask task tasks timeline turns"
+      .split(" ")
+      .map((name) => `x-hostler/${name}`),
+  ]);
+
+  const types = [...parseClientAction.byType.keys(), "terminal/input", "automation/set", "chat/future", "chat/delta"];
+  const chat =
+    "draftChanged inputAnswerChanged inputCompleted isArchivedChanged isReadChanged pendingMessageRemoved pendingMessageSet queuedMessagesReordered toolCallConfirmed truncated turnCancelled turnResume turnStarted";
+  expect(await open(types, (type) => admitAction(fleet, { channel: "ahp-chat:/x", action: { type } } as any))).toEqual([
+    ...chat.split(" ").map((name) => `chat/${name}`),
+    ...["configChanged", "isArchivedChanged", "isReadChanged", "titleChanged"].map((name) => `session/${name}`),
+  ]);
+});
+
+test("nothing above the offered level is created, messaged, approved or raised to", async () => {
+  const { a, b, openOnB, listed } = await scriptedPair({ level: "ask" });
+  const { client } = a.host;
+  await expect(openOnB({ permissionLevel: "full" })).rejects.toThrow("full");
+
+  const [own, ownTurn] = await b.host.begin("At edits", { folder: b.project, level: "edits" });
+  await listed(own);
+  const high = await a.host.chat(own.uri);
+  void ownTurn.requestCommand("make");
+  await expect(high.approve()).rejects.toThrow(ABOVE);
+  for (const act of [
+    high.queue("More"),
+    high.cancel(),
+    high.setLevel("ask"),
+    high.createPeer(),
+    high.disposeSession(),
+  ].map((each) => each.then(() => "", String))) {
+    expect(await act).toContain(ABOVE);
+  }
+  await expect(client.request("x-hostler/stopTask", { target: own.uri })).rejects.toThrow(ABOVE);
+  const discard = { channel: `${own.uri}/changeset/session`, operationId: "commit" };
+  await expect(client.request("invokeChangesetOperation", discard)).rejects.toThrow(ABOVE);
+
+  const chat = await openOnB();
+  await expect(chat.setLevel("edits")).rejects.toThrow(ABOVE);
+  const asVsCode = {
+    type: "session/configChanged",
+    config: { permissionLevel: "ask", permissionMode: "full" },
+  } as const;
+  await expect((await a.host.connect("vscode")).dispatch(chat.session.uri, asVsCode)).rejects.toThrow(ABOVE);
+  await expect(chat.start("Grant", { terms: { grantLevel: "full" } })).rejects.toThrow(ABOVE);
+  await chat.start("Delegate");
+  const turn = await b.host.turn("Delegate");
+  await expect(client.request("x-hostler/extendTask", { target: chat.uri, grantLevel: "full" })).rejects.toThrow(ABOVE);
+  for (const [tool, input, refusal] of [
+    ["create_session", { prompt: "Higher", permissionLevel: "full" }, ABOVE],
+    ["create_session", { prompt: "Outside", workspace: b.host.folder }, "does not offer"],
+    ["send_message", { session: own.uri, message: "Higher" }, ABOVE],
+    ["search_sessions", { query: "secret", everywhere: true }, NOT_OPEN],
+  ] as const) {
+    const call = turn.attempt(tool, input);
+    await Promise.race([expect(chat.approve()).rejects.toThrow(refusal), call.then(({ text }) => expect.fail(text))]);
+    await chat.deny();
+    expect((await call).ok).toBe(false);
+  }
+});
+
+test("a project that is no longer offered is closed, even to a client that has it open", async () => {
+  const { a, b, openOnB, repoOf } = await scriptedPair();
+  const { client } = a.host;
+  // It is not listed yet, so the board does not take its stand-in away.
+  const chat = await openOnB();
+  const file = repoOf(b).uri("README.md");
+  await expect(client.request("resourceRead", { uri: file })).rejects.toThrow("not within a session's folder");
+  await expect(client.request("resourceRead", { uri: `hostler-content:/@b/${b.project}` })).rejects.toThrow(
+    "shares no content",
+  );
+  await expect(client.request("x-hostler/resumeCommand", { target: chat.uri })).rejects.toThrow(NOT_OPEN);
+  const folder = { type: "session/configChanged", config: { folder: b.host.folder } } as const;
+  await client.dispatch(chat.session.uri, folder);
+  expect((await b.host.chat(chat.uri)).folder).toBe(b.project);
+
+  await b.join({ offers: [] });
+  const notOffered = "does not offer that session's project";
+  await (await b.host.chat(chat.uri)).dispatch({ type: "chat/draftChanged", draft: userMessage("Private now") });
+  await expect(chat.dispatch(userTurn("Hello"))).rejects.toThrow(notOffered);
+  expect(chat.state.draft).toBeUndefined();
+  const changes = `${chat.uri}/changeset/session`;
+  await expect(client.subscribe("changeset", changes)).rejects.toThrow(notOffered);
+  await expect(client.request("fetchTurns", { channel: chat.uri })).rejects.toThrow(notOffered);
+  await expect(client.request("x-hostler/turns", { channel: chat.uri })).rejects.toThrow(notOffered);
+  await expect(client.request("x-hostler/patch", { channel: changes })).rejects.toThrow(notOffered);
+  await expect(client.request("invokeChangesetOperation", { channel: changes, operationId: "merge" })).rejects.toThrow(
+    notOffered,
+  );
+});

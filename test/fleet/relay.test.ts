@@ -1,0 +1,222 @@
+// A client of one host uses a session of another.
+import { expect, test } from "vitest";
+import { hasFlag, machineOf, replyText, Status, userMessage } from "../../src/client/index.ts";
+import { readsAs, scriptedPair } from "../support/fleet/scripted-fleet.ts";
+import { TestChat, toolCalls } from "../support/host/chat.ts";
+import { userTurn, Wire } from "../support/host/wire.ts";
+
+test("a session on another machine is created, streamed, approved, answered, cancelled, renamed and deleted", async () => {
+  const { a, b, openOnB, listed } = await scriptedPair();
+  const chat = await openOnB();
+  expect(machineOf(chat.session.state)).toEqual({ name: "b", isReachable: true });
+  expect(chat.session.state.workingDirectories).toEqual([`file://b${b.project}`]);
+
+  const turnId = await chat.start("Build it");
+  const turn = await b.host.turn("Build it");
+  expect(turn.context.cwd).toBe(b.project);
+  turn.say("Working");
+  await chat.feed.until(({ activeTurn }) => activeTurn && replyText(activeTurn) === "Working");
+  const decision = turn.requestCommand("make");
+  await chat.approve();
+  expect(await decision).toEqual({ allowed: true });
+  const asked = turn.call("ask_user", { question: "Which?", options: ["Red", "Blue"] });
+  await chat.answer("Blue");
+  expect((await asked).text).toContain("Blue");
+  await chat.queue("And then this");
+  expect(await chat.cancel()).toMatchObject({ id: turnId, state: "cancelled" });
+  await a.host.client.request("x-hostler/resumeInbox", { target: chat.uri });
+  (await b.host.turn("And then this")).end("Done");
+  await chat.answered("And then this");
+
+  const peer = await chat.createPeer({ kind: "fork", chat: chat.uri, turnId });
+  expect(peer.state.turns.map(({ id }) => id)).toEqual([turnId]);
+  await peer.dispatch({ type: "session/titleChanged", title: "The fork" });
+  await a.host.client.dispatch(chat.session.uri, { type: "session/titleChanged", title: "Renamed" });
+  await a.host.client.dispatch(chat.session.uri, { type: "session/isArchivedChanged", isArchived: true });
+  await listed(chat);
+  const there = await b.host.chat(chat.uri);
+  expect(there.session.state).toMatchObject({ title: "Renamed", chats: [{}, { title: "The fork" }] });
+  expect(hasFlag(there.session.state, Status.isArchived)).toBe(true);
+  await expect.poll(() => chat.session.state.chats).toEqual(there.session.state.chats);
+  expect(chat.state).toEqual({ ...there.state, title: chat.state.title });
+
+  await chat.disposeSession();
+  for (const { host } of [a, b]) await expect(host.chat(chat.uri)).rejects.toThrow("There is no session or chat");
+});
+
+test("echoes, rejections and pages go to the right client, under this host's numbers, and are replayed", async () => {
+  const { a, b, listed } = await scriptedPair();
+  const chat = await b.host.openChat({ folder: b.project });
+  for (const text of ["One", "Two", "Three"]) {
+    await chat.start(text);
+    (await b.host.turn(text)).end();
+    await chat.idle();
+  }
+  await listed(chat);
+  const [sender, watcher, stranger] = await Promise.all([1, 2, 3].map(() => Wire.initialized(a.host)));
+  const [short, whole] = await Promise.all([sender.state(chat.uri, { view: { turns: 1 } }), watcher.state(chat.uri)]);
+  expect(short).toMatchObject({ turns: [{ message: { text: "Three" } }], turnsNextCursor: "turns-before-2" });
+  expect(whole.turns).toEqual(chat.state.turns);
+
+  await sender.result("fetchTurns", { channel: chat.uri, cursor: short.turnsNextCursor });
+  expect(sender.actionsOn(chat.uri)).toEqual([{ type: "chat/turnsLoaded", turns: chat.state.turns.slice(0, 2) }]);
+  const bad = { type: "chat/turnCancelled", turnId: "none", duration: 0 };
+  expect(await sender.dispatch(chat.uri, bad)).toMatchObject({
+    action: bad,
+    rejectionReason: "Turn none is not running.",
+  });
+  const draft = { type: "chat/draftChanged", draft: userMessage("Soon") };
+  const echo = await stranger.dispatch(chat.uri, draft);
+  await watcher.action(({ type }) => type === draft.type);
+  expect(echo.rejectionReason).toBeUndefined();
+  expect(watcher.envelopes).toEqual([echo]);
+
+  watcher.socket.terminate();
+  const started = userTurn("Four");
+  await sender.dispatch(chat.uri, started);
+  expect((await sender.dispatch(chat.uri, started)).rejectionReason).toMatch(/^Already received/);
+  const back = await Wire.open(a.host, watcher.clientId);
+  const resume = { clientId: watcher.clientId, lastSeenServerSeq: echo.serverSeq, subscriptions: [chat.uri] };
+  const { type, actions } = await back.result("reconnect", resume);
+  expect(type).toBe("replay");
+  expect(actions).toMatchObject([{ action: { turnId: started.turnId }, origin: { clientId: sender.clientId } }]);
+  const numbers = sender.envelopes.map(({ serverSeq }) => serverSeq);
+  expect(numbers).toEqual([...new Set(numbers)].sort((x, y) => x - y));
+});
+
+test("large content, changes and attached files cross over", async () => {
+  const { a, b, openOnB, repoOf } = await scriptedPair();
+  const chat = await openOnB({ permissionLevel: "full" });
+  const [here, there] = [repoOf(a), repoOf(b)];
+  here.write("notes.txt", "only on a");
+  await chat.start("Read this", { attachments: [{ type: "resource", label: "notes", uri: here.uri("notes.txt") }] });
+  const turn = await b.host.turn("Read this");
+  expect(turn.text).toContain("only on a");
+  const output = "x".repeat(2_000_000);
+  const use = { id: "big", name: "cat", title: "cat", input: {}, effect: { kind: "read" } } as const;
+  turn.context.emit({ type: "toolStarted", use });
+  turn.context.emit({ type: "toolEnded", id: use.id, ok: true, output });
+  there.write("made.txt", "on b\n");
+  turn.end();
+
+  const read = async (uri: string) => (await a.host.client.request("resourceRead", { uri, encoding: "utf-8" })).data;
+  const [call] = toolCalls(await chat.answered("Read this"));
+  expect(await read(call.content[1].uri)).toBe(output);
+  const changes = await a.host.client.subscribe("changeset", `${chat.uri}/changeset/session`);
+  const file = await changes.until(({ files }) => files[0]);
+  expect(await read(file.edit.after!.content.uri)).toBe("on b\n");
+  const target = { kind: "resource", resource: file.id } as const;
+  await a.host.client.request("invokeChangesetOperation", {
+    channel: changes.uri,
+    operationId: "discard-changes",
+    target,
+  });
+  await changes.until(({ files }) => files.length === 0);
+  expect(there.git("status", "--porcelain")).toBe("");
+});
+
+test("while the link is cut a session reads as unreachable and messages wait, and then all catches up", async () => {
+  const { a, b, fleet, openOnB } = await scriptedPair();
+  const chat = await openOnB();
+  const first = await chat.start("First");
+  const turn = await b.host.turn("First");
+
+  a.link.cut();
+  // It leaves before the host can know that the link is gone.
+  const inFlight = chat.start("In flight");
+  await readsAs(chat, false);
+  await inFlight;
+  await chat.queue("While away");
+  const removed = await chat.queue("Second thoughts");
+  await chat.dispatch({ type: "chat/pendingMessageRemoved", kind: "queued", id: removed });
+  expect(chat.state.activity).toBe("b is unreachable");
+  expect(chat.state.queuedMessages!.map(({ message }) => message.text)).toEqual(["In flight", "While away"]);
+  await expect(chat.cancel()).rejects.toThrow("The machine b is unreachable");
+  await expect(a.host.task(chat.uri)).rejects.toThrow("The machine b is unreachable");
+  const local = await a.host.begin("Local work");
+  local[1].end();
+  turn.say("Said while away");
+
+  a.link.mend();
+  await readsAs(chat, true);
+  await fleet.connected();
+  await chat.feed.until(({ queuedMessages }) => queuedMessages?.every(({ message }) => message._meta));
+  turn.end();
+  expect(replyText(await chat.ended(first))).toBe("Said while away");
+  for (const text of ["In flight", "While away"]) (await b.host.turn(text)).end();
+  await chat.answered("While away");
+  expect(chat.state.turns.map(({ message }) => message.text)).toEqual(["First", "In flight", "While away"]);
+  expect(chat.state).toEqual({ ...(await b.host.chat(chat.uri)).state, title: chat.state.title });
+});
+
+test("a waiting message outlives both hosts' restarts and runs once, and a refused one is kept", async () => {
+  const { a, b, fleet, openOnB, listed, client } = await scriptedPair();
+  const { uri } = await openOnB({ permissionLevel: "edits" }).then(async (chat) => {
+    await chat.start("First");
+    await b.host.turn("First");
+    await listed(chat);
+    b.link.cut();
+    a.link.cut();
+    await readsAs(chat, false);
+    return chat;
+  });
+  const action = userTurn("Sent twice");
+  await a.host.client.dispatch(uri, action);
+  await a.host.client.dispatch(uri, action);
+  await Promise.all([a.host.restart(), b.host.restart()]);
+
+  const chat = await TestChat.attach(await client(), uri);
+  expect(chat.state).toMatchObject({ turns: [], queuedMessages: [{ message: { text: "Sent twice" } }] });
+  for (const { link } of [a, b]) link.mend();
+  (await b.host.turn("Sent twice")).end();
+  await chat.ended(action.turnId);
+  await chat.dispatch(action);
+  expect(chat.state.turns.map(({ state }) => state)).toEqual(["error", "complete"]);
+  expect(chat.state.queuedMessages).toBeUndefined();
+
+  a.link.cut();
+  await readsAs(chat, false);
+  await chat.queue("Too late");
+  await b.join({ level: "ask" });
+  a.link.mend();
+  await fleet.connected();
+  await chat.feed.until(({ activity }) => activity?.includes("no level above ask"));
+  expect(chat.state.queuedMessages).toMatchObject([{ message: { text: "Too late" } }]);
+  expect(b.host.prompts("Too late")).toEqual([]);
+});
+
+test("the commands work on a session of another machine, and one that follows it outlasts a cut", async () => {
+  const { a, b, repoOf } = await scriptedPair();
+  const running = a.host.run(["run", "--machine", "b", "--agent", "alpha", "--cwd", a.project, "Write it"]);
+  const turn = await b.host.turn("Write it");
+  const [{ resource }] = (await b.host.client.request("listSessions")).items;
+  const decision = turn.requestCommand("make");
+  const watched = await a.host.chat(resource);
+  await watched.confirmation();
+  expect(await a.host.run(["approve", resource])).toMatchObject({ code: 0, stdout: expect.stringContaining("make") });
+  await decision;
+  expect((await a.host.run(["tree", resource, "--once"])).stdout).toContain("Write it");
+
+  a.link.cut();
+  await readsAs(watched, false);
+  repoOf(b).write("made.txt", "on b\n");
+  turn.end("Written");
+  expect(await a.host.run(["send", resource, "Later"])).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("b is unreachable"),
+  });
+  expect(await a.host.run(["approve", resource])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("b is unreachable"),
+  });
+  a.link.mend();
+  (await b.host.turn("Later")).end();
+  expect(await running).toMatchObject({ code: 0, stdout: expect.stringContaining("Written") });
+
+  const sent = a.host.run(["send", "--wait", resource, "More"]);
+  (await b.host.turn("More")).end("Nothing more");
+  expect(await sent).toMatchObject({ code: 0, stdout: "Nothing more\n" });
+  const [diff, exported] = await Promise.all([a.host.run(["diff", resource]), a.host.run(["export", resource])]);
+  expect(diff.stdout).toContain("+on b");
+  expect(exported.stdout).toMatch(/Write it[^]*Written[^]*Nothing more/);
+});

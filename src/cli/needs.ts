@@ -9,6 +9,7 @@ import {
   type Need,
   plainText,
   type Question,
+  type SessionState,
   type ToolCall,
 } from "../client/index.ts";
 import type { HostOptions } from "./connection.ts";
@@ -19,12 +20,17 @@ import { oneLine } from "./output.ts";
 /** A session stands for all its chats. */
 export async function needsOf(client: Client, target: string): Promise<Need[]> {
   const { session, chat, isDefaultChat } = await client.request("x-hostler/resolveTarget", { target });
+  const { inputNeeded = [] } = await presentState(client, session);
+  return inputNeeded.filter((need) => isDefaultChat || need.chat === chat);
+}
+
+/** Throws for a session whose machine is away, of which the host has only an old state. */
+export async function presentState(client: Client, session: string): Promise<SessionState> {
   const subscription = await client.subscribe("session", session);
   subscription.close();
-  const machine = machineOf(subscription.state);
-  if (machine?.isReachable === false)
-    throw new Error(`The machine ${machine.name} is unreachable. Try again when it is back.`);
-  return (subscription.state.inputNeeded ?? []).filter((need) => isDefaultChat || need.chat === chat);
+  const { name, isReachable = true } = machineOf(subscription.state) ?? {};
+  if (!isReachable) throw new Error(`The machine ${name} is unreachable. Try again when it is back.`);
+  return subscription.state;
 }
 
 export interface ConfirmationOptions extends HostOptions {

@@ -1,6 +1,7 @@
 import { cancelTurn } from "../../client/index.ts";
 import { type HostOptions, withHost } from "../connection.ts";
 import { counted } from "../format.ts";
+import { presentState } from "../needs.ts";
 import { printResult } from "../output.ts";
 
 export function main(options: HostOptions & { tree?: boolean; json?: boolean }, target: string): Promise<void> {
@@ -9,7 +10,8 @@ export function main(options: HostOptions & { tree?: boolean; json?: boolean }, 
       const task = await client.request("x-hostler/stopTask", { target });
       return printResult(options, task, `Stopped the task, of ${counted(task.chats.length, "chat")}.`);
     }
-    const { chat } = await client.request("x-hostler/resolveTarget", { target });
+    const { session, chat } = await client.request("x-hostler/resolveTarget", { target });
+    await presentState(client, session);
     const { activeTurn } = (await client.subscribe("chat", chat, { view: { turns: 1 } })).state;
     if (!activeTurn) {
       return printResult(

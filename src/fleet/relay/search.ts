@@ -1,5 +1,6 @@
 // Searches this host and the others at once. Each ranks its own hits, and the newest of their best goes first.
-import { basename } from "node:path";
+import { existsSync } from "node:fs";
+import { isAbsolute } from "node:path";
 import { projectKeys, readFilters } from "../../host/history-filters.ts";
 import { tag, tagsInReach } from "../../host/search/entries.ts";
 import { type Findings, findHere, type Found, hitsWanted, scopeOf } from "../../host/search/find.ts";
@@ -95,7 +96,7 @@ async function findOn(fleet: Fleet, machine: string, params: Params, reader?: Ch
 /** A filter is a name, or the path of a project here, which stands for every clone of it. */
 async function matching({ remotes }: Fleet, offered: MachineCard["projects"], filter: string | undefined) {
   if (!filter) return offered;
-  const wanted = basename(filter) === filter ? undefined : await remotes.read(filter);
+  const wanted = isAbsolute(filter) && existsSync(filter) ? await remotes.read(filter) : undefined;
   return offered.filter(({ path, remote }) => {
     const clone = remote && remotes.projectWith(remote);
     const isNamed = [path, clone].some((each) => each && projectKeys(each)[1] === filter);

@@ -53,12 +53,26 @@ export function admitAction(fleet: Fleet, { channel, clientName, action: raw, la
 
   const action = parseClientAction(raw);
   if ("message" in action) admitMessage(fleet, action.message);
+  if (action.type === "chat/pendingMessageSet") admitJoining(fleet, chat, action.id, action.kind === "steering");
+  if (action.type === "chat/turnStarted" && action.queuedMessageId) admitJoining(fleet, chat, action.queuedMessageId);
   if (action.type === "chat/toolCallConfirmed" && action.approved) admitApproval(fleet, chat, action.toolCallId);
   if (action.type === "chat/turnStarted") return onceOnly(fleet, chat, action, late);
   if (action.type !== "session/configChanged") return action;
   const { config, level } = choiceOf(clientName, action.config, levelOf(sessionOf(fleet.host, chat)));
   fleet.offers.admitLevel(level);
   return { ...action, config };
+}
+
+/** An edit or a steer puts words into a task that is already there, and its person may have granted it more. */
+function admitJoining({ host, offers }: Fleet, chat: Chat, messageId: string, steers = false): void {
+  const causes = [
+    host.store.inbox.get(chat.id, messageId)?.cause,
+    steers && chat.state.activeTurn && chat.latest?.cause,
+  ];
+  for (const cause of causes) {
+    const grantLevel = cause && host.store.tasks.get(cause.task)?.grantLevel;
+    if (grantLevel) offers.admitLevel(grantLevel);
+  }
 }
 
 /** A turn that has waited joins the queue under its id if the chat is busy by now, and a resend must find it there. */

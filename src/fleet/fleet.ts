@@ -10,6 +10,7 @@ import type { MachineCard } from "./cards.ts";
 import { Carrier } from "./carrier/carrier.ts";
 import { Directory, MACHINE_KEY, sessionKey } from "./directory.ts";
 import { Leftovers } from "./leftovers.ts";
+import { Errands } from "./errands/errands.ts";
 import { addressOf, explainFailure, type Membership } from "./membership.ts";
 import { Offers } from "./offers.ts";
 import { Placement } from "./placement.ts";
@@ -41,6 +42,7 @@ export class Fleet implements FleetRoute {
   readonly carrier: Carrier;
   readonly relay: Relay;
   readonly leftovers: Leftovers;
+  readonly errands: Errands;
   membership: Membership;
   readonly #placement = new Placement(this);
   readonly #parts: FleetPart[] = [];
@@ -59,6 +61,8 @@ export class Fleet implements FleetRoute {
     this.relay = new Relay(this, switchboard);
     this.#parts.push(this.relay);
     this.carrier.presence.onChange((machine) => this.standIns.announce(machine));
+    this.errands = new Errands(this);
+    this.#parts.push(this.errands);
   }
 
   /** Resolves after the first try to connect, and goes on trying. */

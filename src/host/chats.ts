@@ -15,6 +15,8 @@ export interface NewChat extends Partial<Pick<ChatState, "title" | "origin" | "i
   sessionId: SessionId;
   /** The chat whose agent is creating it. */
   parent?: Chat;
+  /** The turn in which it does so. The default is its running one, which a stand-in does not have. */
+  by?: Pick<ParentInfo, "turnId" | "task">;
   /** The chat of its session whose folder it shares. The default is the one in `origin`, or else the default chat. */
   beside?: Chat;
 }
@@ -44,17 +46,16 @@ export function addChat(host: Host, wanted: NewChat): Chat {
       interactivity,
       workingDirectories: beside?.state.workingDirectories,
       turns: [],
-      _meta: parent && { [Meta.parent]: parentInfo(host, parent) },
+      _meta: parent && { [Meta.parent]: parentInfo(host, parent, wanted.by) },
     },
   };
   host.ledger.addChat(chat);
   return chat;
 }
 
-export function parentInfo(host: Host, parent: Chat): ParentInfo {
-  const { turn, cause } = runningTurn(parent);
-  const session = sessionOf(host, parent).uri;
-  return { session, chat: parent.uri, turnId: turn.id, task: cause.task, depth: parent.ancestors.length + 1 };
+export function parentInfo(host: Host, parent: Chat, by?: NewChat["by"]): ParentInfo {
+  const { turnId, task } = by ?? { turnId: runningTurn(parent).turn.id, task: runningTurn(parent).cause.task };
+  return { session: sessionOf(host, parent).uri, chat: parent.uri, turnId, task, depth: parent.ancestors.length + 1 };
 }
 
 /** The chats that its agent created are kept. */

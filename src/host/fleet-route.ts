@@ -4,6 +4,7 @@ import type { PermissionLevel } from "../protocol/extensions.ts";
 import type { AgentId } from "../protocol/identity.ts";
 import { ANY_MACHINE } from "../protocol/machines.ts";
 import type { FleetStatus } from "../protocol/requests/fleet.ts";
+import type { ErrandsRoute } from "./delegation/errands-route.ts";
 import type { Host } from "./host.ts";
 import type { ModelChoice } from "./models.ts";
 import type { RelayRoute } from "./relay-route.ts";
@@ -11,6 +12,7 @@ import type { RelayRoute } from "./relay-route.ts";
 export interface FleetRoute {
   /** This host's name. */
   readonly machine: string;
+  readonly errands: ErrandsRoute;
   /** Whether that is its name, one of its labels, or `any`. */
   answersTo(word: string): boolean;
   readonly relay: RelayRoute;

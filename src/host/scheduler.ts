@@ -2,7 +2,7 @@ import type { ChatId, TaskId } from "../protocol/identity.ts";
 import type { Chat, Delivery } from "../store/records.ts";
 import { hasFreeSlot, pauseIfSpent } from "./delegation/limits.ts";
 import { reportProgress } from "./delegation/notices.ts";
-import { chatsDependingOn, runnableMessages } from "./delegation/progress.ts";
+import { chatsDependingOn, nextMessage, runnableMessages } from "./delegation/progress.ts";
 import type { Host } from "./host.ts";
 import { absorb, startFromInbox } from "./inbox.ts";
 import { runningTurn } from "./turns.ts";
@@ -57,6 +57,7 @@ export class Scheduler {
     for (const task of this.#announced) {
       host.ledger.notify({ method: "x-hostler/taskChanged", params: { task } });
       for (const feature of host.features) feature.taskChanged?.(task);
+      host.fleet?.errands.taskChanged(task);
     }
     this.#announced.clear();
   };
@@ -83,21 +84,21 @@ export class Scheduler {
       const affected = chatsDependingOn(host, id);
       reportProgress(host, affected);
       host.waits.review(affected);
+      host.fleet?.errands.review(affected);
     }
     return reported;
   }
 
   #runNext(chat: Chat): void {
     const host = this.#host;
-    const [next, ...rest] = runnableMessages(host, chat);
+    const next = nextMessage(host, chat);
     if (!next || next.inFlight) return;
     if (chat.state.activeTurn) {
       if ((next.kind === "steering" || next.displaced) && host.runners.canSteer(chat.id)) this.#steer(next);
     } else if (pauseIfSpent(host, next.cause.task)) {
       this.wake(chat.id);
     } else if (hasFreeSlot(host, next.cause.task)) {
-      const firstOther = rest.findIndex((other) => !areNoticesOfOneTask(next, other));
-      startFromInbox(host, [next, ...rest.slice(0, firstOther < 0 ? undefined : firstOther)]);
+      startFromInbox(host, [next, ...noticesBehind(next, runnableMessages(host, chat))]);
       this.wake(chat.id); // whoever waits on it has news
     }
   }
@@ -115,6 +116,14 @@ export class Scheduler {
       this.wake(delivery.chatId);
     };
     ledger.afterCommit(() => host.runners.steer(delivery, (taken) => ledger.transact(() => settle(taken))));
+  }
+}
+
+/** Those that directly follow `first` in `messages`, and share its turn. */
+function* noticesBehind(first: Delivery, messages: Iterable<Delivery>): Generator<Delivery> {
+  for (const message of messages) {
+    if (!areNoticesOfOneTask(first, message)) return;
+    if (message.id !== first.id) yield message;
   }
 }
 

@@ -67,6 +67,11 @@ export function refuseOutside(chat: Chat): void {
   );
 }
 
+/** `instead` says what can be done. */
+export function refuseRemote({ machine }: Chat, instead: string): void {
+  if (machine) throw invalid(`That session is on the machine ${machine}. ${instead}`);
+}
+
 export function refuseReadOnly(chat: Chat): void {
   refuseOutside(chat);
   if (chat.state.interactivity === "read-only") {

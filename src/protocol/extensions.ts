@@ -133,16 +133,18 @@ export interface LimitReached {
   message: string;
 }
 
-export type ChatPhase =
-  | "running"
-  /** Blocked in a wait for other chats. */
-  | "waiting"
-  | "needsPerson"
-  | "queued"
-  | "completed"
-  | "failed"
-  | "interrupted"
-  | "cancelled";
+/** A chat that is `waiting` is blocked in a wait for other chats. */
+export const CHAT_PHASES = [
+  "running",
+  "waiting",
+  "needsPerson",
+  "queued",
+  "completed",
+  "failed",
+  "interrupted",
+  "cancelled",
+] as const;
+export type ChatPhase = (typeof CHAT_PHASES)[number];
 
 export interface TaskChat {
   chat: string;
@@ -152,6 +154,8 @@ export interface TaskChat {
   agent: string;
   model?: string;
   title: string;
+  /** Absent for a chat of this host's. While it cannot be reached, the rest is as it was last heard. */
+  machine?: MachineInfo;
   phase: ChatPhase;
   /** Its share of this task. */
   spending: Spending;

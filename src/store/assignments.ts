@@ -36,6 +36,13 @@ export class AssignmentTable extends Table {
     return this.database.records(sql, chat, state);
   }
 
+  /** Whether the chat that got this work has since given any that is still open. */
+  isPassedOn({ id, to }: Assignment): boolean {
+    const sql = `SELECT 1 FROM assignments WHERE from_chat = ? AND state = 'open'
+      AND rowid > (SELECT rowid FROM assignments WHERE id = ?) LIMIT 1`;
+    return this.database.value(sql, to, id) !== undefined;
+  }
+
   openTakers(): ChatId[] {
     return this.database.values(
       "SELECT DISTINCT to_chat FROM assignments INDEXED BY open_assignments WHERE state = 'open'",

@@ -1,8 +1,9 @@
 // What the store keeps. These shapes are the stored format: changing one needs a migration.
 import type { PendingKind } from "../protocol/actions.ts";
-import type { LimitReached, Limits, PermissionLevel, Sender, Spending } from "../protocol/extensions.ts";
+import type { ChatPhase, LimitReached, Limits, PermissionLevel, Sender, Spending } from "../protocol/extensions.ts";
 import type { AgentId, ChatId, SessionId, TaskId } from "../protocol/identity.ts";
 import type { Changes, ChatState, Message, SessionState } from "../protocol/state.ts";
+import type { HeldShare, HomeShare } from "./sharing.ts";
 
 /** Where an agent works. */
 export interface Workspace {
@@ -101,6 +102,8 @@ export interface Chat {
   sessionId: SessionId;
   /** As its session's. */
   machine?: string;
+  /** On a stand-in that has work from this host, or is waited for here. Absent if there is nothing to say. */
+  standing?: Standing;
   /** The chats whose agents created it, from the one that a person opened down to its parent. */
   ancestors: ChatId[];
   /** Set once it has moved out of its session's. */
@@ -122,6 +125,15 @@ export interface Chat {
   changes?: Changes;
   /** `turns` is always empty here: finished turns are read from the store. */
   state: ChatState;
+}
+
+/** What keeps a chat on another machine from finishing, besides its own turns. */
+export interface Standing {
+  needsPerson: boolean;
+  /** The assignments whose messages wait for a person to resume it. */
+  heldBack: string[];
+  /** The chats that must finish first, however indirectly. */
+  awaits: ChatId[];
 }
 
 /** The person's message that a turn descends from. */
@@ -165,7 +177,8 @@ export interface Delivery {
 
 export interface Task {
   id: TaskId;
-  state: "active" | "paused" | "stopped";
+  /** `short`: paused on this machine alone, until it gets a larger share. */
+  state: "active" | "paused" | "stopped" | "short";
   /** The chat that the person wrote to. */
   root: ChatId;
   /** When its first turn started. */
@@ -176,12 +189,27 @@ export interface Task {
   allowDelegation: boolean;
   grantLevel?: PermissionLevel;
   limitReached?: LimitReached;
+  /** Set once it has reached another machine. */
+  share?: HomeShare | HeldShare;
 }
 
 export interface TaskMember {
   chatId: ChatId;
   broughtBy?: ChatId;
   spending: Spending;
+  /** Of a stand-in, as its machine last told the task's home. */
+  phase?: ChatPhase;
+  /** What this machine last told the task's home. */
+  reported?: { phase: ChatPhase; spending: Spending };
+}
+
+export interface Outcome {
+  phase: ChatPhase;
+  /** What the agent said last. For a turn that did not complete, its output so far. */
+  text: string;
+  error?: string;
+  /** How many earlier turns on the same work failed or were interrupted. */
+  earlierFailures: number;
 }
 
 /** Work that one chat has given another. While it is `open`, the giver is owed a notice. */
@@ -201,4 +229,6 @@ export interface Assignment {
   toldOfNeed?: boolean;
   /** The latest turn of `to` when a person stopped the work. Until a later one, it counts as cancelled. */
   stoppedAfter?: number;
+  /** How the work ended, once the machine of a stand-in has said. */
+  ending?: Outcome;
 }

@@ -25,6 +25,11 @@ export class TaskTable extends Table {
     return this.database.records(sql, session, limit, offset);
   }
 
+  /** Those that have reached another machine. It reads every task, so it is for rare events. */
+  shared(): Task[] {
+    return this.database.records("SELECT record FROM tasks WHERE json_valid(record) AND record -> 'share' NOT NULL");
+  }
+
   /** In the order in which they joined. */
   members(task: TaskId): TaskMember[] {
     return this.database.records("SELECT record FROM task_members WHERE task_id = ? ORDER BY rowid", task);

@@ -4,7 +4,7 @@ import { addChat } from "../host/chats.ts";
 import { handOff } from "../host/delegation/hand-off.ts";
 import { guardCreation } from "../host/delegation/limits.ts";
 import { levelOf } from "../host/session-config.ts";
-import { linkTo, refuseOutside, resolveTarget, sessionOf } from "../host/targets.ts";
+import { linkTo, refuseOutside, refuseRemote, resolveTarget, sessionOf } from "../host/targets.ts";
 import { headline } from "../host/text.ts";
 import { invalid, ProtocolError } from "../protocol/errors.ts";
 import { chatUri } from "../protocol/identity.ts";
@@ -54,6 +54,7 @@ export async function planChat(
     );
   }
   refuseOutside(sibling);
+  refuseRemote(sibling, "Send it a message, or call create_session with that machine.");
   const { agent } = sessionOf(host, sibling);
   if ((providerOf(input) ?? agent) !== agent) throw invalid(`That session's chats run on ${agent}. ${OTHER_AGENT}`);
   const { model } = await chooseForChild(host, caller(), input, agent).catch((error: unknown) => {

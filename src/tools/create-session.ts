@@ -14,6 +14,7 @@ import { chooseForChild, modelFields, providerOf } from "./child-model.ts";
 import { planChat } from "./create-chat.ts";
 import { describeWork, describeWorktree } from "./describe.ts";
 import { handOffFields, messageText, title } from "./input.ts";
+import { machineField, placeChild, planRemoteChild } from "./remote-child.ts";
 import { defineTool } from "./tool.ts";
 import { followWait, waitAfter } from "./waiting.ts";
 import { resolveWorkspace } from "./workspace.ts";
@@ -29,6 +30,7 @@ export const createSession = defineTool({
     prompt: messageText,
     title: title.optional(),
     ...modelFields,
+    machine: machineField,
     workspace: z
       .string()
       .max(4096)
@@ -52,8 +54,10 @@ export const createSession = defineTool({
   async plan(context, input) {
     const { host, caller } = context;
     const own = () => sessionOf(host, caller());
-    const cwd = input.workspace === undefined ? own().cwd : resolveWorkspace(host, own(), input.workspace);
     const level = () => input.permissionLevel ?? levelOf(own());
+    const place = await placeChild(context, input, level());
+    if (place) return planRemoteChild(context, input, place, level);
+    const cwd = input.workspace === undefined ? own().cwd : resolveWorkspace(host, own(), input.workspace);
     if (input.relationship === "currentSession") {
       if (cwd === own().cwd && level() === levelOf(own()) && !input.worktree) return planChat(context, input, caller());
       throw invalid("A chat shares its session's folder and permission level. Leave out relationship to get others.");

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { closeAssignment, unreportedWork } from "../host/delegation/assignments.ts";
 import { disposeSession } from "../host/sessions.ts";
-import { isDefaultChat, linkTo, resolveTarget, sessionOf, titleOf } from "../host/targets.ts";
+import { isDefaultChat, linkTo, refuseRemote, resolveTarget, sessionOf, titleOf } from "../host/targets.ts";
 import { invalid } from "../protocol/errors.ts";
 import { describeChat } from "./describe.ts";
 import { target } from "./input.ts";
@@ -21,6 +21,7 @@ export const deleteSession = defineTool({
     if (main.sessionId === caller().sessionId) {
       throw invalid("That is the current session, which cannot delete itself.");
     }
+    refuseRemote(main, "Only the user, or a chat there, can delete it.");
     if (!isDefaultChat(host, main)) {
       throw invalid(
         "That names one chat of a session. Use archive_chat for it, or the session's own link to delete them all.",

@@ -25,8 +25,10 @@ export function describeWork(work: {
   model: string | undefined;
   cwd: string;
   level: PermissionLevel;
+  machine?: string;
 }): string {
-  return `Agent: ${work.agent}\nModel: ${work.model ?? "the agent's default"}\nFolder: ${work.cwd}\nPermission level: ${work.level}`;
+  const where = work.machine ? `Machine: ${work.machine}\n` : "";
+  return `${where}Agent: ${work.agent}\nModel: ${work.model ?? "the agent's default"}\nFolder: ${work.cwd}\nPermission level: ${work.level}`;
 }
 
 export function describeWorktree(host: Host, cwd: string, { start }: WorktreePlan): string {
@@ -38,7 +40,7 @@ export function describeWorktree(host: Host, cwd: string, { start }: WorktreePla
 
 export function describeChat(host: Host, chat: Chat): string {
   const session = sessionOf(host, chat);
-  const work = describeWork({ agent: session.agent, model: chat.model?.id, cwd: session.cwd, level: levelOf(session) });
+  const work = describeWork({ ...session, model: chat.model?.id, level: levelOf(session) });
   return `Chat: ${JSON.stringify(titleOf(host, chat))} ${linkTo(host, chat)}\n${work}`;
 }
 

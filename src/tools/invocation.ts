@@ -2,6 +2,7 @@ import { createHash, randomUUID } from "node:crypto";
 import type { HostToolCall, PermissionDecision } from "../agents/agent.ts";
 import type { ConfirmationRequest } from "../host/confirmations.ts";
 import { type Objection, objectionTo } from "../host/delegation/authority.ts";
+import { Shortage } from "../host/delegation/errands-route.ts";
 import type { CallControls, Host } from "../host/host.ts";
 import type { ToolCard } from "../host/tool-card.ts";
 import { TURN_ENDED } from "../host/turns.ts";
@@ -12,6 +13,8 @@ import { parseInput } from "./input.ts";
 import type { Approval, HostTool, Outcome, Plan, ToolContext } from "./tool.ts";
 
 const CALLED_OFF = "The caller gave up on this call.";
+
+type Request = ConfirmationRequest & { details: string };
 
 /** One call of a host tool: validate, resolve, guard, confirm, guard again, act, answer. It refuses by throwing. */
 export class Invocation implements ToolContext {
@@ -51,7 +54,14 @@ export class Invocation implements ToolContext {
     const first = this.#firstOutcome();
     if (first) return this.#answer(first);
 
-    const request = this.#confirmationFor(plan);
+    let request: Request | undefined;
+    try {
+      request = this.#confirmationFor(plan);
+    } catch (error) {
+      if (!(error instanceof Shortage)) throw error;
+      await error.relief(this.signal);
+      return this.#carryOut(plan, granted);
+    }
     if (!request || request.details === granted) return this.#answer(this.#act(plan));
     const decision = await this.#ask(request);
     if (!decision.allowed) throw invalid(decision.reason);
@@ -70,7 +80,7 @@ export class Invocation implements ToolContext {
   }
 
   /** Runs the guards. Absent when no person is needed. */
-  #confirmationFor(plan: Plan): (ConfirmationRequest & { details: string }) | undefined {
+  #confirmationFor(plan: Plan): Request | undefined {
     const caller = this.caller();
     const approval = plan.guard?.();
     const objection = approval && this.#objectionTo(approval, caller);

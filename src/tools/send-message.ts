@@ -4,7 +4,7 @@ import { handOff } from "../host/delegation/hand-off.ts";
 import { guardMessage } from "../host/delegation/limits.ts";
 import type { Host } from "../host/host.ts";
 import { consumedMessage, refuseFullInbox, revise, withdraw } from "../host/inbox.ts";
-import { linkTo, refuseReadOnly, resolveTarget, titleOf } from "../host/targets.ts";
+import { linkTo, refuseReadOnly, refuseRemote, resolveTarget, titleOf } from "../host/targets.ts";
 import { invalid } from "../protocol/errors.ts";
 import type { ChatId } from "../protocol/identity.ts";
 import type { Chat, Delivery } from "../store/records.ts";
@@ -60,9 +60,10 @@ function planSend({ host, caller }: ToolContext, input: SendInput, id: ChatId): 
   return {
     guard() {
       const chat = host.ledger.chat(id);
-      if (!chat.outside || !isReply(host, caller(), id)) refuseReadOnly(chat);
+      if (!(chat.outside ?? chat.machine) || !isReply(host, caller(), id)) refuseReadOnly(chat);
       refuseFullInbox(chat);
-      if (steers && !chat.state.activeTurn) {
+      if (chat.machine) host.fleet?.errands.guardMessage(caller(), chat);
+      else if (steers && !chat.state.activeTurn) {
         throw invalid("cannotSteer: that chat has no turn running. Send it without steer.");
       }
       guardMessage(host, caller(), chat);
@@ -73,11 +74,14 @@ function planSend({ host, caller }: ToolContext, input: SendInput, id: ChatId): 
       const chat = host.ledger.chat(id);
       const kind = steers ? "steering" : "queued";
       const sent = handOff(host, caller(), chat, { text, kind, isFirst: false, notify: input.notify ?? true });
+      const wait = waitAfter(input, id);
+      if (chat.machine)
+        return { data: { ...receiptOf(host, sent, "sent"), note: explainPost(host, chat.machine, steers) }, wait };
       host.scheduler.advance();
       const waiting = host.store.inbox.get(id, sent.id);
       const action = !waiting ? "started" : waiting.inFlight ? "steered" : "queued";
       const note = explainDelay(chat, steers && action === "queued");
-      return { data: { ...receiptOf(host, sent, action), note }, wait: waitAfter(input, id) };
+      return { data: { ...receiptOf(host, sent, action), note }, wait };
     },
   };
 }
@@ -88,8 +92,18 @@ function explainDelay({ held, outside }: Chat, couldNotSteer: boolean): string |
   return couldNotSteer ? "Its agent cannot take the message in mid-turn, so it runs next." : undefined;
 }
 
+function explainPost({ fleet }: Host, machine: string, steers: boolean): string | undefined {
+  if (!fleet?.isReachable(machine))
+    return `${machine} is unreachable. The message is stored, and runs once it is back.`;
+  return steers ? `If that chat has no turn running when it reaches ${machine}, it runs as the next.` : undefined;
+}
+
 function planChange({ host, caller }: ToolContext, input: SendInput, id: ChatId): Plan {
   const { messageId, expectedRevision } = input;
+  refuseRemote(
+    host.ledger.chat(id),
+    "A message that has been sent there cannot be changed. Send another, or use cancel_work.",
+  );
   if (messageId === undefined) throw invalid(`${input.operation} needs the messageId that send_message returned.`);
   const text = input.operation === "replace" ? textOf(input) : undefined;
 
@@ -141,7 +155,7 @@ function approvalOf(host: Host, chat: Chat, text: string): Approval {
 function receiptOf(
   host: Host,
   { id, chatId, revision }: Delivery,
-  action: "started" | "queued" | "steered" | "replaced" | "cancelled",
+  action: "sent" | "started" | "queued" | "steered" | "replaced" | "cancelled",
 ) {
   const status = action === "replaced" ? "queued" : action;
   return { action, messageId: id, revision, status, openLink: linkTo(host, host.ledger.chat(chatId)) };

@@ -3,6 +3,7 @@ import type { ChatId } from "../../protocol/identity.ts";
 import type { Assignment, Chat, Delivery } from "../../store/records.ts";
 import type { Host } from "../host.ts";
 import { runningTurn } from "../turns.ts";
+import type { Ending } from "./errands-route.ts";
 
 /** A message back to a chat that gave the caller work in this task. It asks nobody and earns no notice. */
 export function isReply(host: Host, caller: Chat, target: ChatId): boolean {
@@ -32,8 +33,14 @@ export function forgetAssignment(host: Host, assignment: Assignment): void {
   host.scheduler.wake(assignment.from);
 }
 
-/** The giver is owed nothing more. */
-export function closeAssignment(host: Host, assignment: Assignment, state: "closed" | "withheld" = "closed"): void {
-  host.store.assignments.save({ ...assignment, state });
+/** The giver is owed nothing more here. One on another machine is sent the `ending`, of which its host makes a notice. */
+export function closeAssignment(host: Host, assignment: Assignment, ending?: Ending): void {
+  host.store.assignments.save({ ...assignment, state: "closed", ending: undefined });
+  host.fleet?.errands.ended(assignment, ending);
+  host.scheduler.wake(assignment.from, assignment.cause.task);
+}
+
+export function withholdNotice(host: Host, assignment: Assignment): void {
+  host.store.assignments.save({ ...assignment, state: "withheld" });
   host.scheduler.wake(assignment.from, assignment.cause.task);
 }

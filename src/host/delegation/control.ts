@@ -10,6 +10,7 @@ import { discard } from "../inbox.ts";
 import { sessionOf } from "../targets.ts";
 import { cancelTurn, resumeTurn } from "../turns.ts";
 import { assignmentOf, closeAssignment, unreportedWork } from "./assignments.ts";
+import { type CalledOff, machineOfChat } from "./errands-route.ts";
 import { OVER_LIMIT, pauseIfSpent, showLimit, stopSubagentsOf } from "./limits.ts";
 import { reportEnd, withdrawNotices } from "./notices.ts";
 import { reachable } from "./progress.ts";
@@ -34,26 +35,33 @@ export function stopTask(host: Host, id: TaskId): void {
 
 /** With no terms, doubles the limit that was reached. Then all that the limit held back goes on. */
 export function extendTask(host: Host, id: TaskId, terms: TaskTerms): void {
-  const { ledger, store, scheduler } = host;
+  const { ledger, store } = host;
   ledger.transact(() => {
     const old = getTask(host, id);
+    if (old.share?.role === "holder") throw invalid(`That task began on ${old.share.home}. Extend it there.`);
     if (old.state === "stopped") throw invalid("That task was stopped. Send a new message to start another.");
     const namesNothing = !terms.allowDelegation && !terms.grantLevel && Object.keys(terms.limits ?? {}).length === 0;
-    const task = updateTask(host, id, () => ({
-      ...withTerms(old, namesNothing ? { limits: doubled(host, old) } : terms),
-      state: "active",
-    }));
-    const members = store.tasks.members(id).map(({ chatId }) => ledger.chat(chatId));
-    for (const chat of members) refuseUnenforceableCost(host, task.limits, sessionOf(host, chat).agent);
-    showLimit(host, id, undefined);
-    host.confirmations.review();
-    if (old.state === "paused" && pauseIfSpent(host, id)) return;
-    for (const work of store.assignments.inTask(id, "withheld")) store.assignments.save({ ...work, state: "open" });
-    for (const chat of members) {
-      resumeIfCutOff(host, chat, id);
-      scheduler.wake(chat.id);
+    const task = updateTask(host, id, () => withTerms(old, namesNothing ? { limits: doubled(host, old) } : terms));
+    for (const { chatId } of store.tasks.members(id)) {
+      refuseUnenforceableCost(host, task.limits, sessionOf(host, ledger.chat(chatId)).agent);
     }
+    showLimit(host, id, undefined);
+    goOn(host, id);
   });
+}
+
+/** For a task whose limits have risen. All that they held back goes on, unless it is still at a cap. */
+export function goOn(host: Host, id: TaskId): void {
+  const { ledger, store, scheduler } = host;
+  const { state } = getTask(host, id);
+  updateTask(host, id, (task) => ({ ...task, state: "active" }));
+  host.confirmations.review();
+  if (state !== "active" && pauseIfSpent(host, id)) return;
+  for (const work of store.assignments.inTask(id, "withheld")) store.assignments.save({ ...work, state: "open" });
+  for (const { chatId } of store.tasks.members(id)) {
+    resumeIfCutOff(host, ledger.chat(chatId), id);
+    scheduler.wake(chatId);
+  }
 }
 
 /**
@@ -62,17 +70,16 @@ export function extendTask(host: Host, id: TaskId, terms: TaskTerms): void {
  */
 export function cancelBranch(host: Host, caller: Chat, target: Chat): Chat[] {
   const branch = [target.id, ...host.store.chats.descendants(target)];
-  const isDelegated = ({ path: [root] }: Cause) => !branch.some((id) => id === root);
   for (const work of unreportedWork(host, "givenBy", caller.id)) {
-    if (branch.includes(work.to) && isDelegated(work.cause)) closeAssignment(host, work);
+    if (branch.includes(work.to) && isMeant({ branch }, work.cause)) closeAssignment(host, work);
   }
-  const stopped = callOff(host, branch, isDelegated);
+  const stopped = callOff(host, branch, { branch }, "here");
   for (const id of branch) withdrawNotices(host, caller.id, id);
   return stopped;
 }
 
 /** A person stops one chat's part in a task, and that of all whom it brought in. Whoever gave them work is told. */
-export function stopBranch(host: Host, task: TaskId, top: ChatId): void {
+export function stopBranch(host: Host, task: TaskId, top: ChatId, asked: Asked = "here"): void {
   const { assignments, tasks } = host.store;
   if (!tasks.member(task, top)) throw invalid("That chat has no part in this task.");
   const members = tasks.members(task);
@@ -82,39 +89,63 @@ export function stopBranch(host: Host, task: TaskId, top: ChatId): void {
     for (const work of assignments.inTask(task)) {
       if (branch.has(work.to)) assignments.save({ ...work, stoppedAfter: host.ledger.chat(work.to).latest?.ordinal });
     }
-    callOff(host, [...branch], (cause) => cause.task === task);
+    callOff(host, [...branch], { task }, asked);
     host.scheduler.wake(top, task);
   });
 }
 
-/** Ends the turns, messages and errands of these chats that have such a cause. Returns those that had any to end. */
-function callOff(host: Host, branch: ChatId[], isMeant: (cause: Cause) => boolean): Chat[] {
+/** This machine's part of a stop that was asked for on another. */
+export function callOffFrom(host: Host, top: Chat, which: CalledOff): void {
+  if ("task" in which) return stopBranch(host, which.task, top.id, "elsewhere");
+  const branch = [top.id, ...host.store.chats.descendants(top)];
+  callOff(host, branch, { branch: [...new Set([...which.branch, ...branch])] }, "elsewhere");
+}
+
+type Asked = "here" | "elsewhere";
+
+const isMeant = (which: CalledOff, { task, path: [root] }: Cause): boolean =>
+  "task" in which ? task === which.task : !which.branch.some((id) => id === root);
+
+/** Each machine passes a stop on to the chats that its own created, since it may know of some that no other does. */
+function passOn(host: Host, branch: ChatId[], which: CalledOff, asked: Asked): Chat[] {
+  const standIns = branch.flatMap((id) => (machineOfChat(host, id) ? [host.ledger.chat(id)] : []));
+  for (const chat of standIns) {
+    const creator = branch.find((id) => id === chat.ancestors.at(-1));
+    if (creator ? !machineOfChat(host, creator) : asked === "here") host.fleet?.errands.callOff(chat, which);
+  }
+  return standIns;
+}
+
+/** Ends the turns, messages and errands of these chats that have such a cause. Returns those that may have had any. */
+function callOff(host: Host, branch: ChatId[], which: CalledOff, asked: Asked): Chat[] {
   const { ledger, store } = host;
+  const elsewhere = passOn(host, branch, which, asked);
   const given = branch.flatMap((id) => unreportedWork(host, "givenBy", id));
-  for (const work of given.filter(({ cause }) => isMeant(cause))) {
+  for (const work of given.filter(({ cause }) => isMeant(which, cause))) {
     closeAssignment(host, work);
     // What the branch has sent to other chats, and has not run yet, is part of what it started.
     const queued = branch.includes(work.to) ? undefined : store.inbox.get(work.to, work.id);
     if (queued) discard(host, queued);
+    if (machineOfChat(host, work.to)) host.fleet?.errands.takeBack(work);
   }
 
   const stopped = branch.flatMap((id) => {
     const chat = ledger.chat(id);
-    const queued = store.inbox.of(id).filter(({ cause }) => isMeant(cause));
+    const queued = store.inbox.of(id).filter(({ cause }) => isMeant(which, cause));
     for (const delivery of queued) {
       discard(host, delivery);
       const work = assignmentOf(host, delivery);
       if (work?.state === "open") reportEnd(host, work);
     }
     const isAtWork =
-      chat.latest && isMeant(chat.latest.cause) && (chat.state.activeTurn ?? host.runners.expectsTurn(id));
+      chat.latest && isMeant(which, chat.latest.cause) && (chat.state.activeTurn ?? host.runners.expectsTurn(id));
     if (isAtWork) {
       cancelTurn(host, id);
       ledger.afterCommit(() => host.runners.stopSubagents(id));
     }
     return isAtWork || queued.length > 0 ? [id] : [];
   });
-  return stopped.map((id) => ledger.chat(id));
+  return [...stopped.map((id) => ledger.chat(id)), ...elsewhere];
 }
 
 function resumeIfCutOff(host: Host, chat: Chat, task: TaskId): void {

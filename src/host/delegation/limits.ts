@@ -8,6 +8,7 @@ import { setSessionMeta } from "../labels.ts";
 import { sessionOf, titleOf } from "../targets.ts";
 import { clip } from "../text.ts";
 import { failTurn, remark, runningTurn } from "../turns.ts";
+import { sharesOf } from "./errands-route.ts";
 import { getTask, isActive, refuseUnenforceableCost, updateTask } from "./tasks.ts";
 
 /** The `errorType` of a turn that was cut off at a cap. */
@@ -26,29 +27,37 @@ export class LimitError extends ProtocolError {
 
 export function guardCreation(host: Host, caller: Chat, agent: AgentId): void {
   const { cause } = runningTurn(caller);
-  const { limits, used } = getTask(host, cause.task);
+  const task = getTask(host, cause.task);
+  const { limits } = task;
   refuseUnenforceableCost(host, limits, agent);
   const depth = caller.ancestors.length;
   if (depth >= limits.depth) {
     const what = `delegation may go to a depth of ${limits.depth}, and this chat is at depth ${depth}`;
     throw new LimitError(describe(host, { ...cause, path: [...caller.ancestors, caller.id] }, "depth", what));
   }
-  if (used.created >= limits.created) {
-    const what = `it has created ${used.created} of ${limits.created} sessions and chats`;
+  const created = countOf(host, task, "created", caller);
+  if (created >= limits.created) {
+    const what = `it has created ${created} of ${limits.created} sessions and chats`;
     throw new LimitError(describe(host, cause, "created", what));
   }
 }
 
 export function guardMessage(host: Host, caller: Chat, target: Chat): void {
   const { cause } = runningTurn(caller);
-  const { limits, used } = getTask(host, cause.task);
+  const task = getTask(host, cause.task);
+  const { limits } = task;
   refuseUnenforceableCost(host, limits, sessionOf(host, target).agent);
-  if (used.messages >= limits.messages) {
-    const what = `its agents have sent ${used.messages} of ${limits.messages} messages`;
+  const messages = countOf(host, task, "messages", caller);
+  if (messages >= limits.messages) {
+    const what = `its agents have sent ${messages} of ${limits.messages} messages`;
     throw new LimitError(describe(host, cause, "messages", what));
   }
   const reached = tooManyVisits(host, { ...cause, path: [...cause.path, target.id] });
   if (reached) throw new LimitError(reached);
+}
+
+function countOf(host: Host, task: Task, counter: keyof Task["used"], caller: Chat): number {
+  return sharesOf(host, task)?.countOf(task, counter, caller) ?? task.used[counter];
 }
 
 /** For a message that would take the last step of this path. */
@@ -60,11 +69,16 @@ export function tooManyVisits(host: Host, cause: Cause): LimitReached | undefine
   return describe(host, cause, "visits", what);
 }
 
+export function hasFreeSlot(host: Host, id: TaskId): boolean {
+  const task = getTask(host, id);
+  return sharesOf(host, task)?.hasSlot(task) ?? slotsInUse(host, id) < task.limits.running;
+}
+
 /** A chat that waits for others holds no slot, and nor does one that only shows a subagent. */
-export function hasFreeSlot(host: Host, task: TaskId): boolean {
+export function slotsInUse(host: Host, task: TaskId): number {
   const holdsSlot = (id: ChatId) =>
     !host.waits.isWaiting(id) && host.ledger.chat(id).state.interactivity !== "read-only";
-  return host.store.turns.runningChats(task).filter(holdsSlot).length < getTask(host, task).limits.running;
+  return host.store.turns.runningChats(task).filter(holdsSlot).length;
 }
 
 export function timeLeftMs(host: Host, { limits, startedAt }: Task): number | undefined {
@@ -72,10 +86,15 @@ export function timeLeftMs(host: Host, { limits, startedAt }: Task): number | un
   return Date.parse(startedAt) + limits.seconds * 1000 - host.clock.now();
 }
 
-/** Pauses the task if it has reached a cap on tokens, cost or time. Call it only when the task has work to do. */
+/** Pauses the task if it has reached a cap, or this machine's share of one. Call it only when it has work to do. */
 export function pauseIfSpent(host: Host, id: TaskId): boolean {
   const task = getTask(host, id);
-  const { limits, spending } = task;
+  return pauseIfCapped(host, task) || (sharesOf(host, task)?.pauseIfShort(task) ?? false);
+}
+
+/** The caps are on tokens, cost and time. */
+export function pauseIfCapped(host: Host, task: Task): boolean {
+  const { id, limits, spending } = task;
   if (task.state !== "active") return true;
   if (spending.tokens >= (limits.tokens ?? Infinity)) {
     pause(host, id, "tokens", `it has used ${spending.tokens} of ${limits.tokens} tokens`);
@@ -89,18 +108,24 @@ export function pauseIfSpent(host: Host, id: TaskId): boolean {
   return true;
 }
 
-/** Cuts off the task's turns, resumably. Its messages stay where they are. */
 export function pause(host: Host, id: TaskId, limit: keyof Limits, what: string): void {
+  pauseAt(host, describe(host, { task: id, path: [] }, limit, what));
+}
+
+export function pauseAt(host: Host, reached: LimitReached): void {
+  const id = reached.task as TaskId;
   host.ledger.transact(() => {
-    const reached = describe(host, { task: id, path: [] }, limit, what);
     updateTask(host, id, (task) => ({ ...task, state: "paused" }));
     showLimit(host, id, reached);
-    for (const chat of host.store.turns.runningChats(id)) {
-      failTurn(host, chat, { errorType: OVER_LIMIT, message: reached.message });
-    }
-    for (const { chatId } of host.store.tasks.members(id)) host.scheduler.wake(chatId);
-    stopSubagentsOf(host, id);
+    cutOff(host, id, reached.message);
   });
+}
+
+/** Ends the task's turns, resumably. Its messages stay where they are. */
+export function cutOff(host: Host, id: TaskId, message: string): void {
+  for (const chat of host.store.turns.runningChats(id)) failTurn(host, chat, { errorType: OVER_LIMIT, message });
+  for (const { chatId } of host.store.tasks.members(id)) host.scheduler.wake(chatId);
+  stopSubagentsOf(host, id);
 }
 
 /** A runtime's background subagents outlive their turn, and would go on spending. */
@@ -126,7 +151,7 @@ export function reportLimit(host: Host, reached: LimitReached, where?: ChatId): 
 /** Shows or clears a limit on the task, and on the session where the person began it. */
 export function showLimit(host: Host, id: TaskId, limitReached: LimitReached | undefined): void {
   const root = host.ledger.findChat(updateTask(host, id, (task) => ({ ...task, limitReached })).root);
-  if (!root) return;
+  if (!root || root.machine) return;
   const shown = sessionOf(host, root).state._meta?.[Meta.limit] as LimitReached | undefined;
   if (limitReached || shown?.task === id) setSessionMeta(host, root.sessionId, Meta.limit, limitReached);
 }

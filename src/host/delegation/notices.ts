@@ -1,14 +1,16 @@
 // Telling a chat what became of the work that it gave out. None of it depends on another agent's model.
 import type { ChatId } from "../../protocol/identity.ts";
-import type { Assignment, Cause, Chat } from "../../store/records.ts";
+import type { Assignment, Cause, Chat, Outcome } from "../../store/records.ts";
 import type { Host } from "../host.ts";
-import { deliver, withdraw } from "../inbox.ts";
+import { deliver, type NewDelivery, withdraw } from "../inbox.ts";
 import { linkTo, sessionOf, titleOf } from "../targets.ts";
 import { clip } from "../text.ts";
-import { closeAssignment, unreportedWork } from "./assignments.ts";
+import { closeAssignment, unreportedWork, withholdNotice } from "./assignments.ts";
+import { machineOfChat } from "./errands-route.ts";
 import { reportLimit, tooManyVisits } from "./limits.ts";
-import { needsPerson, type Outcome, outcomeOf } from "./outcomes.ts";
-import { delegatedBy, isBusy, isLive, reachable } from "./progress.ts";
+import { needsPerson, outcomeOf } from "./outcomes.ts";
+import { delegatedBy, isBusy, isHeldBack, isLive } from "./progress.ts";
+import { isSameErrand, lastLinksAcrossMachines, lastLinksOfRings } from "./rings.ts";
 import { isActive } from "./tasks.ts";
 
 const QUOTED_CHARACTERS = 4000;
@@ -24,10 +26,16 @@ const ENDINGS: Partial<Record<Outcome["phase"], string>> = {
 export function reportProgress(host: Host, chats: Set<ChatId>): void {
   const { ledger, store } = host;
   const open = [...chats].flatMap((id) => store.assignments.givenTo(id));
-  const idle = [...new Set(open.map(({ to }) => to))].filter((id) => !isBusy(host, ledger.chat(id)));
+  const idle = [...new Set(open.map(({ to }) => to))].filter(
+    (id) => !machineOfChat(host, id) && !isBusy(host, ledger.chat(id)),
+  );
   const awaitedBy = new Map(idle.map((id) => [id, delegatedBy(host, id)]));
   const atRest = open.filter((work) => awaitedBy.has(work.to) && isLive(host, work));
-  const due = [...atRest.filter(({ to }) => awaitedBy.get(to)?.length === 0), ...lastLinksOfRings(atRest, awaitedBy)];
+  const due = [
+    ...atRest.filter(({ to }) => awaitedBy.get(to)?.length === 0),
+    ...lastLinksOfRings(atRest, awaitedBy),
+    ...(host.fleet ? [...endedElsewhere(host, open), ...lastLinksAcrossMachines(host, atRest)] : []),
+  ];
   for (const work of due) {
     // Several messages from one chat earn one notice, which tells of the last.
     if (isLastOfErrand(work, due)) reportEnd(host, work);
@@ -39,9 +47,13 @@ export function reportProgress(host: Host, chats: Set<ChatId>): void {
 /** For work that is over, or whose message was taken back before it ran. */
 export function reportEnd(host: Host, work: Assignment): void {
   const chat = host.ledger.chat(work.to);
+  if (machineOfChat(host, work.from)) return closeAssignment(host, work, outcomeOf(host, chat, work));
   const reached = work.isFirst ? undefined : tooManyVisits(host, causeOfNotice(work));
-  closeAssignment(host, work, reached ? "withheld" : "closed");
-  if (reached) return reportLimit(host, reached);
+  if (reached) {
+    withholdNotice(host, work);
+    return reportLimit(host, reached);
+  }
+  closeAssignment(host, work);
   withdrawNotices(host, work.from, work.to, "need");
   notify(host, work, "end", endText(host, chat, outcomeOf(host, chat, work)));
 }
@@ -51,9 +63,18 @@ export function reportDeletion(host: Host, id: ChatId): void {
   const unreported = unreportedWork(host, "givenTo", id);
   const text = `${nameOf(host, host.ledger.chat(id))} was deleted before you heard how its work ended.`;
   for (const work of unreported) {
-    closeAssignment(host, work);
-    if (isLastOfErrand(work, unreported)) notify(host, work, "end", text, causeOfGiving(work));
+    closeAssignment(host, work, { phase: "deleted" });
+    if (machineOfChat(host, work.from) || !isLastOfErrand(work, unreported)) continue;
+    notify(host, work, "end", text, causeOfGiving(work));
   }
+}
+
+/** For a message that another machine has turned away. No wait reports it, so it is never withdrawn. */
+export function reportRefusal(host: Host, work: Pick<Assignment, "from" | "to" | "cause">, error: string): void {
+  const { state } = host.store.tasks.get(work.cause.task) ?? { state: "stopped" };
+  if (state === "stopped" || !host.ledger.findChat(work.from)) return;
+  const text = `${nameOf(host, host.ledger.chat(work.to))} did not get its work. ${clip(error, 1000)}`;
+  deliver(host, { ...fromHost(work.from, text), cause: causeOfGiving(work) });
 }
 
 /** For when they would tell `reader` nothing new. Returns whether there were any. */
@@ -68,7 +89,8 @@ export function withdrawNotices(host: Host, reader: ChatId, about: ChatId, only?
 function reportNeed(host: Host, work: Assignment): void {
   const { assignments } = host.store;
   const chat = host.ledger.chat(work.to);
-  const isHeld = chat.held && work.ordinal === undefined;
+  if (machineOfChat(host, work.from)) return; // its own host tells it
+  const isHeld = isHeldBack(chat, work);
   if (!needsPerson(chat) && !isHeld) {
     // The person got there before the giver read of it.
     if (work.toldOfNeed && !chat.held && withdrawNotices(host, work.from, work.to, "need")) {
@@ -88,28 +110,20 @@ function reportNeed(host: Host, work: Assignment): void {
   notify(host, work, "need", text);
 }
 
-/** Chats that have given each other work in a ring, all idle, would wait for one another for ever. */
-function lastLinksOfRings(atRest: Assignment[], awaitedBy: Map<ChatId, ChatId[]>): Assignment[] {
-  const reach = new Map([...awaitedBy.keys()].map((id) => [id, reachable(id, (each) => awaitedBy.get(each) ?? [])]));
-  const awaits = (chat: ChatId, other: ChatId) => reach.get(chat)?.has(other) ?? false;
-  // A ring that also waits for a chat outside it is not stuck yet.
-  const links = atRest
-    .filter(({ from, to }) => awaits(to, from) && [...(reach.get(to) ?? [])].every((other) => awaits(other, to)))
-    .toSorted((a, b) => b.cause.path.length - a.cause.path.length);
-  return atRest.filter((work) => {
-    const last = links.find(({ to }) => awaits(to, work.to));
-    // With the earlier laps of that link, whose shorter paths would otherwise start the ring again.
-    return last && isSameErrand(work, last);
-  });
+/** As here, several messages to one chat are reported together. */
+function endedElsewhere(host: Host, open: Assignment[]): Assignment[] {
+  if (!open.some(({ ending }) => ending)) return [];
+  const live = open.filter((work) => isLive(host, work));
+  return live.filter((work) => work.ending && !live.findLast((other) => !other.ending && isSameErrand(work, other)));
 }
-
-const isSameErrand = (a: Assignment, b: Assignment): boolean =>
-  a.from === b.from && a.to === b.to && a.cause.task === b.cause.task;
 
 const isLastOfErrand = (work: Assignment, all: Assignment[]): boolean =>
   all.findLast((other) => isSameErrand(work, other)) === work;
 
-const causeOfGiving = ({ cause: { task, path } }: Assignment): Cause => ({ task, path: path.slice(0, -1) });
+const causeOfGiving = ({ cause: { task, path } }: Pick<Assignment, "cause">): Cause => ({
+  task,
+  path: path.slice(0, -1),
+});
 
 /** A child's first notice adds no visit, so that a coordinator can run any number of children in a row. */
 function causeOfNotice(work: Assignment): Cause {
@@ -117,14 +131,16 @@ function causeOfNotice(work: Assignment): Cause {
 }
 
 function notify(host: Host, work: Assignment, of: "end" | "need", text: string, cause = causeOfNotice(work)): void {
-  deliver(host, {
-    chatId: work.from,
+  deliver(host, { ...fromHost(work.from, text), notice: { about: work.to, of }, cause });
+}
+
+function fromHost(chatId: ChatId, text: string): Omit<NewDelivery, "cause"> {
+  return {
+    chatId,
     kind: "queued",
     message: { text, origin: { kind: "systemNotification" } },
     sender: { kind: "host" },
-    notice: { about: work.to, of },
-    cause,
-  });
+  };
 }
 
 function endText(host: Host, chat: Chat, { phase, text, error, earlierFailures }: Outcome): string {
@@ -141,5 +157,6 @@ function endText(host: Host, chat: Chat, { phase, text, error, earlierFailures }
 }
 
 function nameOf(host: Host, chat: Chat): string {
-  return `The ${sessionOf(host, chat).agent} chat ${JSON.stringify(titleOf(host, chat))} ([open](${linkTo(host, chat)}))`;
+  const where = chat.machine ? ` on ${chat.machine}` : "";
+  return `The ${sessionOf(host, chat).agent} chat ${JSON.stringify(titleOf(host, chat))}${where} ([open](${linkTo(host, chat)}))`;
 }

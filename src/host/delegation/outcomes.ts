@@ -2,25 +2,21 @@
 import type { ChatPhase } from "../../protocol/extensions.ts";
 import { activityOf, type ErrorInfo, Status, type Turn } from "../../protocol/state.ts";
 import { turnError } from "../../protocol/turns.ts";
-import type { Assignment, Chat, TurnOrigin } from "../../store/records.ts";
+import type { Assignment, Chat, Outcome, TurnOrigin } from "../../store/records.ts";
 import type { Host } from "../host.ts";
 import { finalText } from "../transcript.ts";
 import { INTERRUPTED } from "../turns.ts";
-import { delegatedBy, runnableMessages } from "./progress.ts";
+import { delegatedBy, nextMessage } from "./progress.ts";
 
-export interface Outcome {
-  phase: ChatPhase;
-  /** What the agent said last. For a turn that did not complete, its output so far. */
-  text: string;
-  error?: string;
-  /** How many earlier turns on the same work failed or were interrupted. */
-  earlierFailures: number;
-}
+export const CALLED_OFF: Outcome = { phase: "cancelled", text: "", earlierFailures: 0 };
 
-export const needsPerson = (chat: Chat): boolean => activityOf(chat.state) === Status.inputNeeded;
+/** A stand-in's status comes by another way than the endings of its work, and may be older. */
+export const needsPerson = ({ machine, standing, state }: Chat): boolean =>
+  machine ? standing?.needsPerson === true : activityOf(state) === Status.inputNeeded;
 
 /** How an idle chat's work ended: by the turns that came of `work` if it is given, or else by its last turn. */
 export function outcomeOf(host: Host, chat: Chat, work?: Assignment): Outcome {
+  if (chat.machine) return work?.ending ?? CALLED_OFF;
   const turns = work ? turnsOn(host, work) : [host.store.turns.last(chat.id)];
   const last = turns.pop();
   const isStopped = last && (host.store.turns.ordinalOf(chat.id, last.id) ?? 0) <= (work?.stoppedAfter ?? -1);
@@ -37,8 +33,15 @@ export function unfinishedPhase(host: Host, chat: Chat): ChatPhase | undefined {
   if (needsPerson(chat)) return "needsPerson";
   if (host.waits.isWaiting(chat.id)) return "waiting";
   if (chat.state.activeTurn || host.runners.expectsTurn(chat.id)) return "running";
-  if (runnableMessages(host, chat).length > 0) return "queued";
+  if (nextMessage(host, chat)) return "queued";
   return delegatedBy(host, chat.id).length > 0 ? "waiting" : undefined;
+}
+
+/** For a stand-in that is known not to have finished. */
+export function phaseElsewhere(chat: Chat): ChatPhase {
+  if (needsPerson(chat)) return "needsPerson";
+  if (chat.standing?.awaits.length) return "waiting";
+  return activityOf(chat.state) === Status.inProgress ? "running" : "queued";
 }
 
 export function phaseOfEnding(state: Turn["state"], error: ErrorInfo | undefined): ChatPhase {

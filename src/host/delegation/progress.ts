@@ -6,17 +6,23 @@ import { isActive } from "./tasks.ts";
 
 /** The messages that will run without a person doing anything, in order. An outside caller's never run. */
 export function runnableMessages(host: Host, chat: Chat): Delivery[] {
-  return chat.outside ? [] : liveMessages(host, chat);
+  return chat.outside ? [] : [...liveMessages(host, chat)];
 }
 
-/** The messages that no hold, stop or pause keeps from the chat's agent. */
-export function liveMessages(host: Host, chat: Chat): Delivery[] {
-  if (chat.held || (!chat.state.queuedMessages && !chat.state.steeringMessage)) return [];
-  return host.store.inbox.of(chat.id).filter(({ cause }) => isActive(host, cause.task));
+/** The first of those, at a cost that does not grow with the queue. */
+export function nextMessage(host: Host, chat: Chat): Delivery | undefined {
+  const [next] = chat.outside ? [] : liveMessages(host, chat);
+  return next;
+}
+
+/** The messages that no hold, stop or pause keeps from the chat's agent. Each is read only when it is asked for. */
+export function* liveMessages(host: Host, chat: Chat): Generator<Delivery> {
+  if (chat.held) return;
+  for (const delivery of host.store.inbox.shownIn(chat)) if (isActive(host, delivery.cause.task)) yield delivery;
 }
 
 export function isBusy(host: Host, chat: Chat): boolean {
-  return Boolean(chat.state.activeTurn) || host.runners.expectsTurn(chat.id) || runnableMessages(host, chat).length > 0;
+  return Boolean(chat.state.activeTurn) || host.runners.expectsTurn(chat.id) || nextMessage(host, chat) !== undefined;
 }
 
 /** Idle, with nothing to run, and owed no notice. */
@@ -25,8 +31,15 @@ export function isFinished(host: Host, chat: Chat): boolean {
 }
 
 /** Whether open work will go on without a person. If not, nothing waits for it and nothing is said of it yet. */
-export function isLive(host: Host, { cause, to, ordinal }: Assignment): boolean {
-  return isActive(host, cause.task) && !(ordinal === undefined && host.ledger.chat(to).held);
+export function isLive(host: Host, work: Assignment): boolean {
+  return (
+    isActive(host, work.cause.task) && !(work.ordinal === undefined && isHeldBack(host.ledger.chat(work.to), work))
+  );
+}
+
+/** Whether the work's message waits for a person to resume its chat. */
+export function isHeldBack({ held, standing }: Chat, { id, ordinal }: Assignment): boolean {
+  return standing ? standing.heldBack.includes(id) : held && ordinal === undefined;
 }
 
 /** The chats that must finish before this one can. */

@@ -44,15 +44,15 @@ function charge(host: Host, chat: Chat, task: TaskId, used: UsageIncrement): voi
 
   const spent = state._meta?.[Meta.spending] as Spending | undefined;
   if (spent?.costUnknown !== true || amount.tokens > 0 || amount.costUsd > 0) {
-    setSessionMeta(host, chat.sessionId, Meta.spending, add(spent ?? NOTHING_SPENT, amount));
+    setSessionMeta(host, chat.sessionId, Meta.spending, addSpending(spent ?? NOTHING_SPENT, amount));
   }
   const member = host.store.tasks.member(task, chat.id);
   if (!member) return;
-  host.store.tasks.saveMember(task, { ...member, spending: add(member.spending, amount) });
-  updateTask(host, task, (old) => ({ ...old, spending: add(old.spending, amount) }));
+  host.store.tasks.saveMember(task, { ...member, spending: addSpending(member.spending, amount) });
+  updateTask(host, task, (old) => ({ ...old, spending: addSpending(old.spending, amount) }));
 }
 
-const add = (a: Spending, b: Spending): Spending => ({
+export const addSpending = (a: Spending, b: Spending): Spending => ({
   tokens: a.tokens + b.tokens,
   costUsd: a.costUsd + b.costUsd,
   costUnknown: a.costUnknown || b.costUnknown,

@@ -4,13 +4,13 @@ import type { ChatPhase, TaskChat, TaskInfo } from "../../protocol/extensions.ts
 import type { SessionId, TaskId } from "../../protocol/identity.ts";
 import type { ResultOf } from "../../protocol/messages.ts";
 import type { Chat, Task, TaskMember } from "../../store/records.ts";
-import type { TurnHead } from "../../store/task-turns.ts";
 import { timestamp } from "../clock.ts";
 import type { Host } from "../host.ts";
 import { resolveNamed } from "../named-targets.ts";
 import { sessionOf, SHORTEST_PREFIX, titleOf } from "../targets.ts";
 import { headline } from "../text.ts";
-import { unfinishedPhase } from "./outcomes.ts";
+import { sharesOf } from "./errands-route.ts";
+import { phaseElsewhere, unfinishedPhase } from "./outcomes.ts";
 import { isLive, runnableMessages } from "./progress.ts";
 import { getTask } from "./tasks.ts";
 import { shownPhase } from "./timeline.ts";
@@ -23,7 +23,10 @@ export function resolveTask(host: Host, spelling: string): TaskId {
     spelling.length < SHORTEST_PREFIX ? [] : host.store.tasks.withIdPrefix(spelling.toLowerCase(), 2);
   if (task && !other) return task.id;
   const chat = resolveNamed(host, spelling);
-  const id = chat.latest?.cause.task ?? host.store.inbox.of(chat.id)[0]?.cause.task;
+  const id =
+    chat.latest?.cause.task ??
+    host.store.inbox.of(chat.id)[0]?.cause.task ??
+    (chat.machine && host.store.tasks.ofSession(chat.sessionId, 1, 0)[0]?.id);
   if (!id) throw new ProtocolError(ErrorCode.notFound, "That chat has had no message yet, so it is in no task.");
   return id;
 }
@@ -31,7 +34,8 @@ export function resolveTask(host: Host, spelling: string): TaskId {
 export function describeTask(host: Host, id: TaskId): TaskInfo {
   const task = getTask(host, id);
   const members = host.store.tasks.members(id);
-  const { state, limits, used, spending, limitReached, startedAt = timestamp(host.clock) } = task;
+  const state = task.state === "short" ? "active" : task.state;
+  const { limits, used, spending, limitReached, startedAt = timestamp(host.clock) } = task;
   const chats = members.map((member) => describeMember(host, id, member));
   return { id, startedAt, state, quiet: isQuiet(host, task, members), limits, used, spending, limitReached, chats };
 }
@@ -50,7 +54,8 @@ export function tasksOf(host: Host, session: SessionId, offset = 0): ResultOf<"x
   };
 }
 
-function describeMember(host: Host, task: TaskId, { chatId, broughtBy, spending }: TaskMember): TaskChat {
+function describeMember(host: Host, task: TaskId, member: TaskMember): TaskChat {
+  const { chatId, broughtBy, spending } = member;
   const chat = host.ledger.chat(chatId);
   const session = sessionOf(host, chat);
   const last = host.store.taskTurns.last(task, chatId);
@@ -61,14 +66,24 @@ function describeMember(host: Host, task: TaskId, { chatId, broughtBy, spending 
     agent: session.agent,
     model: chat.model?.id ?? (chat.state.activeTurn?.usage ?? last?.usage)?.model,
     title: titleOf(host, chat),
-    phase: phaseIn(host, task, chat, last),
+    machine: chat.machine
+      ? { name: chat.machine, isReachable: host.fleet?.isReachable(chat.machine) ?? false }
+      : undefined,
+    phase: phaseOfMember(host, task, member, last),
     spending,
   };
 }
 
 /** A chat that has gone on to another task keeps the phase in which it left this one. */
-function phaseIn(host: Host, task: TaskId, chat: Chat, last: TurnHead | undefined): ChatPhase {
+export function phaseOfMember(
+  host: Host,
+  task: TaskId,
+  member: TaskMember,
+  last = host.store.taskTurns.last(task, member.chatId),
+): ChatPhase {
   const { assignments, inbox, taskTurns } = host.store;
+  const chat = host.ledger.chat(member.chatId);
+  if (chat.machine) return member.phase ?? phaseUnreported(host, task, chat);
   const pending = [...inbox.of(chat.id), ...assignments.givenTo(chat.id), ...assignments.givenBy(chat.id)];
   const isPending = pending.some(({ cause }) => cause.task === task);
   const unfinished = (isPending || chat.latest?.cause.task === task) && unfinishedPhase(host, chat);
@@ -77,7 +92,18 @@ function phaseIn(host: Host, task: TaskId, chat: Chat, last: TurnHead | undefine
   return isPending ? "queued" : "cancelled";
 }
 
-export function isQuiet(host: Host, { id }: Task, members: TaskMember[]): boolean {
+/** Only a task's home hears of every chat's phase. */
+function phaseUnreported(host: Host, task: TaskId, chat: Chat): ChatPhase {
+  const { assignments, tasks } = host.store;
+  const phase = phaseElsewhere(chat);
+  if (phase !== "queued" || tasks.get(task)?.share?.role === "home" || assignments.givenTo(chat.id).length > 0)
+    return phase;
+  return assignments.givenBy(chat.id).length > 0 ? "waiting" : "completed";
+}
+
+export function isQuiet(host: Host, task: Task, members: TaskMember[]): boolean {
+  const { id } = task;
+  if (task.state === "short" || sharesOf(host, task)?.isQuietElsewhere(task) === false) return false;
   const hasWork = members.some(({ chatId }) => {
     const chat = host.ledger.chat(chatId);
     const isRunning = chat.latest?.cause.task === id && (chat.state.activeTurn || host.runners.expectsTurn(chatId));

@@ -68,7 +68,7 @@ export function enterTask(host: Host, chat: Chat, { task }: Cause): void {
 export function reopenTask(host: Host, chat: Chat, cause: Cause): void {
   enterTask(host, chat, cause);
   const { state, limitReached } = getTask(host, cause.task);
-  if (state === "paused") throw invalid(limitReached?.message ?? "The task is paused.");
+  if (state === "paused" || state === "short") throw invalid(limitReached?.message ?? "The task is paused.");
   updateTask(host, cause.task, (task) => ({ ...task, state: "active" }));
 }
 

@@ -8,13 +8,28 @@ import type { TurnHead } from "../../store/task-turns.ts";
 import { timestamp } from "../clock.ts";
 import type { Host } from "../host.ts";
 import { clip } from "../text.ts";
+import { sharesOf } from "./errands-route.ts";
 import { OVER_LIMIT } from "./limits.ts";
 import { phaseOfEnding } from "./outcomes.ts";
+import { getTask } from "./tasks.ts";
 
 const MAX_TURNS = 250;
 const MAX_QUEUED = 50;
 const MAX_STEERS_IN_A_TURN = 20;
 const EXCERPT_CHARACTERS = 280;
+
+/** With what the task's other machines have of it. */
+export async function wholeTimeline(host: Host, id: TaskId): Promise<ResultOf<"x-hostler/timeline">> {
+  const task = getTask(host, id);
+  const own = timelineOf(host, id);
+  const others = await sharesOf(host, task)?.timelines(task);
+  if (!others) return own;
+  return { ...own, events: [...own.events.slice(0, 1), ...[...own.events.slice(1), ...others].sort(byTime)] };
+}
+
+/** What is queued has no time, and comes last. */
+const byTime = (one: TaskEvent, other: TaskEvent): number =>
+  one.at && other.at ? Date.parse(one.at) - Date.parse(other.at) : Number(!one.at) - Number(!other.at);
 
 export function timelineOf(host: Host, task: TaskId): ResultOf<"x-hostler/timeline"> {
   const { taskTurns, inbox } = host.store;
@@ -25,7 +40,7 @@ export function timelineOf(host: Host, task: TaskId): ResultOf<"x-hostler/timeli
     .flatMap((turn) => eventsOf(host, turn));
   // A person's message has the time of their own device, which may be ahead of the host's.
   const first = past.splice(0, 1);
-  past.sort((one, other) => Date.parse(one.at ?? "") - Date.parse(other.at ?? ""));
+  past.sort(byTime);
   const queued = inbox
     .waitingChats(task)
     .flatMap((chat) => inbox.of(chat).filter(({ cause, notice }) => cause.task === task && !notice))

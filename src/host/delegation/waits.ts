@@ -1,15 +1,16 @@
 import { invalid } from "../../protocol/errors.ts";
 import type { ChatPhase } from "../../protocol/extensions.ts";
 import type { ChatId } from "../../protocol/identity.ts";
-import type { Chat } from "../../store/records.ts";
+import type { Chat, Outcome } from "../../store/records.ts";
 import { deferred } from "../deferred.ts";
 import type { Host } from "../host.ts";
 import { linkTo, titleOf } from "../targets.ts";
 import { runningTurn } from "../turns.ts";
 import { closeAssignment, unreportedWork } from "./assignments.ts";
+import type { Ending } from "./errands-route.ts";
 import { withdrawNotices } from "./notices.ts";
-import { type Outcome, outcomeOf, unfinishedPhase } from "./outcomes.ts";
-import { delegatedBy, isFinished, isLive, liveMessages, reachable } from "./progress.ts";
+import { outcomeOf, phaseElsewhere, unfinishedPhase } from "./outcomes.ts";
+import { delegatedBy, isFinished, isHeldBack, isLive, liveMessages, reachable } from "./progress.ts";
 
 export interface WaitRequest {
   targets: ChatId[];
@@ -28,6 +29,8 @@ interface Wait extends WaitRequest {
   turnId: string;
   /** Kept from the start, since a target may be deleted meanwhile. */
   names: { link: string; title: string }[];
+  /** What the machines of the stand-ins among the targets have said, once those have finished. */
+  endings: Map<ChatId, Ending>;
   end(report: WaitReport): void;
 }
 
@@ -68,17 +71,34 @@ export class Waits {
       const chat = host.ledger.findChat(id);
       return chat ? { link: linkTo(host, chat), title: titleOf(host, chat) } : { link: id, title: "" };
     });
-    const wait: Wait = { ...request, caller: caller.id, turnId: turn.id, names, end: report.resolve };
+    const wait: Wait = {
+      ...request,
+      caller: caller.id,
+      turnId: turn.id,
+      names,
+      endings: new Map(),
+      end: report.resolve,
+    };
     const stopTimer = host.clock.after(request.timeoutMs, () => {
       host.ledger.guarded(() => host.ledger.transact(() => this.#end(wait, "timeout")));
     });
     this.#open.add(wait);
     signal?.addEventListener("abort", () => this.#abandon(wait));
-    host.ledger.transact(() => {
+    const watches = host.ledger.transact(() => {
       host.scheduler.wake(caller.id);
       host.scheduler.wakeTask(cause.task); // its slot is free now
+      return request.targets.flatMap((id) => this.#watchStandIn(wait, caller, id) ?? []);
     });
-    return report.promise.finally(stopTimer);
+    return report.promise.finally(() => [stopTimer, ...watches].forEach((stop) => stop()));
+  }
+
+  /** The other chats that must finish before this one can, however indirectly. */
+  awaitedBy(chat: ChatId): Set<ChatId> {
+    const host = this.#host;
+    const elsewhere = (id: ChatId) => (host.fleet && host.ledger.findChat(id)?.standing?.awaits) ?? [];
+    const found = reachable(chat, (id) => [...delegatedBy(host, id), ...this.#targetsOf(id), ...elsewhere(id)]);
+    found.delete(chat);
+    return found;
   }
 
   /** Ends the waits that a change to these chats has settled. */
@@ -96,14 +116,24 @@ export class Waits {
     for (const wait of this.#open) if (wait.caller === chat) this.#abandon(wait);
   }
 
+  #watchStandIn(wait: Wait, caller: Chat, id: ChatId): (() => void) | undefined {
+    const { fleet, ledger, scheduler } = this.#host;
+    const target = ledger.findChat(id);
+    if (!target?.machine) return undefined;
+    return fleet?.errands.watch(caller, target, (ending) => {
+      wait.endings.set(id, ending);
+      scheduler.wake(caller.id);
+    });
+  }
+
   #abandon(wait: Wait): void {
     if (this.#open.delete(wait)) wait.end({ reason: "turnEnded", chats: [] });
   }
 
-  #reasonToEnd({ targets, mode }: Wait, caller: Chat): WaitReport["reason"] | undefined {
+  #reasonToEnd({ targets, mode, endings }: Wait, caller: Chat): WaitReport["reason"] | undefined {
     const unfinished = targets.filter((id) => {
       const chat = this.#host.ledger.findChat(id);
-      return chat && !isFinished(this.#host, chat);
+      return chat && (chat.machine ? !endings.has(id) : !isFinished(this.#host, chat));
     });
     if (unfinished.length <= (mode === "all" ? 0 : targets.length - 1)) return "finished";
     if (this.#hearNewMessages(caller)) return "message";
@@ -112,7 +142,9 @@ export class Waits {
 
   #hearNewMessages(caller: Chat): boolean {
     const heard = this.#heard.get(caller.id) ?? new Set();
-    const ids = liveMessages(this.#host, caller).flatMap(({ id, notice }) => (notice || heard.has(id) ? [] : [id]));
+    const ids = [...liveMessages(this.#host, caller)].flatMap(({ id, notice }) =>
+      notice || heard.has(id) ? [] : [id],
+    );
     // After the commit, so that every parallel wait of the turn hears them.
     if (ids.length > 0) this.#host.ledger.afterCommit(() => this.#heard.set(caller.id, new Set([...heard, ...ids])));
     return ids.length > 0;
@@ -127,26 +159,26 @@ export class Waits {
       link: "",
       title: "",
       ...wait.names[index],
-      ...this.#report(caller, id),
+      ...this.#report(caller, id, wait.endings.get(id)),
     }));
     host.scheduler.announce(runningTurn(caller).cause.task);
     host.ledger.afterCommit(() => wait.end({ reason, chats }));
   }
 
   /** What a wait has reported is not told again in a notice. */
-  #report(caller: Chat, id: ChatId): Outcome | { phase: ChatPhase | "deleted" } {
+  #report(caller: Chat, id: ChatId, ending: Ending | undefined): Outcome | { phase: ChatPhase | "deleted" } {
     const host = this.#host;
     const chat = host.ledger.findChat(id);
-    const phase = chat && unfinishedPhase(host, chat);
+    const phase = chat && !ending && (chat.machine ? phaseElsewhere(chat) : unfinishedPhase(host, chat));
     if (phase) return { phase };
     const owed = unreportedWork(host, "givenBy", caller.id).filter(({ to }) => to === id);
-    if (chat?.held && owed.some(({ state, ordinal }) => state === "open" && ordinal === undefined)) {
+    if (chat && owed.some((work) => work.state === "open" && isHeldBack(chat, work))) {
       return { phase: "needsPerson" };
     }
     // Its notice may be in the inbox, held back at a limit, or not made yet.
     withdrawNotices(host, caller.id, id);
-    for (const work of owed) if (isLive(host, work)) closeAssignment(host, work);
-    if (!chat) return { phase: "deleted" };
+    for (const work of owed) if (isLive(host, work) && (!ending || work.ending)) closeAssignment(host, work);
+    if (ending || !chat) return ending ?? { phase: "deleted" };
     return outcomeOf(host, chat, host.store.assignments.between(runningTurn(caller).cause.task, caller.id, id).at(-1));
   }
 
@@ -156,7 +188,7 @@ export class Waits {
   }
 
   #dependsOn(chat: ChatId, other: ChatId): boolean {
-    return reachable(chat, (id) => [...delegatedBy(this.#host, id), ...this.#targetsOf(id)]).has(other);
+    return this.awaitedBy(chat).has(other);
   }
 
   #targetsOf(chat: ChatId): ChatId[] {

@@ -61,7 +61,7 @@ test("adds a schedule, runs it, pauses it and deletes it", async () => {
   expect(host.turns[0].context.cwd).toBe(folder);
 
   await page.getByRole("link", { name: "Schedules" }).click();
-  await page.getByText("At 07:30 AM, only on Monday (Europe/Berlin)").waitFor();
+  await page.getByText("At 7:30 AM, only on Monday (Europe/Berlin)").waitFor();
   await expectAccessible(page);
   await screenshots(page, "schedules");
   await choose("Pause");

@@ -5,6 +5,7 @@ import { folderName } from "../host/folders.ts";
 import { paths } from "../paths.ts";
 import { titleOf } from "../sessions/facts.ts";
 import { AgentMark } from "../ui/agent-mark.tsx";
+import { Badge } from "../ui/badge.tsx";
 import { formatTime } from "../ui/time.ts";
 import styles from "./search.module.css";
 
@@ -29,7 +30,7 @@ export function Hit({ hit }: { hit: SearchHit }) {
           .filter((snippet) => snippet !== title)
           .map((snippet) => (
             <p key={snippet.field}>
-              <small>{FIELD_LABELS[snippet.field]}</small>
+              <Badge>{FIELD_LABELS[snippet.field]}</Badge>{" "}
               <span className={snippet.field === "tool" ? styles.code : undefined}>
                 <Marked snippet={snippet} />
               </span>

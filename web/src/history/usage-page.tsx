@@ -27,17 +27,17 @@ export function UsagePage() {
   const filters = useFilters("30");
   const [query] = useQuery();
   const measure = MEASURES.find(({ value }) => value === query.get("show")) ?? MEASURES[0];
+  const switcher = (
+    <Segmented
+      label="Measure"
+      options={MEASURES}
+      value={measure.value}
+      onChange={(show) => filters.set("show", show)}
+    />
+  );
   return (
-    <Page title="Usage" column>
-      <div className={styles.tools}>
-        <FilterFields {...filters} />
-        <Segmented
-          label="Measure"
-          options={MEASURES}
-          value={measure.value}
-          onChange={(show) => filters.set("show", show)}
-        />
-      </div>
+    <Page title="Usage" actions={switcher} column>
+      <FilterFields {...filters} />
       <Report filters={filters} measure={measure} />
     </Page>
   );

@@ -27,8 +27,14 @@ export function ImportReport({ total, outcomes, current, stop }: Progress) {
           {troubled.map((outcome) => (
             <li key={outcome.item.file}>
               <strong>{titleOf(outcome.item)}</strong>
-              {"error" in outcome ? <Problem>{outcome.error}</Problem> : <p>{outcome.problems.join(" ")}</p>}
-              <Note>{outcome.item.file}</Note>
+              {"error" in outcome ? (
+                <Problem>{outcome.error}</Problem>
+              ) : (
+                <>
+                  <p>{outcome.problems.join(" ")}</p>
+                  <Note>{outcome.item.file}</Note>
+                </>
+              )}
             </li>
           ))}
         </ul>

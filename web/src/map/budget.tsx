@@ -1,7 +1,8 @@
 // What a task has used, and what it has left.
 import { formatCost, formatTokens, type TaskInfo } from "hostler/client";
 import { useNow } from "../ui/now.ts";
-import { describeCost, formatSeconds } from "./labels.ts";
+import { formatSeconds } from "../ui/time.ts";
+import { describeCost } from "./labels.ts";
 import styles from "./map.module.css";
 
 const NEARLY_SPENT = 0.8;

@@ -1,8 +1,8 @@
 import type { TaskChat } from "hostler/client";
-import { useAgentName } from "../host/channel.ts";
+import { useAgentName, useModelName } from "../host/channel.ts";
 import { AgentMark } from "../ui/agent-mark.tsx";
 import { PHASE_LABELS, PhaseIcon } from "../ui/phase-icon.tsx";
-import { describeSpending, useModelName } from "./labels.ts";
+import { describeSpending } from "./labels.ts";
 import styles from "./tree.module.css";
 
 export function Card({ member, isCompact }: { member: TaskChat; isCompact: boolean }) {

@@ -31,7 +31,7 @@ export function Palette({ onClose }: { onClose: () => void }) {
   return (
     <Picker
       label="Command palette"
-      placeholder="Find a session, a command or anything said"
+      placeholder="Search, or type a command"
       query={query}
       onQuery={setQuery}
       choices={query ? [...offered, ...found, searchChoice(query)] : [...found, ...offered]}

@@ -95,9 +95,9 @@ function termsOf({ message }: AutomationDefinition, { delegates, minutes, tokens
 
 function triggersOf({ triggers }: AutomationDefinition, { expression, timeZone, catchesUp }: Draft): typeof triggers {
   if (expression === undefined) return [];
-  const [{ id = "cron" } = {}, ...others] = triggers;
+  const [first, ...others] = triggers;
   const misfirePolicy = catchesUp ? "runOnce" : "skip";
-  return [{ kind: "schedule", id, schedule: { expression, timeZone }, misfirePolicy }, ...others];
+  return [{ kind: "schedule", id: first?.id ?? "cron", schedule: { expression, timeZone }, misfirePolicy }, ...others];
 }
 
 function conditionsOf(old: AutomationDefinition, { maxRuns, lastDay }: Draft) {

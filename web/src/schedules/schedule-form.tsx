@@ -102,7 +102,7 @@ function TermFields({ draft, onChange }: DraftFieldsProps) {
           May hand work to other agents without asking
         </Checkbox>
       </Line>
-      <Line label="Each run’s caps">
+      <Line label="Caps per run">
         <div className={styles.row}>
           {CAPS.map(({ key, label, ...range }) => (
             <Field key={key} label={label}>

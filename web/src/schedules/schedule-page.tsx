@@ -2,14 +2,15 @@ import { type AutomationEntry, conditionOf, counted, lastSkipOf, type RunSummary
 import { ArrowLeft } from "lucide-react";
 import { Link } from "wouter";
 import { useAgentName, useModelName } from "../host/channel.ts";
-import { formatSeconds } from "../map/labels.ts";
+import { useRequest } from "../host/request.ts";
 import { paths } from "../paths.ts";
+import { levelsIn } from "../session/level-menu.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { ButtonLink } from "../ui/button.tsx";
 import { Page } from "../ui/page.tsx";
 import { PHASE_LABELS, PhaseIcon } from "../ui/phase-icon.tsx";
 import { Facts, Item, Items, Note, Problem, Section } from "../ui/section.tsx";
-import { formatTime } from "../ui/time.ts";
+import { formatSeconds, formatTime } from "../ui/time.ts";
 import { describeNext, describeTriggers, phaseOfRun } from "./describe.ts";
 import { choicesIn } from "./draft.ts";
 import { ScheduleActions } from "./schedule-actions.tsx";
@@ -47,8 +48,10 @@ function Settings({ entry }: { entry: AutomationEntry }) {
   const { provider = "", model } = runners?.[0] ?? {};
   const agent = [useAgentName(provider) || "The host’s default", useModelName(provider, model)];
   const { limits = {}, allowDelegation, grantLevel } = termsIn(definition.message);
+  const schema = useRequest("resolveSessionConfig", {}).data?.schema;
+  const levelName = schema && levelsIn(schema).find(({ value }) => value === level)?.label;
   const caps = [
-    limits.seconds && formatSeconds(limits.seconds),
+    limits.seconds && counted(Number((limits.seconds / 60).toFixed(2)), "minute"),
     limits.tokens && `${limits.tokens.toLocaleString()} tokens`,
     limits.costUsd && `$${limits.costUsd}`,
   ];
@@ -64,8 +67,8 @@ function Settings({ entry }: { entry: AutomationEntry }) {
     Until: until && formatTime(until),
     Agent: agent.filter(Boolean).join(" · "),
     Folder: folder && `${folder}${worktree ? ", in a worktree" : ""}`,
-    Permissions: `${level}${allowDelegation || grantLevel ? ", and may delegate" : ""}`,
-    "Each run’s caps": caps.filter(Boolean).join(" · "),
+    Permissions: `${levelName ?? level}${allowDelegation || grantLevel ? ", and may delegate" : ""}`,
+    "Caps per run": caps.filter(Boolean).join(" · "),
   };
   return <Facts facts={facts} />;
 }
@@ -78,7 +81,7 @@ function Run({ run }: { run: RunSummary }) {
   const facts = [
     PHASE_LABELS[phase],
     origin.kind === "manual" ? "started by hand" : origin.catchUp && "caught up late",
-    tookMs && formatSeconds(tookMs / 1000),
+    tookMs && tookMs >= 1000 && formatSeconds(tookMs / 1000),
     sessionCount > 1 && counted(sessionCount, "session"),
   ];
   return (

@@ -11,6 +11,7 @@ import { ButtonLink, IconButton } from "../../ui/button.tsx";
 import { CopyButton } from "../../ui/copy-button.tsx";
 import { useNow } from "../../ui/now.ts";
 import { Spinner } from "../../ui/spinner.tsx";
+import { formatSeconds } from "../../ui/time.ts";
 import { useAction } from "../../ui/use-action.ts";
 import { useChat } from "../chat-context.ts";
 import styles from "./rows.module.css";
@@ -80,9 +81,4 @@ function spendingOf(usage: Usage | undefined): string[] {
 const tokenDetails = ({ inputTokens = 0, outputTokens = 0, cacheReadTokens = 0 }: Usage): string =>
   `${inputTokens.toLocaleString()} in, ${outputTokens.toLocaleString()} out, ${cacheReadTokens.toLocaleString()} read from the cache`;
 
-function formatDuration(ms: number): string {
-  const seconds = Math.floor(ms / 1000);
-  if (seconds < 60) return seconds > 0 ? `${seconds}s` : "";
-  const minutes = Math.floor(seconds / 60);
-  return minutes < 60 ? `${minutes}m ${seconds % 60}s` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
-}
+const formatDuration = (ms: number): string => (ms < 1000 ? "" : formatSeconds(ms / 1000));

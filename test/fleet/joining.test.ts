@@ -4,7 +4,6 @@ import { once } from "node:events";
 import { readdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { NatsServer } from "../support/fleet/nats-server.ts";
 import { hostForTest, TestHost } from "../support/host/index.ts";
@@ -137,21 +136,19 @@ test("a host starts and works while the server says nothing, and can leave", asy
 
 test("a host that has joined none loads nothing of a fleet", async () => {
   const folder = host.sandbox.folder();
-  const [hook, loaded] = [join(folder, "hook.mjs"), join(folder, "loaded")];
+  const [hook, loaded] = [join(folder, "hook.cjs"), join(folder, "loaded")];
   writeFileSync(
     hook,
-    `import { appendFileSync } from "node:fs";
-     import { register } from "node:module";
-     import { isMainThread } from "node:worker_threads";
-     if (isMainThread) register(import.meta.url);
-     export async function load(url, context, next) {
-       const module = await next(url, context);
-       if (/JS\\.API|fleet\\.cards/.test(module.source)) appendFileSync(${JSON.stringify(loaded)}, url);
-       return module;
-     }`,
+    `const { appendFileSync, readFileSync } = require("node:fs");
+     const { prototype } = require("node:module");
+     const { load } = prototype;
+     prototype.load = function (file) {
+       if (/JS\\.API|fleet\\.cards/.test(readFileSync(file, "utf8"))) appendFileSync(${JSON.stringify(loaded)}, file);
+       return load.call(this, file);
+     };`,
   );
   writeFileSync(loaded, "");
-  const single = await hostForTest({ env: { NODE_OPTIONS: `--import=${pathToFileURL(hook).href}` } });
+  const single = await hostForTest({ env: { NODE_OPTIONS: `--require=${hook}` } });
 
   expect((await single.run(["run", "--agent", "demo", "--machine", "any", "Hello"])).code).toBe(0);
   expect((await single.run(["run", "--machine", "build", "Hello"])).stderr).toContain("has not joined a fleet");

@@ -1,4 +1,4 @@
-import { isQuiet } from "../host/delegation/task-view.ts";
+import { isQuiet, shownState } from "../host/delegation/task-view.ts";
 import type { Host } from "../host/host.ts";
 import type { TaskId } from "../protocol/identity.ts";
 import { judgeTask, type TaskOutcome } from "../protocol/task-outcome.ts";
@@ -19,5 +19,5 @@ export function endingOf({ store }: Host, task: Task | undefined): TaskOutcome {
     head ? { state: head.state, error: store.taskTurns.error(head) } : [],
   );
   const isQueued = store.inbox.of(task.root).some(({ kind, cause }) => kind === "queued" && cause.task === task.id);
-  return judgeTask(task, deciding, isQueued);
+  return judgeTask({ ...task, state: shownState(task) }, deciding, isQueued);
 }

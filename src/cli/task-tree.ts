@@ -23,11 +23,11 @@ export function drawTree(task: TaskInfo): Line[] {
   const rows = arrange(taskTree(task));
   const [header = "", ...lines] = alignColumns([
     ["CHAT", "SESSION", "AGENT", "STATE", "TOKENS", "COST", "TITLE"],
-    ...rows.map(({ branch, member: { chat, session, agent, phase, spending, title } }) => [
+    ...rows.map(({ branch, member: { chat, session, agent, machine, phase, spending, title } }) => [
       branch + oneLine(shortId(chat)),
       oneLine(shortId(session)),
-      oneLine(agent),
-      PHASES[phase].label,
+      oneLine(machine ? `${agent} on ${machine.name}` : agent),
+      PHASES[phase].label + (machine?.isReachable === false ? ", unreachable" : ""),
       formatTokens(spending),
       formatCost(spending),
       oneLine(title),

@@ -11,7 +11,7 @@ import { joinTask } from "./delegation/tasks.ts";
 import { noteSteer } from "./delegation/timeline.ts";
 import type { Host } from "./host.ts";
 import { listSession } from "./labels.ts";
-import { refuseReadOnly } from "./targets.ts";
+import { refuseReadOnly, refuseRemote } from "./targets.ts";
 import { type NewTurn, remark, stamp, startTurn } from "./turns.ts";
 
 export type NewDelivery = Omit<Delivery, "id" | "revision" | "inFlight"> & { id?: string };
@@ -23,6 +23,7 @@ export type ClientEntry = { origin: ActionOrigin } | { turn: NonNullable<NewTurn
 export function deliver(host: Host, incoming: NewDelivery, entry?: ClientEntry): Delivery {
   const { chatId, sender, cause } = incoming;
   const chat = host.ledger.chat(chatId);
+  refuseRemote(chat, "Send the message from a client, or on that machine.");
   // An outside caller reads notices and replies when it asks for them.
   if (!chat.outside || sender.kind === "person") refuseReadOnly(chat);
   const delivery = {

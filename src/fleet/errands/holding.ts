@@ -1,7 +1,7 @@
 // A host that works on another's task: it follows the home's orders, keeps within its share, and accounts for it.
 import { goOn, stopTask } from "../../host/delegation/control.ts";
 import { pauseAt, showLimit } from "../../host/delegation/limits.ts";
-import { isQuiet, phaseOfMember } from "../../host/delegation/task-view.ts";
+import { isQuiet, phaseOfMember, shownState } from "../../host/delegation/task-view.ts";
 import { NOTHING_SPENT, updateTask, withTerms } from "../../host/delegation/tasks.ts";
 import type { Host } from "../../host/host.ts";
 import { sessionOf } from "../../host/targets.ts";
@@ -137,8 +137,10 @@ export class Holding {
   }
 }
 
-function dissentOf({ id, state, limitReached, share: { orders } }: HeldTask): Account["dissent"] {
-  const own = state === "short" ? "active" : state;
+function dissentOf(task: HeldTask): Account["dissent"] {
+  const { limitReached } = task;
+  const { orders } = task.share;
+  const own = shownState(task);
   if (own === orders.state && (!limitReached || orders.limitReached)) return undefined;
-  return { state: own, limitReached: limitReached && { ...limitReached, task: id } };
+  return { state: own, limitReached };
 }

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { stopTask } from "../../host/delegation/control.ts";
 import { pauseAt, pauseIfCapped, reportLimit } from "../../host/delegation/limits.ts";
 import { addSpending } from "../../host/delegation/spending.ts";
+import { shownState } from "../../host/delegation/task-view.ts";
 import { getTask, joinTask, updateTask } from "../../host/delegation/tasks.ts";
 import type { Host } from "../../host/host.ts";
 import { invalid } from "../../protocol/errors.ts";
@@ -174,13 +175,16 @@ export class Home {
   }
 }
 
-export const isSettled = ({ share: { holders, underWay, round, orders }, ...task }: HomeTask): boolean =>
-  underWay.length === 0 &&
-  (holders.length === 0 || sameJson(orders, ordersOf(task))) &&
-  holders.every((holder) => holder.isQuiet && holder.round === round);
+/** Every holder is quiet under the latest orders, and no work is on its way to any. */
+export function isSettled(task: HomeTask): boolean {
+  const { holders, underWay, round, orders } = task.share;
+  const isAtRest = (holder: Holder) => holder.isQuiet && holder.round === round && sameJson(orders, ordersOf(task));
+  return underWay.length === 0 && holders.every(isAtRest);
+}
 
-function ordersOf({ state, startedAt, limits, allowDelegation, grantLevel, limitReached }: Task): Orders {
-  return { state: state === "short" ? "active" : state, startedAt, limits, allowDelegation, grantLevel, limitReached };
+function ordersOf(task: Task): Orders {
+  const { startedAt, limits, allowDelegation, grantLevel, limitReached } = task;
+  return { state: shownState(task), startedAt, limits, allowDelegation, grantLevel, limitReached };
 }
 
 function withHolder(share: HomeShare, machine: string, change: (holder: Holder) => Holder): HomeShare {

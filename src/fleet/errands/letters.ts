@@ -28,7 +28,7 @@ const limits = z.object({
   costUsd: amount.optional(),
   seconds: amount.optional(),
 });
-const limitReached = z.object({ task: taskId, limit: limits.keyof(), message: z.string().max(4000) });
+const limitReached = z.object({ task: id(), limit: limits.keyof(), message: z.string().max(4000) });
 
 const terms = z.object({
   task: taskId,

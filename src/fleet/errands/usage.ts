@@ -1,6 +1,6 @@
 // How much of a shared task's limits this machine has used, and how much more it may.
 import { slotsInUse } from "../../host/delegation/limits.ts";
-import { runnableMessages } from "../../host/delegation/progress.ts";
+import { nextMessage } from "../../host/delegation/progress.ts";
 import type { Host } from "../../host/host.ts";
 import type { TaskId } from "../../protocol/identity.ts";
 import type { Task } from "../../store/records.ts";
@@ -46,6 +46,6 @@ export function exhaustedOf(task: Task): Resource[] {
 export function lacksSlot(host: Host, task: TaskId): boolean {
   return host.store.inbox.waitingChats(task).some((id) => {
     const chat = host.ledger.chat(id);
-    return !chat.state.activeTurn && runnableMessages(host, chat)[0]?.cause.task === task;
+    return !chat.state.activeTurn && nextMessage(host, chat)?.cause.task === task;
   });
 }

@@ -31,10 +31,13 @@ export function resolveTask(host: Host, spelling: string): TaskId {
   return id;
 }
 
+/** One machine's wait for a larger share is no pause of the task: it ends by itself. */
+export const shownState = ({ state }: Task): TaskInfo["state"] => (state === "short" ? "active" : state);
+
 export function describeTask(host: Host, id: TaskId): TaskInfo {
   const task = getTask(host, id);
   const members = host.store.tasks.members(id);
-  const state = task.state === "short" ? "active" : task.state;
+  const state = shownState(task);
   const { limits, used, spending, limitReached, startedAt = timestamp(host.clock) } = task;
   const chats = members.map((member) => describeMember(host, id, member));
   return { id, startedAt, state, quiet: isQuiet(host, task, members), limits, used, spending, limitReached, chats };

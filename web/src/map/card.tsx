@@ -6,9 +6,11 @@ import { describeSpending } from "./labels.ts";
 import styles from "./tree.module.css";
 
 export function Card({ member, isCompact }: { member: TaskChat; isCompact: boolean }) {
-  const { agent, title, phase, spending } = member;
+  const { agent, title, machine, phase, spending } = member;
   const [name, model = name] = [useAgentName(agent), useModelName(agent, member.model)];
-  const who = model.startsWith(name) ? model : `${name} · ${model}`;
+  const runner = model.startsWith(name) ? model : `${name} · ${model}`;
+  const where = machine?.isReachable === false ? `${machine.name} (unreachable)` : machine?.name;
+  const who = where ? `${where} · ${runner}` : runner;
   return (
     <>
       <AgentMark provider={agent} />

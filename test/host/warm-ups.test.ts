@@ -9,6 +9,7 @@ import { userTurn } from "../support/host/wire.ts";
 const models = [
   { id: "usual", name: "Usual", isDefault: true },
   { id: "other", name: "Other" },
+  { id: "far", name: "Far", transport: "elsewhere" },
 ];
 
 async function warmingHost({ warmUp = true, onOpen = () => {}, listed = Promise.resolve() } = {}) {
@@ -53,6 +54,17 @@ test.each([
 
   expect((await send(chat, sent)).settings.model?.id).toBe(sent);
   expect(opened.map(({ settings }) => settings.model?.id)).toEqual(openedWith);
+});
+
+test("a draft for another endpoint leaves a conversation that is in use open", async () => {
+  const { rig, wire, opened, openListed, type } = await warmingHost();
+  const chat = await openListed();
+  await rig.exchange(wire, chat);
+
+  await type(chat, "H", "@provider=elsewhere:far");
+  await rig.exchange(wire, chat);
+
+  expect(opened).toHaveLength(1);
 });
 
 test("a first session's conversation opens while its agent's models are being listed", async () => {

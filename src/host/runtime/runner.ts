@@ -69,10 +69,8 @@ export class Runner {
     return this.#steps;
   }
 
-  connect(settings?: TurnSettings): Promise<void> {
-    return new Promise((resolve, reject) =>
-      this.#enqueue(() => this.#connectWhileIdle(settings).then(resolve, reject)),
-    );
+  connect(guess?: TurnSettings): Promise<void> {
+    return new Promise((resolve, reject) => this.#enqueue(() => this.#connectWhileIdle(guess).then(resolve, reject)));
   }
 
   async steer(delivery: Delivery): Promise<boolean> {
@@ -161,11 +159,12 @@ export class Runner {
     }
   }
 
-  async #connectWhileIdle(given: TurnSettings | undefined): Promise<void> {
+  async #connectWhileIdle(guess: TurnSettings | undefined): Promise<void> {
     // A turn that has begun meanwhile opens the conversation itself.
     const isWanted = () => !this.#closed && !this.#run && this.#host.ledger.findChat(this.#chatId) !== undefined;
-    if (!isWanted()) return;
-    const settings = given ?? (await this.#settings());
+    // A guess is no reason to end what an open conversation may have running.
+    if (!isWanted() || (guess && this.#link?.isUsed && !this.#link.isRetired)) return;
+    const settings = guess ?? (await this.#settings());
     if (isWanted() && this.#link && !this.#link.suits(settings)) await this.#link.close();
     if (!isWanted()) return;
     if (!this.#link || this.#link.isRetired) this.#link = this.#openLink(settings);
@@ -260,7 +259,7 @@ export class Runner {
     const link = this.#link;
     if (!link || link.isClosed) return this.#onUnused();
     if (link.isRetired) return this.reset();
-    if (link.background.isEmpty)
-      this.#stopIdling = this.#host.idlePool.add(link.agent, link.isUsed, () => this.reset());
+    if (!link.background.isEmpty) return;
+    this.#stopIdling = this.#host.idlePool.add(link.agent, link.isUsed, () => this.reset());
   }
 }

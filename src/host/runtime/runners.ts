@@ -24,9 +24,9 @@ export class Runners {
   }
 
   /** Once the chat is idle, opens its conversation without a turn, or reopens one that no longer suits it. */
-  async connect(chat: ChatId, settings?: TurnSettings): Promise<void> {
+  async connect(chat: ChatId, guess?: TurnSettings): Promise<void> {
     this.#ensure(chat);
-    await this.#runners.get(chat)?.connect(settings);
+    await this.#runners.get(chat)?.connect(guess);
   }
 
   /** Closes the chat's conversation as soon as it is idle. The next turn opens whichever the chat then names. */

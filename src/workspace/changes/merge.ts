@@ -185,7 +185,6 @@ async function mergeCommits(git: Git, ours: string, theirs: string): Promise<{ t
   const flags = ["--write-tree", "--allow-unrelated-histories", "--name-only", "--no-messages", "-z"];
   const args = ["merge-tree", ...flags, ours, theirs];
   const result = await git.attempt(args);
-  if (result.stderr.startsWith("usage:")) throw new GitError("Merging needs git 2.38 or later.");
   const [tree, ...paths] = result.stdout.toString("latin1").match(/[^\0]+/g) ?? [];
   if (!tree || result.code > 1) throw failureOf(args, result);
   // A file that is in a folder's way is listed under the name that git would move it to.

@@ -16,6 +16,9 @@ const UNATTENDED = {
 
 const NO_SIDE_WORK = ["gc.auto=0", "maintenance.auto=false", "submodule.recurse=false"].flatMap((each) => ["-c", each]);
 
+/** What git says of `merge-tree --write-tree` before 2.38, and of `worktree list -z` before 2.36. */
+const TOO_OLD_TO_MERGE = /^(usage: git merge-tree|error: unknown switch `z'\s+usage: git worktree)/;
+
 export interface GitOptions {
   env: Record<string, string>;
   /** Unless it is, none of the repository's hooks, filters or other commands run. */
@@ -82,6 +85,7 @@ export class Git {
 
 export function failureOf([command]: string[], { code, stderr, stdout }: GitResult): GitError {
   if (stderr.includes("unknown option: --config-env")) return new GitError("Hostler needs git 2.31 or later.");
+  if (TOO_OLD_TO_MERGE.test(stderr)) return new GitError("Merging needs git 2.38 or later.");
   const said = stderr.trim() || stdout.subarray(-2000).toString().trim() || `exit code ${code}`;
   return new GitError(`git ${command} failed: ${said.replaceAll(/^(fatal|error): /gm, "")}`);
 }

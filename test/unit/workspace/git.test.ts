@@ -5,7 +5,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { checkoutOf, mainCheckoutOf } from "../../../src/workspace/git/checkout.ts";
 import { harmlessConfig } from "../../../src/workspace/git/distrust.ts";
-import { Git } from "../../../src/workspace/git/git.ts";
+import { failureOf, Git } from "../../../src/workspace/git/git.ts";
 import { snapshotTree } from "../../../src/workspace/git/snapshot.ts";
 import { writeFile } from "../../support/host/sandbox.ts";
 import { tempFolder } from "../temp-folder.ts";
@@ -57,6 +57,15 @@ describe("running git", () => {
     expect(existsSync(mark)).toBe(false);
     await git(true).attempt(["diff"]);
     expect(existsSync(mark)).toBe(true);
+  });
+
+  test.each([
+    "usage: git merge-tree <base-tree> <branch1> <branch2>\n",
+    "error: unknown switch `z'\nusage: git worktree add [<options>] <path> [<commit-ish>]\n",
+  ])("names the version that merging needs when an older one says %j", (stderr) => {
+    expect(failureOf([], { code: 129, stderr, stdout: Buffer.alloc(0) }).message).toBe(
+      "Merging needs git 2.38 or later.",
+    );
   });
 
   test("does not wait for a job that a hook leaves running", async () => {

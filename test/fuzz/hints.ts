@@ -11,7 +11,9 @@ const FILES = [
   ...["", "a", "a", "b", "d", "d/e", "a/b", "%00", "%ff", "__proto__", "n".repeat(300)].map(
     (name) => `{{folderUri}}${name}`,
   ),
-  ...["{{projectUri}}README.md", "{{folder}}\ud800", "hostler-content:/a"],
+  "{{projectUri}}README.md",
+  "{{folder}}\ud800",
+  "hostler-content:/a",
 ];
 const CHANGESETS = ["session", "uncommitted", "branch", "turn/a", "compare/a/b"].map(
   (scope) => `ahp-session:/b/changeset/${scope}`,

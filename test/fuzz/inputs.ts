@@ -2,10 +2,10 @@
 import fc from "fast-check";
 
 const AWKWARD_WORDS = [
-  ...["", " ", "\0", "a\0b", "\ud800", "\udc00", "\udc00\ud800", "😀", "\ufeff", "\ufffd", "\u2028", "\r\n", "\x1b[2J"],
-  ...["__proto__", "constructor", "prototype", "toString", "%", "%00", "%ff", "-", "--help", "İ", "e\u0301"],
-  ...['"', "'", "*", "(", "[", "{", "$&", "NEAR(", " OR ", "@", "#", ":", "0", "-1", "null", "a b"],
-];
+  ["", " ", "\0", "a\0b", "\ud800", "\udc00", "\udc00\ud800", "😀", "\ufeff", "\ufffd", "\u2028", "\r\n", "\x1b[2J"],
+  ["__proto__", "constructor", "prototype", "toString", "%", "%00", "%ff", "-", "--help", "İ", "e\u0301"],
+  ['"', "'", "*", "(", "[", "{", "$&", "NEAR(", " OR ", "@", "#", ":", "0", "-1", "null", "a b"],
+].flat();
 const AWKWARD_NUMBERS = [0, 1, -1, 0.5, 2 ** 31, 2 ** 32, 8.64e15, 2 ** 53 - 1, 1e21, 1e308, -1e308, 5e-324];
 const AWKWARD_BYTES = [[0], [0xff], [0x80], [0xc0, 0xaf], [0xed, 0xa0, 0x80], [0xf0, 0x9f], [0xef, 0xbb, 0xbf], [0x22]];
 

@@ -57,14 +57,13 @@ export async function frames(round: Round): Promise<void> {
     rig.frames = [];
     rig.socket.send(rig.filled(bytes), { binary });
 
-    const isAnswer = (each: any) => "id" in each && !/^rig/.test(each.id);
+    const isAnswer = (each: any) => "id" in each && !String(each.id).startsWith("rig");
     if (typeof method === "string" && id !== undefined) await rig.frame(isAnswer);
     // This is answered only after the frame has been handled.
     const isOpen = Boolean(await rig.initialize());
-    const { error } = rig.frames.find(isAnswer) ?? {};
+    const { result, error } = rig.frames.find(isAnswer) ?? {};
     const echo = rig.frames.find((each) => each.params?.origin)?.params;
-    rig.places.run =
-      rig.frames.find((each) => /^ahp-automation-run/.test(each.result?.resource))?.result.resource ?? rig.places.run;
+    if (method === "runAutomation" && result) rig.places.run = result.resource;
 
     const name = [params?.action?.type, method, "frame"].find((each) => typeof each === "string");
     const isRefused = error || echo?.rejectionReason || !isOpen || (method === "dispatchAction" && !echo);

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { prompt } from "../../src/client/index.ts";
 import { tagsOf } from "../../src/host/search/entries.ts";
 import { Database } from "../../src/store/database.ts";
+import { mergeSegments } from "../../src/store/search-edit.ts";
 import { firstIdAt } from "../../src/store/search-index.ts";
 import { openStore } from "../../src/store/store.ts";
 import type { Sandbox } from "../../test/support/host/sandbox.ts";
@@ -76,9 +77,15 @@ function multiply(file: string, prose: Prose, sessions: number, projects: string
     while (turns.length > 0) {
       const rows = turns.splice(0, isRecent ? RECENT.turnsPerCommit : TURNS_PER_SESSION).map(({ row }) => row);
       addTurns(database, model.turn, names, tagsOf({ session, chat }).join(" "), rows);
-      if (isRecent || index % 100 === 99) for (const sql of ["COMMIT", "BEGIN"]) database.run(sql);
+      if (!isRecent && index % 100 !== 99) continue;
+      mergeSegments(database, isRecent ? 0 : 1e9);
+      for (const sql of ["COMMIT", "BEGIN"]) database.run(sql);
     }
   }
+  database.run(
+    "INSERT OR IGNORE INTO search_vocabulary SELECT value FROM json_each(?)",
+    JSON.stringify(prose.vocabulary),
+  );
   database.run("COMMIT");
   database.close();
 }

@@ -22,6 +22,7 @@ const ARGUMENT_CHARACTERS = 300;
 export interface Source {
   chat: Chat;
   session: Session;
+  ordinal: number;
   turn: Turn | undefined;
   texts: Record<SearchField, string>;
 }
@@ -49,7 +50,7 @@ function read(host: Host, { chat: id, ordinal }: TurnPlace): Source | undefined 
     reply: turn ? field(replyText(turn), turnError(turn)?.message) : "",
     tool: turn ? field(...toolCallsOf(turn).flatMap((call) => argumentsOf(inputOf(call)))) : "",
   };
-  return { chat, session, turn, texts };
+  return { chat, session, ordinal, turn, texts };
 }
 
 /** The commands, paths and patterns in a call's input, without JSON's keys and escapes. */

@@ -4,7 +4,7 @@ import { invalid } from "../../protocol/errors.ts";
 import type { ParamsOf } from "../../protocol/messages.ts";
 import type { SearchHit, SearchPage } from "../../protocol/requests/history.ts";
 import type { Chat } from "../../store/records.ts";
-import { type Entry, firstIdAt, timeOfId } from "../../store/search-index.ts";
+import { firstIdAt, timeOfId } from "../../store/search-index.ts";
 import { isWithinReach } from "../delegation/authority.ts";
 import { readFilters } from "../history-filters.ts";
 import type { Host } from "../host.ts";
@@ -77,18 +77,19 @@ export async function findHere(
   const tags = [...scope.tags, project && [tag("project", project)], agent && [tag("agent", agent)]];
   const expression = expressionFor(host.store.search, terms, tags.filter(Array.isArray));
   const found: Found[] = [];
-  for (const { entry, at } of matches(host, expression, terms, firstIdAt(sinceMs), start)) {
-    const source = sourceAt(host, entry);
-    const hit = source && scope.allows(source.chat) && hitFor(source, entry, terms);
+  for await (const { entry, at } of matches(host, expression, terms, firstIdAt(sinceMs), start)) {
+    const place = host.store.search.placeOf(entry.id);
+    const source = place && sourceAt(host, place);
+    const hit = source && scope.allows(source.chat) && hitFor(source, entry.id, terms);
     if (hit && found.push({ hit, cursor: `hits-${at.before}-${at.offset}` }) > hitsWanted(params)) break;
     await nextTick();
   }
   return { found, indexing };
 }
 
-function* matches(host: Host, expression: string, terms: Term[], from: number, { before, offset }: Position) {
+async function* matches(host: Host, expression: string, terms: Term[], from: number, { before, offset }: Position) {
   for (;;) {
-    const batch = host.store.search.matching(expression, from, before, BATCH_ENTRIES);
+    const batch = await host.store.search.matching(expression, from, before, BATCH_ENTRIES);
     const [newest, oldest] = [batch[0], batch.at(-1)];
     if (!newest || !oldest) return;
     for (const [index, entry] of ranked(batch, terms).entries()) {
@@ -101,7 +102,7 @@ function* matches(host: Host, expression: string, terms: Term[], from: number, {
 }
 
 /** Read from the turn itself, so nothing that was deleted shows, however far the index lags. */
-function hitFor({ chat, session, turn, texts }: Source, entry: Entry, terms: Term[]): SearchHit | undefined {
+function hitFor({ chat, session, ordinal, turn, texts }: Source, id: number, terms: Term[]): SearchHit | undefined {
   const snippets = FIELDS.flatMap((field) => {
     const found = excerpt(texts[field], terms);
     return found ? { field, ...found } : [];
@@ -114,9 +115,8 @@ function hitFor({ chat, session, turn, texts }: Source, entry: Entry, terms: Ter
     title: chat.state.title || session.state.title,
     agent: session.agent,
     project: session.project,
-    turn:
-      turn && snippets.some(({ field }) => field !== "title") ? { id: turn.id, number: entry.ordinal + 1 } : undefined,
-    time: new Date(timeOfId(entry.id)).toISOString(),
+    turn: turn && snippets.some(({ field }) => field !== "title") ? { id: turn.id, number: ordinal + 1 } : undefined,
+    time: new Date(timeOfId(id)).toISOString(),
     snippets,
   };
 }

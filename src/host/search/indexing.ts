@@ -1,3 +1,4 @@
+import { SearchEdit } from "../../store/search-edit.ts";
 import type { BacklogItem } from "../../store/search-index.ts";
 import type { Host } from "../host.ts";
 import { type Source, sourceAt, tagsOf } from "./entries.ts";
@@ -13,24 +14,26 @@ const REMOVAL_FACTOR = 8;
 export function indexSlice(host: Host): void {
   const index = host.store.search;
   host.ledger.transact(() => {
+    const edit = new SearchEdit(host.store.database);
     let cost = 0;
     for (let item = index.next(); item && cost < SLICE_CHARACTERS; item = index.next()) {
-      cost += CHARACTERS_PER_ENTRY + REMOVAL_FACTOR * index.remove(item);
+      cost += CHARACTERS_PER_ENTRY + REMOVAL_FACTOR * edit.remove(item);
       const source = sourceAt(host, item);
-      if (source) cost += add(host, item, source);
+      if (source) cost += add(edit, item, source);
       index.done(item);
     }
+    edit.finish();
   });
 }
 
 /** Returns how many characters it read. */
-function add(host: Host, item: BacklogItem, source: Source): number {
+function add(edit: SearchEdit, item: BacklogItem, source: Source): number {
   const { title, message, reply, tool } = source.texts;
   const size = title.length + message.length + reply.length + tool.length;
   if (size === 0) return 0;
   const fold = (text: string) => foldedWords(text).join(" ");
   const words = { title: fold(title), message: fold(message), reply: fold(reply), tool: fold(tool) };
   const atMs = Date.parse(source.turn?.startedAt ?? "") || Date.parse(source.chat.state.modifiedAt);
-  host.store.search.add(item, atMs, words, tagsOf(source));
+  edit.add(item, atMs, words, tagsOf(source));
   return size;
 }

@@ -7,8 +7,6 @@ const MAX_TERMS = 32;
 const SHORTEST_PREFIX = 3;
 /** FTS5's own prefix search reads every use of every such word, so the words are looked up and listed instead. */
 const MAX_COMPLETIONS = 32;
-const MAX_LOOKUPS = 12;
-const ENDINGS = ["s", "es", "ed", "ing"];
 /** Over all the terms of a query, which bounds its cost. */
 const MAX_COMPLETED_WORDS = 128;
 
@@ -35,24 +33,10 @@ export function expressionFor(index: SearchIndex, terms: Term[], tags: string[][
   const wordCount = terms.reduce((sum, { words }) => sum + words.length, 0);
   const most = Math.min(MAX_COMPLETIONS, Math.floor(MAX_COMPLETED_WORDS / wordCount));
   const phrasesOf = ({ words, isOpen }: Term) => {
-    const longer = isOpen ? completions(index, words.at(-1) ?? "").slice(0, most) : [];
+    const longer = isOpen ? index.completions(words.at(-1) ?? "", most) : [];
     return [words, ...longer.map((word) => words.with(-1, word))].map((phrase) => phrase.join(" "));
   };
   // Neither a folded word nor a tag can hold a quote.
   const anyOf = (phrases: string[]) => `(${phrases.map((phrase) => `"${phrase}"`).join(" OR ")})`;
   return [...tags, ...terms.map(phrasesOf)].map(anyOf).join(" AND ");
 }
-
-function completions(index: SearchIndex, prefix: string): string[] {
-  const found: string[] = [];
-  for (let lookups = 0; lookups < MAX_LOOKUPS; lookups++) {
-    const words = index.wordsAfter(found.at(-1) ?? prefix, prefix);
-    if (words.length === 0) return shortestFirst(found);
-    found.push(...words);
-  }
-  // The lookups ran out early in the alphabet, and these are the words that would be missed most.
-  return [...new Set([...ENDINGS.map((ending) => prefix + ending), ...shortestFirst(found)])];
-}
-
-/** Puts "tests" and "testing" before identifiers. */
-const shortestFirst = (words: string[]): string[] => words.toSorted((one, other) => one.length - other.length);

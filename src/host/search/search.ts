@@ -39,8 +39,12 @@ export class Search implements Feature {
   }
 
   /** Resolves with whether the words of all that has been deleted have left the index. */
-  purged(): Promise<boolean> {
-    return this.#workWhile((errand) => errand === Errand.remove);
+  async purged(): Promise<boolean> {
+    const isRemoval = (errand: number) => errand === Errand.remove;
+    await this.#workWhile(isRemoval);
+    await this.#host.store.search.release();
+    // More may have been deleted during that wait.
+    return this.#workWhile(isRemoval);
   }
 
   async afterTurn(): Promise<void> {
@@ -54,6 +58,7 @@ export class Search implements Feature {
   async close(): Promise<void> {
     this.#isClosed = true;
     this.#cancelWake?.();
+    await this.#host.store.search.release();
   }
 
   /** False if it was cut short, as by a full disk. The backlog is still there for the next try. */

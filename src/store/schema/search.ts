@@ -39,8 +39,10 @@ export const SEARCH_SCHEMA = `
   CREATE VIRTUAL TABLE search_words USING fts5(
     title, message, reply, tool, tags, columnsize = 0, tokenize = "ascii tokenchars '!#&+-<=>|@'"
   );
-  INSERT INTO search_words (search_words, rank) VALUES ('secure-delete', 1);
-  CREATE VIRTUAL TABLE search_vocabulary USING fts5vocab(search_words, instance);
+  INSERT INTO search_words (search_words, rank) VALUES ('secure-delete', 1), ('automerge', 0);
+
+  -- Each word of the index once. FTS5's own list has to be put together from all its segments.
+  CREATE TABLE search_vocabulary (word TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 
   CREATE TRIGGER search_turn_added AFTER INSERT ON turns WHEN NOT NEW.running
   BEGIN ${refresh("id = NEW.chat_id", "NEW.ordinal")}; END;

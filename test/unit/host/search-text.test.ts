@@ -7,6 +7,7 @@ import { expressionFor, parseQuery } from "../../../src/host/search/query.ts";
 import { excerpt } from "../../../src/host/search/snippets.ts";
 import { foldedWords } from "../../../src/host/search/words.ts";
 import { Database } from "../../../src/store/database.ts";
+import { SearchEdit } from "../../../src/store/search-edit.ts";
 import { SearchIndex } from "../../../src/store/search-index.ts";
 import { tempFolder } from "../temp-folder.ts";
 
@@ -15,21 +16,23 @@ const seeded = { seed: 7, numRuns: 300 };
 /** Gives what is marked in `text` when `query` finds it, and nothing when it does not. */
 function searcher() {
   const database = new Database(join(tempFolder(), "search.db"));
-  onTestFinished(() => database.close());
   const index = new SearchIndex(database);
+  onTestFinished(() => index.release().then(() => database.close()));
   const place = { chat: "chat", ordinal: 0 };
-  const search = (text: string, query: string): string[] | undefined => {
-    index.remove(place);
-    index.add(place, 1, { title: "", message: foldedWords(text).join(" "), reply: "", tool: "" }, ["@tag"]);
+  const search = async (text: string, query: string): Promise<string[] | undefined> => {
+    const edit = new SearchEdit(database);
+    edit.remove(place);
+    edit.add(place, 1, { title: "", message: foldedWords(text).join(" "), reply: "", tool: "" }, ["@tag"]);
+    edit.finish();
     const terms = parseQuery(query);
-    if (terms.length === 0 || index.matching(expressionFor(index, terms, []), 0, 1000, 1).length === 0) return;
+    if (terms.length === 0 || (await index.matching(expressionFor(index, terms, []), 0, 1000, 1)).length === 0) return;
     const snippet = excerpt(text, terms)!;
     expect(snippet.text.length).toBeLessThan(210);
     const pieces = snippetPieces(snippet);
     expect(pieces.map((piece) => piece.text).join("")).toBe(snippet.text);
     return pieces.filter(({ isMatch }) => isMatch).map((piece) => piece.text);
   };
-  return Object.assign(search, { index });
+  return Object.assign(search, { index, database });
 }
 
 const CASES: [text: string, query: string, marked?: string[]][] = [
@@ -78,41 +81,62 @@ const CASES: [text: string, query: string, marked?: string[]][] = [
   ["anything", ' "" * ( '],
 ];
 
-test("a query finds what a person would expect, and marks it", () => {
+test("a query finds what a person would expect, and marks it", async () => {
   const search = searcher();
-  for (const [text, query, marked] of CASES) expect(search(text, query), `${query} in ${text}`).toEqual(marked);
+  for (const [text, query, marked] of CASES) expect(await search(text, query), `${query} in ${text}`).toEqual(marked);
 });
 
-test("a word finds its plural however many common words start with it", () => {
+test("a word finds its plural however many common words start with it", async () => {
   const search = searcher();
   const identifiers = Array.from({ length: 40 }, (_, number) => `testA${number} `.repeat(250)).join("");
   const terms = parseQuery("test");
 
-  search(`${identifiers} tests`, "test");
+  await search(`${identifiers} tests`, "test");
 
   expect(expressionFor(search.index, terms, [])).toContain('"tests"');
+});
+
+test("a word stays in the vocabulary for as long as any entry has it", async () => {
+  const { index, database } = searcher();
+  const inOneEdit = (...steps: [ordinal: number, message?: string][]) => {
+    const edit = new SearchEdit(database);
+    for (const [ordinal, message] of steps) {
+      if (message) edit.add({ chat: "chat", ordinal }, 1, { title: "", message, reply: "", tool: "" }, []);
+      else edit.remove({ chat: "chat", ordinal });
+    }
+    edit.finish();
+    return index.completions("her", 10);
+  };
+
+  expect(inOneEdit([1, "herons herbs"], [2, "herons hermits"], [3, "heresy"], [3])).toEqual([
+    "herbs",
+    "herons",
+    "hermits",
+  ]);
+  expect(inOneEdit([2])).toEqual(["herbs", "herons"]);
+  expect(inOneEdit([1], [1, "herbs"])).toEqual(["herbs"]);
 });
 
 const syntax = fc.constantFrom(...`" ' * ^ : ( ) { } - + , . AND OR NOT NEAR foo 中 \0 \ud800`.split(" "), " ");
 const anyText = fc.oneof(fc.string({ unit: "binary" }), fc.string({ unit: "grapheme" }), fc.string({ unit: syntax }));
 
-test("any text is a valid query, and finds itself if it has a word", () => {
+test("any text is a valid query, and finds itself if it has a word", async () => {
   const search = searcher();
-  const findsItself = fc.property(anyText, anyText, anyText, (before, text, after) => {
-    search(before, text);
-    expect(search(`${before} ${text} ${after}`, text) !== undefined).toBe(foldedWords(text).length > 0);
+  const findsItself = fc.asyncProperty(anyText, anyText, anyText, async (before, text, after) => {
+    await search(before, text);
+    expect((await search(`${before} ${text} ${after}`, text)) !== undefined).toBe(foldedWords(text).length > 0);
   });
-  fc.assert(findsItself, seeded);
+  await fc.assert(findsItself, seeded);
 });
 
-test("one or two characters are found anywhere in unspaced text", () => {
+test("one or two characters are found anywhere in unspaced text", async () => {
   const search = searcher();
   const character = fc.constantFrom(..."数据库错误東京再起動のをがぎサーバ𠮷");
   const text = fc.array(character, { minLength: 2, maxLength: 400, size: "max" });
-  const isFound = fc.property(text, fc.nat(), fc.constantFrom(1, 2), (characters, place, length) => {
+  const isFound = fc.asyncProperty(text, fc.nat(), fc.constantFrom(1, 2), async (characters, place, length) => {
     const start = place % (characters.length - 1);
     const word = characters.slice(start, start + length).join("");
-    expect(search(characters.join(""), word)![0]).toContain(word);
+    expect((await search(characters.join(""), word))![0]).toContain(word);
   });
-  fc.assert(isFound, { ...seeded, numRuns: 100 });
+  await fc.assert(isFound, { ...seeded, numRuns: 100 });
 });

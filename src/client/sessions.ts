@@ -6,6 +6,9 @@ import type { Client } from "./client.ts";
 import { newId } from "./new-id.ts";
 import type { Subscription } from "./subscription.ts";
 
+/** The host does nothing else while it reads a page. */
+const PAGE_SIZE = 1000;
+
 export interface OpenSession {
   session: Subscription<"session">;
   /** Its default chat. */
@@ -29,11 +32,11 @@ export async function createSession(client: Client, params: ParamsOf<"createSess
   }
 }
 
-/** The sessions, most recently changed first, fetched a page at a time. */
-export async function* listSessions(client: Client): AsyncGenerator<SessionSummary> {
+/** The sessions, most recently changed first, fetched `pageSize` at a time. */
+export async function* listSessions(client: Client, pageSize = PAGE_SIZE): AsyncGenerator<SessionSummary> {
   let cursor: string | undefined;
   do {
-    const page = await client.request("listSessions", { cursor });
+    const page = await client.request("listSessions", { limit: pageSize, cursor });
     yield* page.items;
     cursor = page.nextCursor;
   } while (cursor !== undefined);

@@ -2,7 +2,7 @@ import type { ChatId, TaskId } from "../protocol/identity.ts";
 import type { Chat, Delivery } from "../store/records.ts";
 import { hasFreeSlot, pauseIfSpent } from "./delegation/limits.ts";
 import { reportProgress } from "./delegation/notices.ts";
-import { chatsDependingOn, nextMessage, runnableMessages } from "./delegation/progress.ts";
+import { chatsDependingOn, liveMessages, nextMessage } from "./delegation/progress.ts";
 import type { Host } from "./host.ts";
 import { absorb, startFromInbox } from "./inbox.ts";
 import { runningTurn } from "./turns.ts";
@@ -98,7 +98,7 @@ export class Scheduler {
     } else if (pauseIfSpent(host, next.cause.task)) {
       this.wake(chat.id);
     } else if (hasFreeSlot(host, next.cause.task)) {
-      startFromInbox(host, [next, ...noticesBehind(next, runnableMessages(host, chat))]);
+      startFromInbox(host, [next, ...noticesBehind(next, liveMessages(host, chat))]);
       this.wake(chat.id); // whoever waits on it has news
     }
   }

@@ -32,10 +32,16 @@ export class ChatTable extends Table {
 
   /** The chats of listed sessions that work in this folder or below it. */
   workingIn(folder: string): ChatId[] {
+    const isWithin = (cwd: string) =>
+      `${cwd} NOT NULL AND ${cwd} >= ?1 AND ${cwd} < ?1 || char(1114111) AND instr((${cwd}) || ?2, ?1 || ?2) = 1`;
+    const moved = "chats.record ->> '$.workspace.cwd'";
+    const listed = "sessions.id = session_id WHERE listed AND json_valid(chats.record) AND json_valid(sessions.record)";
     return this.database.values(
-      `SELECT chats.id FROM chats JOIN sessions ON sessions.id = session_id WHERE listed = 1
-       AND json_valid(chats.record) AND json_valid(sessions.record)
-       AND instr(coalesce(chats.record ->> '$.workspace.cwd', sessions.record ->> 'cwd') || ?2, ?1 || ?2) = 1`,
+      `SELECT chats.id, chats.rowid FROM chats CROSS JOIN sessions ON ${listed} AND ${isWithin(moved)}
+       UNION ALL
+       SELECT chats.id, chats.rowid FROM sessions CROSS JOIN chats ON ${listed}
+         AND ${moved} IS NULL AND ${isWithin("sessions.record ->> 'cwd'")}
+       ORDER BY 2`,
       folder,
       sep,
     );

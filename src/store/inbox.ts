@@ -1,5 +1,5 @@
 import type { ChatId, TaskId } from "../protocol/identity.ts";
-import type { Delivery } from "./records.ts";
+import type { Chat, Delivery } from "./records.ts";
 import { Table } from "./table.ts";
 
 export class InboxTable extends Table {
@@ -7,9 +7,15 @@ export class InboxTable extends Table {
   of(chat: ChatId): Delivery[] {
     const sql = "SELECT record FROM inbox WHERE chat_id = ? ORDER BY position";
     const all = this.database.records<Delivery>(sql, chat);
-    const queue = all.filter(({ kind }) => kind === "queued");
-    const place = queue.findIndex(({ displaced }) => !displaced);
-    return queue.toSpliced(place < 0 ? queue.length : place, 0, ...all.filter(({ kind }) => kind === "steering"));
+    const ofKind = (wanted: Delivery["kind"]) => all.filter(({ kind }) => kind === wanted);
+    return [...inRunningOrder(ofKind("queued"), ofKind("steering"))];
+  }
+
+  /** As `of`, for those that the chat shows. It reads only as far as its caller does. */
+  shownIn({ id, state: { queuedMessages = [], steeringMessage } }: Chat): Generator<Delivery> {
+    return inRunningOrder(this.#each(id, queuedMessages), [
+      ...this.#each(id, steeringMessage ? [steeringMessage] : []),
+    ]);
   }
 
   count(): number {
@@ -53,4 +59,19 @@ export class InboxTable extends Table {
       ? this.database.values(`SELECT chat_id FROM inbox WHERE task_id = ? ${order}`, task)
       : this.database.values(`SELECT chat_id FROM inbox ${order}`);
   }
+
+  *#each(chat: ChatId, pending: { id: string }[]): Generator<Delivery> {
+    for (const { id } of pending) {
+      const delivery = this.get(chat, id);
+      if (delivery) yield delivery;
+    }
+  }
+}
+
+function* inRunningOrder(queue: Iterable<Delivery>, steering: Delivery[]): Generator<Delivery> {
+  for (const delivery of queue) {
+    if (!delivery.displaced) yield* steering.splice(0);
+    yield delivery;
+  }
+  yield* steering;
 }

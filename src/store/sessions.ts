@@ -8,7 +8,8 @@ export interface ListPosition {
   id: string;
 }
 
-const LISTED_HERE = "listed = 1 AND id NOT IN (SELECT session_id FROM stand_ins) AND json_valid(record)";
+const LISTED_HERE = `sessions INDEXED BY sessions_by_folder
+  WHERE listed = 1 AND id NOT IN (SELECT session_id FROM stand_ins) AND json_valid(record)`;
 
 /** A query over all sessions passes over a damaged record, which would otherwise fail it for everyone. */
 export class SessionTable extends Table {
@@ -58,13 +59,13 @@ export class SessionTable extends Table {
   /** The most recently used first. */
   projects(): string[] {
     return this.database.values(
-      `SELECT record ->> 'project' FROM sessions WHERE ${LISTED_HERE} GROUP BY 1 ORDER BY max(modified_ms) DESC`,
+      `SELECT record ->> 'project' FROM ${LISTED_HERE} GROUP BY 1 ORDER BY max(modified_ms) DESC`,
     );
   }
 
   listedIn(projects: string[]): SessionId[] {
     return this.database.values(
-      `SELECT id FROM sessions WHERE ${LISTED_HERE} AND record ->> 'project' IN (SELECT value FROM json_each(?))`,
+      `SELECT id FROM ${LISTED_HERE} AND record ->> 'project' IN (SELECT value FROM json_each(?))`,
       JSON.stringify(projects),
     );
   }
@@ -87,14 +88,16 @@ export class SessionTable extends Table {
 
   /** Whether a session, or a chat that has moved, has one of these as its folder or its worktree. */
   anyWorksIn(folders: string[]): boolean {
-    const sql = `WITH wanted AS (SELECT value FROM json_each(?))
-      SELECT 1 FROM sessions WHERE json_valid(record)
-        AND (record ->> '$.cwd' IN wanted OR record ->> '$.worktree.path' IN wanted)
-      UNION ALL
-      SELECT 1 FROM chats WHERE json_valid(record)
-        AND (record ->> '$.workspace.cwd' IN wanted OR record ->> '$.workspace.worktree.path' IN wanted)
-      LIMIT 1`;
-    return this.database.value(sql, JSON.stringify(folders)) !== undefined;
+    const isWanted = (table: string, path: string) =>
+      this.database.value(
+        `SELECT 1 FROM ${table} WHERE json_valid(record) AND record ->> '${path}' NOT NULL
+         AND record ->> '${path}' IN (SELECT value FROM json_each(?)) LIMIT 1`,
+        JSON.stringify(folders),
+      ) !== undefined;
+    return (
+      ["cwd", "$.worktree.path"].some((path) => isWanted("sessions", path)) ||
+      ["$.workspace.cwd", "$.workspace.worktree.path"].some((path) => isWanted("chats", path))
+    );
   }
 
   count(): number {

@@ -14,7 +14,8 @@ const STATES: Record<number, string> = {
 export function main(options: HostOptions & { limit?: number; json?: boolean }): Promise<void> {
   return withHost(options, async (client) => {
     const sessions: SessionSummary[] = [];
-    for await (const session of listSessions(client)) if (sessions.push(session) === options.limit) break;
+    for await (const session of listSessions(client, options.limit))
+      if (sessions.push(session) === options.limit) break;
 
     if (options.json) printJson(sessions.map((session) => ({ ...session, state: stateOf(session) })));
     else if (sessions.length === 0) note('No sessions yet. Try `hostler run --agent demo "hello"`.');

@@ -34,8 +34,9 @@ export async function main(options: Options, dir: string, add: string[]): Promis
   const keys = added.map((machine) => ({ machine, file: keyFileIn(folder, machine) }));
   if (options.json) return printJson({ config, machines, keys, removed });
   print(`${config} admits: ${machines.join(", ")}.`);
-  for (const { machine, file } of keys)
+  for (const { machine, file } of keys) {
     print(`Move ${file} to ${machine}, and give it to \`hostler fleet join\` there.`);
+  }
   note(isNew ? `Start the server with \`nats-server --config ${config}\`.` : "Restart nats-server, or send it SIGHUP.");
   if (server && !server.tls && !options.listen) {
     note("Without TLS it listens on this machine only. Delete that file and add --tls-cert and --tls-key for more.");
@@ -49,8 +50,9 @@ function serverOptions({ listen: wanted, tlsCert, tlsKey, privateNetwork }: Opti
   const tls = tlsCert && tlsKey ? { certFile: resolve(tlsCert), keyFile: resolve(tlsKey) } : undefined;
   const listen = wanted ?? (tls ? "0.0.0.0:4222" : "127.0.0.1:4222");
   const [, address, port] = /^([\w.-]+|\[[\da-f:]+\]):(\d{1,5})$/i.exec(listen) ?? [];
-  if (!address || Number(port) > 65_535)
+  if (!address || Number(port) > 65_535) {
     throw usageError("--listen takes an address and a port, such as 0.0.0.0:4222.");
+  }
   if (tls || privateNetwork || isLoopback(address)) return { listen, tls };
   throw usageError(
     `Listening on ${address} would send conversations unencrypted. Give --tls-cert and --tls-key, or --private-network.`,

@@ -5,7 +5,7 @@ import { admitAction } from "../../src/fleet/relay/owner/actions.ts";
 import { answerRequest } from "../../src/fleet/relay/owner/requests.ts";
 import { parseClientAction } from "../../src/protocol/schemas/actions.ts";
 import { PARAMS } from "../../src/protocol/schemas/requests.ts";
-import { scriptedPair } from "../support/fleet/scripted-fleet.ts";
+import { scriptedPair } from "../support/fleet/scripted-pair.ts";
 import { userTurn } from "../support/host/wire.ts";
 
 const NOT_OPEN = "is not open to other machines";
@@ -59,6 +59,10 @@ test("nothing above the offered level is created, messaged, approved or raised t
   await expect(client.request("x-hostler/stopTask", { target: own.uri })).rejects.toThrow(ABOVE);
   const discard = { channel: `${own.uri}/changeset/session`, operationId: "commit" };
   await expect(client.request("invokeChangesetOperation", discard)).rejects.toThrow(ABOVE);
+
+  const [granted] = await b.host.begin("Granted", { folder: b.project, level: "ask", terms: { grantLevel: "full" } });
+  await listed(granted);
+  await expect((await a.host.chat(granted.uri)).queue("Use that grant", "steering")).rejects.toThrow(ABOVE);
 
   const chat = await openOnB();
   await expect(chat.setLevel("edits")).rejects.toThrow(ABOVE);

@@ -1,6 +1,6 @@
 // Reading, searching and merging the sessions of another machine.
 import { expect, test } from "vitest";
-import { readsAs, scriptedPair } from "../support/fleet/scripted-fleet.ts";
+import { readsAs, scriptedPair } from "../support/fleet/scripted-pair.ts";
 import { checkout } from "../support/host/repository.ts";
 
 test("an agent reads and searches another machine's sessions, within its own reach", async () => {

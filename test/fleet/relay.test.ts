@@ -1,7 +1,7 @@
 // A client of one host uses a session of another.
 import { expect, test } from "vitest";
 import { hasFlag, machineOf, replyText, Status, userMessage } from "../../src/client/index.ts";
-import { readsAs, scriptedPair } from "../support/fleet/scripted-fleet.ts";
+import { readsAs, scriptedPair } from "../support/fleet/scripted-pair.ts";
 import { TestChat, toolCalls } from "../support/host/chat.ts";
 import { userTurn, Wire } from "../support/host/wire.ts";
 
@@ -183,6 +183,32 @@ test("a waiting message outlives both hosts' restarts and runs once, and a refus
   await chat.feed.until(({ activity }) => activity?.includes("no level above ask"));
   expect(chat.state.queuedMessages).toMatchObject([{ message: { text: "Too late" } }]);
   expect(b.host.prompts("Too late")).toEqual([]);
+});
+
+test("each message starts one turn, in order, whichever link is cut under it, and a replica goes once unused", async () => {
+  const { a, b, fleet, openOnB, client } = await scriptedPair();
+  const chat = await openOnB({}, await client());
+  const texts = Array.from({ length: 24 }, (_, index) => `Message ${index}.`);
+  for (const [index, text] of texts.entries()) {
+    const { link } = index % 12 < 6 ? a : b;
+    if (index % 12 === 2) link.loseReplies();
+    const sent = chat.queue(text);
+    if (index % 12 === 2) await b.host.chat(chat.uri);
+    if (index % 6 === 2) link.cut();
+    if (index % 6 === 2) link.mend();
+    await sent;
+    if (index % 6 === 5) await fleet.connected();
+  }
+  for (const text of texts) (await b.host.turn(text)).end();
+  await chat.answered(texts.at(-1)!);
+  await chat.idle();
+  expect(chat.state.turns.map(({ message }) => message.text)).toEqual(texts);
+
+  chat.feed.close();
+  await chat.client.request("listSessions");
+  a.link.cut();
+  await readsAs(chat, false);
+  expect((await a.host.chat(chat.uri)).state).toMatchObject({ turns: [], activity: "b is unreachable" });
 });
 
 test("the commands work on a session of another machine, and one that follows it outlasts a cut", async () => {

@@ -26,14 +26,14 @@ interface Answer {
 }
 
 export async function searchEverywhere(fleet: Fleet, params: Params, reader?: Chat): Promise<Findings> {
+  const { host } = fleet;
   const positions = parseCursor(params.cursor);
   const machines = positions ? [...positions.keys()] : [fleet.machine, ...fleet.directory.cards.keys()];
   const unanswered: string[] = [];
   const answers = await Promise.all(
     machines.map(async (machine): Promise<Answer> => {
       const own = { ...params, cursor: positions?.get(machine) };
-      if (machine === fleet.machine)
-        return { machine, ...(await findHere(fleet.host, own, scopeOf(fleet.host, reader))) };
+      if (machine === fleet.machine) return { machine, ...(await findHere(host, own, scopeOf(host, reader))) };
       try {
         return { machine, ...(await findOn(fleet, machine, own, reader)) };
       } catch (error) {

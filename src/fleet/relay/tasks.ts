@@ -1,6 +1,7 @@
 // Which machine answers for a task: the one where it began, if that lets others see it.
+import { resolveNamed } from "../../host/named-targets.ts";
 import type { AnswerHere } from "../../host/relay-route.ts";
-import { resolveTarget, SHORTEST_PREFIX } from "../../host/targets.ts";
+import { SHORTEST_PREFIX } from "../../host/targets.ts";
 import { ErrorCode, ProtocolError } from "../../protocol/errors.ts";
 import { fieldsOf, textField } from "../../protocol/json.ts";
 import type { Chat, Task } from "../../store/records.ts";
@@ -86,7 +87,7 @@ export class RemoteTasks {
 /** A target that names nothing is left for this host's own handler to refuse. */
 export function findTarget({ host }: Fleet, target: string): Chat | undefined {
   try {
-    return resolveTarget(host, target);
+    return resolveNamed(host, target);
   } catch (error) {
     if (error instanceof ProtocolError) return undefined;
     throw error;

@@ -1,4 +1,5 @@
 // Answers what another machine reads of an offered session, with the code that answers here.
+import type * as z from "zod";
 import { sourceIn } from "../../../host/changes/merging.ts";
 import { leaderOf } from "../../../host/changes/places.ts";
 import { olderTurns } from "../../../host/snapshots.ts";
@@ -32,15 +33,10 @@ export function answerReadings(fleet: Fleet): void {
   });
   live.answer(wire.READ, ({ reading, channel, reader, input }, from) => {
     const chat = readable(channel);
-    if (reading === "changes")
-      return readChanges(
-        host,
-        chat,
-        parseWith(() => changesInput, input, "input"),
-      );
+    const parsed = <Input>(schema: z.ZodType<Input>) => parseWith(() => schema, input, "input");
+    if (reading === "changes") return readChanges(host, chat, parsed(changesInput));
     const sender = behind(host, reader)?.chat;
-    const wanted = parseWith(() => contextInput, input, "input");
-    return readContext(host, chat, sender?.machine === from ? sender.id : undefined, wanted);
+    return readContext(host, chat, sender?.machine === from ? sender.id : undefined, parsed(contextInput));
   });
   live.answer(wire.SEARCH, async ({ params, projects, tags }) => {
     const { findHere } = await import("../../../host/search/find.ts");

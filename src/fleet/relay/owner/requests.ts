@@ -66,10 +66,10 @@ const RULES: { [M in Offered]: Rule<M> } = {
     const folder = fleet.offers.admitFolder(workingDirectories[0] ?? "", level);
     return next({ channel, provider, workingDirectories: [folder], config });
   },
-  createChat({ fleet }, { workingDirectories: _, ...params }, next) {
+  createChat({ fleet }, params, next) {
     admitChannel(fleet, params.channel, "act");
     if (params.initialMessage) admitMessage(fleet, params.initialMessage);
-    return next(params);
+    return next({ ...params, workingDirectories: undefined });
   },
   disposeSession: onChannel("act"),
   disposeChat: onChannel("act"),

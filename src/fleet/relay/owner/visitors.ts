@@ -110,8 +110,8 @@ export class Visitors {
     try {
       if (++visitor.backlog > MAX_BACKLOG) throw new ProtocolError(ErrorCode.conflict, "Too many actions are waiting.");
       await this.#lanes.run(visitor.machine, async () => {
-        if (visitor.extension)
-          await dispatch(host, client, { channel, clientSeq, action: admitAction(this.#fleet, body) });
+        if (!visitor.extension) return;
+        await dispatch(host, client, { channel, clientSeq, action: admitAction(this.#fleet, body) });
       });
     } catch (error) {
       const rejection = {

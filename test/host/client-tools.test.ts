@@ -277,7 +277,9 @@ describe.for(["full", "ask"])("no turn hangs, at the level %s", (level) => {
 test("a call fails when its client stays away, or stays and never answers", async () => {
   const { person, owner, offer, start } = await openTurn();
   await offer([{ name: "silent" }], person);
+  const awakeMs = performance.now();
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] });
+  vi.advanceTimersByTime(awakeMs); // the fake clock starts at zero, and the real one never goes back
   onTestFinished(() => void vi.useRealTimers());
   const [abandoned, ignored] = [await start("runTask", "c1"), await start("silent", "c2")];
   const timers = vi.getTimerCount();

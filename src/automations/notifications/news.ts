@@ -67,7 +67,7 @@ function describeNeed(need: Need): string {
 
 function newsOfLimit(host: Host, { id, root, limitReached }: Task): News[] {
   const chat = limitReached && host.ledger.findChat(root);
-  if (!chat) return [];
+  if (!chat || chat.machine) return []; // the task's home tells of it
   // A limit stays on its task while that goes quiet and wakes again.
   const key = `limit notified:${id}`;
   if (host.store.receipts.get<string>(root, key) === limitReached.message) return [];

@@ -50,16 +50,23 @@ export class Home {
     this.#change(task.id, (share) => ({ ...share, underWay: withTraffic(share.underWay, traffic) }));
   }
 
-  /** The letter that carried these terms was refused, so none of them has reached the holder. */
-  takeBack({ task, grant }: Terms, machine: string): void {
-    this.#change(task, (share) => {
+  /** The work that carried these terms was refused. The holder is sent others, to learn whether it has the task. */
+  unsend(terms: Terms, machine: string): void {
+    this.#change(terms.task, (share) => {
       const underWay = withTraffic(share.underWay, { from: this.#fleet.machine, to: machine, count: -1 });
-      return withHolder({ ...share, underWay }, machine, (holder) => ({
-        ...holder,
-        left: minus(holder.left, grant?.amounts ?? NOTHING),
-        told: undefined,
-      }));
+      return withHolder({ ...share, underWay }, machine, (holder) => ({ ...without(terms, holder), told: undefined }));
     });
+  }
+
+  /** It does not have the task, though work that is on its way may yet bring it there. */
+  refused(terms: Terms, machine: string): void {
+    this.#change(terms.task, (share) =>
+      withHolder(share, machine, (holder) => {
+        const isExpected = share.underWay.some(({ from, to }) => from === this.#fleet.machine && to === machine);
+        const idle = { isQuiet: true, wants: [], running: 0, round: terms.round };
+        return { ...without(terms, holder), ...(!isExpected && idle) };
+      }),
+    );
   }
 
   /** It has nothing of the task, so its share is free again. One that has `left` the fleet gets no more letters. */
@@ -186,6 +193,11 @@ function ordersOf(task: Task): Orders {
   const { startedAt, limits, allowDelegation, grantLevel, limitReached } = task;
   return { state: shownState(task), startedAt, limits, allowDelegation, grantLevel, limitReached };
 }
+
+const without = ({ grant }: Terms, holder: Holder): Holder => ({
+  ...holder,
+  left: minus(holder.left, grant?.amounts ?? NOTHING),
+});
 
 function withHolder(share: HomeShare, machine: string, change: (holder: Holder) => Holder): HomeShare {
   const blank: Holder = { machine, left: NOTHING, running: 0, wants: [], isQuiet: false, round: share.round };

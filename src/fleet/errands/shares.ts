@@ -35,7 +35,10 @@ export class Shares {
     this.shortages = new Shortages(fleet);
     carrier.mail.on(TERMS, {
       receive: (terms, from) => this.#follow(terms, from),
-      returned: ({ task }, by) => this.#release(task, by),
+      returned: (terms, by) => {
+        this.#home.refused(terms, by);
+        this.shortages.relieve(terms.task);
+      },
     });
     carrier.mail.on(ACCOUNT, {
       receive: (account, from) => {
@@ -44,7 +47,12 @@ export class Shares {
       },
       returned: ({ task }, by) => this.#isHomeOf(task, by) && this.#holding.abandon(task),
     });
-    carrier.mail.on(RESIGN, { receive: (task, from) => this.#release(task, from) });
+    carrier.mail.on(RESIGN, {
+      receive: (task, from) => {
+        this.#home.release(task, from);
+        this.shortages.relieve(task);
+      },
+    });
     carrier.live.answer(TIMELINE, (task, from) =>
       this.#isHomeOf(task, from)
         ? timelineOf(host, task).events.filter(({ chat }) => fleet.offers.allows(chatAt(host, chat), "read"))
@@ -78,7 +86,7 @@ export class Shares {
 
   /** For one that has come back. */
   unsend(terms: Terms, to: string): void {
-    if (terms.grant) this.#home.takeBack(terms, to);
+    if (terms.grant) this.#home.unsend(terms, to);
     else this.#count(terms.task, { from: this.#fleet.machine, to, count: -1 });
   }
 
@@ -122,11 +130,6 @@ export class Shares {
   #follow(terms: Terms, from: string): void {
     this.#holding.receive(terms, from);
     this.shortages.relieve(terms.task);
-  }
-
-  #release(task: TaskId, machine: string): void {
-    this.#home.release(task, machine);
-    this.shortages.relieve(task);
   }
 
   #isHomeOf(id: TaskId, machine: string): boolean {

@@ -1,3 +1,4 @@
+import { afterAwake, awakeMs } from "../config/awake-time.ts";
 import { deferred } from "./deferred.ts";
 
 export interface Clock {
@@ -9,41 +10,7 @@ export interface Clock {
   after(delayMs: number, callback: () => void): () => void;
 }
 
-/** A timer looks at the clock this often, so a much longer gap between two looks was a sleep. */
-const STEP_MS = 1000;
-const SLEEP_MS = 2 * STEP_MS;
-
-class SystemClock implements Clock {
-  #awakeMs = 0;
-  #lookedAtMs = performance.now();
-
-  now(): number {
-    return Date.now();
-  }
-
-  awakeMs(): number {
-    const nowMs = performance.now();
-    const gapMs = nowMs - this.#lookedAtMs;
-    this.#lookedAtMs = nowMs;
-    if (gapMs > 0 && gapMs < SLEEP_MS) this.#awakeMs += gapMs;
-    return this.#awakeMs;
-  }
-
-  after(delayMs: number, callback: () => void): () => void {
-    const dueMs = this.awakeMs() + delayMs;
-    let timer: NodeJS.Timeout;
-    const wait = (leftMs: number) => void (timer = setTimeout(look, Math.min(leftMs, STEP_MS)).unref());
-    const look = () => {
-      const leftMs = dueMs - this.awakeMs();
-      if (leftMs > 0) wait(leftMs);
-      else callback();
-    };
-    wait(delayMs);
-    return () => clearTimeout(timer);
-  }
-}
-
-export const systemClock: Clock = new SystemClock();
+export const systemClock: Clock = { now: () => Date.now(), awakeMs, after: afterAwake };
 
 export const timestamp = (clock: Clock): string => new Date(clock.now()).toISOString();
 

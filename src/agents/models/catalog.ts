@@ -1,3 +1,4 @@
+import { afterAwake } from "../../config/awake-time.ts";
 import { ErrorCode, invalid, ProtocolError } from "../../protocol/errors.ts";
 import type { AgentStatus } from "../../protocol/extensions.ts";
 import type { AgentId } from "../../protocol/identity.ts";
@@ -154,7 +155,7 @@ export class Catalog {
     const { facts, probeTimeoutMs } = this.#options;
     const abort = new AbortController();
     const stop = () => abort.abort(new Error(`${entry.agent.displayName} did not list its models in time.`));
-    const timer = setTimeout(stop, probeTimeoutMs()).unref();
+    const stopTimer = afterAwake(probeTimeoutMs(), stop);
     this.#closing.signal.addEventListener("abort", stop);
     try {
       const aborted = new Promise<never>((_, reject) =>
@@ -168,7 +169,7 @@ export class Catalog {
     } catch (error) {
       entry.failure = { ...asFailure(error), atMs: this.#options.now() };
     } finally {
-      clearTimeout(timer);
+      stopTimer();
       this.#closing.signal.removeEventListener("abort", stop);
     }
     if (!this.#closing.signal.aborted) this.#options.onChange();

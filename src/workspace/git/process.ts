@@ -1,5 +1,6 @@
 // One run of the git program.
 import { spawn } from "node:child_process";
+import { afterAwake } from "../../config/awake-time.ts";
 import { ErrorCode, ProtocolError } from "../../protocol/errors.ts";
 import type { ByteWindow } from "../byte-window.ts";
 
@@ -57,7 +58,8 @@ export function runGit(args: string[], options: RunOptions): Promise<GitResult> 
       child.stderr.destroy();
     };
     const cancel = (): void => stop("git was cancelled.");
-    const timer = setTimeout(stop, TIMEOUT_MINUTES * 60_000, `git did not finish in ${TIMEOUT_MINUTES} minutes.`);
+    const giveUp = (): void => stop(`git did not finish in ${TIMEOUT_MINUTES} minutes.`);
+    const stopTimer = afterAwake(TIMEOUT_MINUTES * 60_000, giveUp);
     signal?.addEventListener("abort", cancel);
 
     child.on("error", (error: NodeJS.ErrnoException) => {
@@ -66,7 +68,7 @@ export function runGit(args: string[], options: RunOptions): Promise<GitResult> 
     // A job that a hook leaves running holds stderr open. The extra tick reads what a busy host has yet to.
     child.on("exit", () => setTimeout(() => setImmediate(() => child.stderr.destroy()), LAST_STDERR_MS).unref());
     child.on("close", (code) => {
-      clearTimeout(timer);
+      stopTimer();
       signal?.removeEventListener("abort", cancel);
       if (failure === undefined && code !== null) resolve({ code, stdout: Buffer.concat(chunks), stderr });
       else reject(new GitError(failure ?? "git was killed."));

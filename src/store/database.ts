@@ -50,8 +50,9 @@ export class Database {
     return this.#fault;
   }
 
-  run(sql: string, ...values: Value[]): void {
-    this.#watched(() => this.#prepare(sql).run(...values));
+  /** Returns how many rows it changed. */
+  run(sql: string, ...values: Value[]): number {
+    return Number(this.#watched(() => this.#prepare(sql).run(...values)).changes);
   }
 
   rows<Row>(sql: string, ...values: Value[]): Row[] {

@@ -12,6 +12,8 @@ import { TURNS_PER_SESSION, writeStore } from "./store.ts";
 
 /** The small store holds just one page, so that both answer with as much. */
 const PAGE = 50;
+/** What the web UI asks for. */
+const WEB_PAGE = 200;
 const SETTLE_MS = 500;
 
 export const history = (bench: Bench) =>
@@ -53,7 +55,7 @@ function startUp(sandbox: Sandbox) {
   });
 }
 
-const firstPage = ({ client }: Site) => timed(() => client.request("listSessions", { limit: PAGE }));
+const firstPage = ({ client }: Site, limit = PAGE) => timed(() => client.request("listSessions", { limit }));
 
 /** Each run takes another chat, from all over the history. */
 async function usesOf(site: Site, prose: Prose): Promise<Record<string, (run: number) => Promise<number>>> {
@@ -88,8 +90,8 @@ async function search(bench: Bench, site: Site): Promise<void> {
   };
   for (const [name, query] of Object.entries(queries)) {
     const find = () => timed(() => site.client.request("x-hostler/search", { query: query() }));
-    const [samples, pages] = await inTurns(bench.size(30, 10), find, () => firstPage(site));
-    const floor = { name: "a page of the list", samples: pages! };
+    const [samples, pages] = await inTurns(bench.size(30, 10), find, () => firstPage(site, WEB_PAGE));
+    const floor = { name: `a page of ${WEB_PAGE} sessions`, samples: pages! };
     bench.report({ figure: `Search for ${name}, ms`, samples: samples!, floor, atMost: 10 });
   }
 }

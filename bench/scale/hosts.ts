@@ -38,6 +38,11 @@ export async function withHostIn<Result>(sandbox: Sandbox, use: (site: Site) => 
 export const withHost = <Result>(use: (site: Site) => Promise<Result>, prepare?: (sandbox: Sandbox) => void) =>
   withSandbox((sandbox) => (prepare?.(sandbox), withHostIn(sandbox, use)));
 
+/** Resolves once the search index has taken in every turn. */
+export async function indexed(client: Client): Promise<void> {
+  while ((await client.request("x-hostler/search", { query: "0" })).indexing === "underWay");
+}
+
 /** Resolves with the program's output. It rejects unless the program succeeds. */
 export async function run({ env, root }: Sandbox, program: string, args: string[], cwd = root): Promise<string> {
   const running = promisify(execFile)(program, args, { env, cwd, maxBuffer: Infinity });

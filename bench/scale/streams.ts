@@ -6,7 +6,7 @@ import { changesetUri, type Client, startTurn, userMessage } from "../../src/cli
 import { connectTo, openSession } from "../load/clients.ts";
 import { promptFor } from "../load/host-process.ts";
 import { slowestQuery } from "./history.ts";
-import { type Site, withHost } from "./hosts.ts";
+import { indexed, type Site, withHost } from "./hosts.ts";
 import { editFiles, sourceFiles, writeTranscript } from "./inputs.ts";
 import { type Bench, count, median } from "./report.ts";
 
@@ -109,7 +109,7 @@ async function prepareHeavyWork({ prose, size }: Bench, { sandbox, client }: Sit
     },
     async [`an import of ${count(turns)} turns, and their indexing`]() {
       assert.equal((await client.request("x-hostler/import", transcripts.pop()!)).addedTurns, turns);
-      while ((await client.request("x-hostler/search", { query: "0" })).indexing === "underWay");
+      await indexed(client);
     },
   };
 }

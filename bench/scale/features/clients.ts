@@ -5,7 +5,7 @@ import { pathToFileURL } from "node:url";
 import { AUTOMATIONS_CHANNEL, changesetUri, exportConversation, isRunActive } from "../../../src/client/index.ts";
 import { listSessions, runTask } from "../../../src/client/index.ts";
 import { AGENT } from "../../load/host-process.ts";
-import { hostler } from "../hosts.ts";
+import { hostler, indexed } from "../hosts.ts";
 import { writeTranscript } from "../inputs.ts";
 import { addSchedule, timing, type Tour, type World } from "./world.ts";
 
@@ -32,7 +32,7 @@ export const throughProtocol: Tour = async (world, note) => {
   const transcript = writeTranscript(sandbox, prose, size.turns);
   await ask("x-hostler/importable");
   const { session: imported } = await ask("x-hostler/import", transcript);
-  await time("indexing that import", () => indexed(world));
+  await time("indexing that import", () => indexed(client));
   await ask("disposeSession", { channel: imported });
 
   await open("the schedules", "automation", AUTOMATIONS_CHANNEL);
@@ -59,10 +59,6 @@ export const throughProtocol: Tour = async (world, note) => {
 };
 
 export const printLines = ({ size }: World) => `seq ${size.terminalLines}; echo done$((1 + 1))`;
-
-async function indexed({ client }: World): Promise<void> {
-  while ((await client.request("x-hostler/search", { query: "0" })).indexing === "underWay");
-}
 
 export const throughLibrary: Tour = async ({ client, prose, size, subject, sandbox }, note) => {
   const time = timing(note);
@@ -95,6 +91,6 @@ export const throughCli: Tour = async (world, note) => {
   const folder = sandbox.folder();
   writeTranscript(sandbox, prose, size.turns, folder);
   await command("import", folder);
-  await indexed(world);
+  await indexed(world.client);
   await command("backup", "--force", join(sandbox.root, "backup.db"));
 };

@@ -2,7 +2,8 @@
 import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
 import { Client as McpClient, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import { answer, approve, isConfirmation, isQuestion, prompt, replyText } from "../../../src/client/index.ts";
+import { answer, approve, isConfirmation, isQuestion, prompt } from "../../../src/client/index.ts";
+import { queueMessage, replyText, userMessage } from "../../../src/client/index.ts";
 import { readAnswer, type ToolAnswer } from "../../../test/support/scripted-agent.ts";
 import { openSession } from "../../load/clients.ts";
 import { AGENT, promptFor } from "../../load/host-process.ts";
@@ -21,9 +22,10 @@ export const throughAgent: Tour = async (world, note) => {
   const { session, chat } = await openSession(client, project);
   agreeToAll(world, session);
   const call: Call = async (name, input = {}) => {
-    const turn = await prompt(client, chat, promptFor({ calls: [[name, input]], tellsResults: true }), {
-      terms: TERMS,
-    });
+    // It is queued, since the host starts a turn of its own after a move.
+    const text = promptFor({ calls: [[name, input]], tellsResults: true }, prose.uuid());
+    await queueMessage(client, chat.uri, userMessage(text, { terms: TERMS }));
+    const turn = await chat.until(({ turns }) => turns.findLast(({ message }) => message.text === text));
     assert.equal(turn.state, "complete", JSON.stringify(turn.responseParts.at(-1)));
     const { ms, ...result } = JSON.parse(replyText(turn));
     note(`\`${name}\``, ms);

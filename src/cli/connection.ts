@@ -1,5 +1,6 @@
 // Finding the host, and choosing the token for it.
 import packageJson from "../../package.json" with { type: "json" };
+import { oneLine } from "../client/harmless.ts";
 import { type Client, connect, ConnectionError, ErrorCode, ProtocolError, TaskDeletedError } from "../client/index.ts";
 import { agentCredentialIn } from "../config/agent-credential.ts";
 import { dataFolder } from "../config/folders.ts";
@@ -8,7 +9,7 @@ import { runningHostUrl } from "../config/local-host.ts";
 import { readToken } from "../config/token.ts";
 import { ExitCode, ExitError } from "./exit.ts";
 import { restartAdvice, versionMismatch } from "./host-version.ts";
-import { note, oneLine } from "./output.ts";
+import { note } from "./output.ts";
 import { agentCredential, isSameHost } from "./principal.ts";
 
 export interface HostOptions {

@@ -1,6 +1,7 @@
 // Shows both sides of a chat, as `show` and `attach` do.
-import { type ActiveTurn, type ChatState, Meta, type Sender, type Turn, turnError, turnsOf } from "../client/index.ts";
-import { harmless, oneLine, type Output, paint, type Style } from "./output.ts";
+import { harmless, oneLine } from "../client/harmless.ts";
+import { type ActiveTurn, type ChatState, senderOf, type Turn, turnError, turnsOf } from "../client/index.ts";
+import { type Output, paint, type Style } from "./output.ts";
 import { Transcript } from "./transcript.ts";
 
 export class Conversation {
@@ -39,7 +40,7 @@ export class Conversation {
 
   #begin({ message }: Turn | ActiveTurn): void {
     this.#transcript.startAfresh();
-    const sender = message._meta?.[Meta.sender] as Sender | undefined;
+    const sender = senderOf(message);
     if (sender && sender.kind !== "person") return; // the transcript names other senders
     if (message.text !== this.typed) {
       const attached = (message.attachments ?? []).map(({ label }) => `[${label}]`);

@@ -1,11 +1,12 @@
 // Following a task to its end, as `run`, `wait` and the `--wait` options do.
+import { oneLine } from "../client/harmless.ts";
 import { type Client, isOver, type Subscription, type TaskInfo, TaskWatch } from "../client/index.ts";
 import { closingCheckpoint, turnsIn } from "../client/tasks.ts";
 import type { HostOptions } from "./connection.ts";
 import { ExitCode } from "./exit.ts";
 import { Inquiries } from "./inquiries.ts";
 import { reportOutcome } from "./outcome.ts";
-import { note, oneLine } from "./output.ts";
+import { note } from "./output.ts";
 import { Transcript } from "./transcript.ts";
 
 export interface FollowOptions extends HostOptions {

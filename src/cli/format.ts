@@ -1,19 +1,8 @@
-// How ids, amounts and commands are written for people.
+// How folders, times and commands are written for people.
 import { homedir } from "node:os";
 import { sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { HostOptions } from "./connection.ts";
-
-export { counted, formatAge, formatCost, formatTokens } from "../client/index.ts";
-
-const SHORT_ID_LENGTH = 8;
-const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
-
-/** What a person types to name a session, chat or task. Only a UUID's start is sure enough to be unique. */
-export function shortId(uriOrId: string): string {
-  const id = uriOrId.slice(uriOrId.lastIndexOf("/") + 1);
-  return UUID.test(id) ? id.slice(0, SHORT_ID_LENGTH) : uriOrId;
-}
 
 export function folderOf(uri: string, machine?: string): string {
   try {

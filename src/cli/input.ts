@@ -4,8 +4,9 @@ import { createInterface } from "node:readline";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isatty, ReadStream } from "node:tty";
+import { harmless } from "../client/harmless.ts";
 import { usageError } from "./exit.ts";
-import { harmless, paint } from "./output.ts";
+import { paint } from "./output.ts";
 
 const TYPE_AHEAD_MS = 50;
 

@@ -1,4 +1,5 @@
 // Brings the confirmations and questions of all a task's chats before the person, one at a time.
+import { oneLine } from "../client/harmless.ts";
 import {
   type Client,
   isConfirmation,
@@ -8,10 +9,10 @@ import {
   type Subscription,
   type TaskInfo,
 } from "../client/index.ts";
+import { shortId } from "../protocol/identity.ts";
 import type { HostOptions } from "./connection.ts";
-import { shortId } from "./format.ts";
 import { interview } from "./interview.ts";
-import { note, oneLine } from "./output.ts";
+import { note } from "./output.ts";
 
 export class Inquiries {
   readonly #client: Client;

@@ -1,9 +1,10 @@
 // Installing an agent's runtime on this machine.
 import { RUNTIME_PACKAGES, type RuntimeName, runtimeNameOf, Runtimes } from "../agents/runtimes.ts";
+import { oneLine } from "../client/harmless.ts";
 import type { Client } from "../client/index.ts";
 import { runtimesFolder } from "../config/folders.ts";
 import { ask, isYes } from "./input.ts";
-import { note, oneLine } from "./output.ts";
+import { note } from "./output.ts";
 
 export const installRuntime = (name: RuntimeName): Promise<void> =>
   new Runtimes(runtimesFolder(process.env)).install(name, (line) => note(oneLine(line)));

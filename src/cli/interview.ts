@@ -1,4 +1,5 @@
 // Putting a confirmation or a question to the person who follows a task.
+import { oneLine } from "../client/harmless.ts";
 import {
   allowance,
   answer,
@@ -17,7 +18,7 @@ import { parseAnswer } from "./answers.ts";
 import type { HostOptions } from "./connection.ts";
 import { ask, isYes } from "./input.ts";
 import { describeConfirmation, describeQuestion, indent, replyCommands, summaryOf } from "./needs.ts";
-import { note, oneLine } from "./output.ts";
+import { note } from "./output.ts";
 
 export interface Interview {
   client: Client;

@@ -1,7 +1,8 @@
 import { CommanderError } from "commander";
+import { oneLine } from "../client/harmless.ts";
 import { messageOf } from "../protocol/errors.ts";
 import { ExitCode, ExitError } from "./exit.ts";
-import { note, oneLine } from "./output.ts";
+import { note } from "./output.ts";
 import { runProgram } from "./program.ts";
 
 function report(error: unknown): number {

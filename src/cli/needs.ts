@@ -1,4 +1,5 @@
 // What agents wait for from a person: finding it and describing it.
+import { oneLine } from "../client/harmless.ts";
 import {
   type Client,
   type Confirmation,
@@ -12,10 +13,10 @@ import {
   type SessionState,
   type ToolCall,
 } from "../client/index.ts";
+import { shortId } from "../protocol/identity.ts";
 import type { HostOptions } from "./connection.ts";
 import { usageError } from "./exit.ts";
-import { commandLine, shortId } from "./format.ts";
-import { oneLine } from "./output.ts";
+import { commandLine } from "./format.ts";
 
 /** A session stands for all its chats. */
 export async function needsOf(client: Client, target: string): Promise<Need[]> {

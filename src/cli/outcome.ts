@@ -1,11 +1,22 @@
 // How a task ended, for the person or for a script.
-import { type ChatState, isResumable, RATE_LIMITED, type TaskInfo, turnError } from "../client/index.ts";
+import { oneLine } from "../client/harmless.ts";
+import {
+  type ChatState,
+  counted,
+  formatCost,
+  formatTokens,
+  isResumable,
+  RATE_LIMITED,
+  type TaskInfo,
+  turnError,
+} from "../client/index.ts";
 import { resultOf, type TaskResult, turnsIn } from "../client/tasks.ts";
+import { shortId } from "../protocol/identity.ts";
 import { INBOX_HELD } from "../protocol/task-outcome.ts";
 import { ExitCode } from "./exit.ts";
 import type { FollowOptions } from "./follow.ts";
-import { commandLine, counted, formatCost, formatTime, formatTokens, shortId } from "./format.ts";
-import { note, oneLine, printJson } from "./output.ts";
+import { commandLine, formatTime } from "./format.ts";
+import { note, printJson } from "./output.ts";
 
 interface Ending {
   task: TaskInfo;

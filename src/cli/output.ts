@@ -2,8 +2,6 @@
 import { styleText } from "node:util";
 import { harmless, harmlessJson, oneLine } from "../client/harmless.ts";
 
-export { harmless, oneLine };
-
 export function shorten(text: string, maxLength: number): string {
   const characters = Array.from(text);
   return characters.length > maxLength ? `${characters.slice(0, maxLength - 1).join("")}…` : text;

@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import packageJson from "../../package.json" with { type: "json" };
+import { oneLine } from "../client/harmless.ts";
 import { nonEmpty } from "./arguments.ts";
 import { EXIT_CODES_HELP } from "./exit.ts";
 import { addAccessCommands } from "./groups/access.ts";
@@ -14,7 +15,6 @@ import { addImportCommands } from "./groups/imports.ts";
 import { addMcpCommand } from "./groups/mcp.ts";
 import { addReplyCommands } from "./groups/replies.ts";
 import { addWorkCommands } from "./groups/work.ts";
-import { oneLine } from "./output.ts";
 
 export function defineProgram(): Command {
   const program = new Command("hostler")

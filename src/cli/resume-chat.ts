@@ -1,5 +1,4 @@
-import { type Client, isResumable, type Subscription } from "../client/index.ts";
-import { counted } from "./format.ts";
+import { type Client, counted, isResumable, type Subscription } from "../client/index.ts";
 
 /** Reopens a failed last turn, and lets a held inbox run. */
 export async function resumeChat(client: Client, { uri, state }: Subscription<"chat">) {

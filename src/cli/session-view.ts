@@ -1,8 +1,9 @@
 // The end of a chat and the facts of its session, with which `show` and `attach` begin.
+import { oneLine } from "../client/harmless.ts";
 import { type Client, machineOf, type OpenSession } from "../client/index.ts";
-import { folderOf, shortId } from "./format.ts";
+import { shortId } from "../protocol/identity.ts";
+import { folderOf } from "./format.ts";
 import { latestSession } from "./latest-session.ts";
-import { oneLine } from "./output.ts";
 
 export interface ViewOptions {
   turns?: number;

@@ -1,6 +1,17 @@
-import { type ChatPhase, type TaskChat, type TaskInfo, type TaskNode, taskTree, isOver } from "../client/index.ts";
-import { counted, formatCost, formatTokens, shortId } from "./format.ts";
-import { alignColumns, oneLine, type Style } from "./output.ts";
+import { oneLine } from "../client/harmless.ts";
+import {
+  type ChatPhase,
+  counted,
+  formatCost,
+  formatTokens,
+  isOver,
+  type TaskChat,
+  type TaskInfo,
+  type TaskNode,
+  taskTree,
+} from "../client/index.ts";
+import { shortId } from "../protocol/identity.ts";
+import { alignColumns, type Style } from "./output.ts";
 
 export interface Line {
   text: string;

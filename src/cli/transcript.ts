@@ -1,16 +1,9 @@
 // Streams turns: the agent's words to standard output, and what it does to standard error.
-import {
-  type ActiveTurn,
-  Meta,
-  plainText,
-  type ResponsePart,
-  type Sender,
-  type ToolCall,
-  type Turn,
-} from "../client/index.ts";
+import { harmless, oneLine } from "../client/harmless.ts";
+import { type ActiveTurn, plainText, type ResponsePart, senderOf, type ToolCall, type Turn } from "../client/index.ts";
 import { LIMIT_REACHED } from "../protocol/extensions.ts";
 import { summaryOf } from "./needs.ts";
-import { harmless, oneLine, type Output, paint, shorten, type Style } from "./output.ts";
+import { type Output, paint, shorten, type Style } from "./output.ts";
 
 const MAX_NOTE_LENGTH = 200;
 
@@ -76,7 +69,7 @@ export class Transcript {
   #begin({ id, message }: Turn | ActiveTurn): Progress[] {
     const parts: Progress[] = [];
     this.#turns.set(id, parts);
-    const sender = message._meta?.[Meta.sender] as Sender | undefined;
+    const sender = senderOf(message);
     if (sender?.kind === "chat") this.#note(`← ${sender.agent} "${sender.title}": ${message.text}`, "cyan");
     else if (sender?.kind === "host") this.#note(`← ${message.text}`, "cyan");
     return parts;

@@ -45,7 +45,7 @@ export {
   reduce,
 } from "../protocol/reducers/index.ts";
 export { ACTIVITY_MASK, activityOf, hasFlag, Status } from "../protocol/state.ts";
-export { plainText, RATE_LIMITED, replyText, resetTimeOf, taskOf, turnError } from "../protocol/turns.ts";
+export { plainText, RATE_LIMITED, replyText, resetTimeOf, senderOf, taskOf, turnError } from "../protocol/turns.ts";
 
 export { type TaskNode, taskTree } from "./task-tree.ts";
 export { authorOf, type CommentState, commentState, withCommentState } from "../protocol/comments.ts";

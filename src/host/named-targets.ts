@@ -1,14 +1,12 @@
 // What a person may call a session. Agents' tools use `resolveTarget`, so that they cannot probe titles.
 import { ErrorCode, invalid, ProtocolError } from "../protocol/errors.ts";
-import { type ChatId, parseTarget } from "../protocol/identity.ts";
+import { type ChatId, parseTarget, SHORT_ID_LENGTH } from "../protocol/identity.ts";
 import type { Chat } from "../store/records.ts";
 import type { Host } from "./host.ts";
 import { findTarget, resolveTarget, SHORTEST_PREFIX, titleOf } from "./targets.ts";
 import { clip } from "./text.ts";
 
 const MAX_CANDIDATES = 8;
-/** As much of an id as lists show. Less of one, such as "2024" or "cafe", could as well be a title. */
-const SHOWN_ID_LENGTH = 8;
 
 /** Takes a whole title too. A part of one is only a hint, since a command may delete what it finds. */
 export function resolveNamed(host: Host, spelling: string): Chat {
@@ -19,7 +17,8 @@ export function resolveNamed(host: Host, spelling: string): Chat {
   const prefix = target?.kind === "id" ? target.id : "";
   const byId = prefix.length < SHORTEST_PREFIX ? [] : host.store.chats.withIdPrefix(prefix, MAX_CANDIDATES + 1);
   const wanted = comparable(spelling);
-  const isSurelyId = byId.length > 0 && prefix.length >= SHOWN_ID_LENGTH;
+  // Less of an id than lists show, such as "2024" or "cafe", could as well be a title.
+  const isSurelyId = byId.length > 0 && prefix.length >= SHORT_ID_LENGTH;
   const similar =
     isSurelyId || !wanted ? [] : host.store.sessions.titles().filter(({ title }) => comparable(title).includes(wanted));
   const byTitle = similar.filter(({ title }) => comparable(title) === wanted).map(({ chat }) => chat);
@@ -44,7 +43,7 @@ function list(host: Host, chatIds: ChatId[]): string {
   const shown = chatIds.slice(0, MAX_CANDIDATES).map((id) => {
     const chat = host.ledger.chat(id);
     const fullId = host.ledger.session(chat.sessionId).defaultChat === id ? chat.sessionId : id;
-    const start = fullId.slice(0, SHOWN_ID_LENGTH);
+    const start = fullId.slice(0, SHORT_ID_LENGTH);
     const isUnique = host.store.chats.withIdPrefix(start, 2).length === 1;
     return `${isUnique ? start : fullId} "${clip(titleOf(host, chat), 60)}"`;
   });

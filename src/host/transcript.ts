@@ -1,7 +1,6 @@
 // A conversation as plain text, for an agent that was not there.
-import { Meta, type Sender } from "../protocol/extensions.ts";
-import type { ActiveTurn, Message, ResponsePart, ToolCall, Turn } from "../protocol/state.ts";
-import { plainText, replyText } from "../protocol/turns.ts";
+import type { ActiveTurn, ResponsePart, ToolCall, Turn } from "../protocol/state.ts";
+import { plainText, replyText, senderOf } from "../protocol/turns.ts";
 import type { Chat } from "../store/records.ts";
 import { storedBytes } from "./contents.ts";
 import type { Host } from "./host.ts";
@@ -14,7 +13,6 @@ const TOOL_CHARACTERS = 500;
 type AnyTurn = Turn | ActiveTurn;
 
 /** Every stored message has one, put there by the host. */
-export const senderOf = (message: Message): Sender => message._meta?.[Meta.sender] as Sender;
 
 /** What the agent said last, leaving out its remarks between tool calls. */
 export function finalText(turn: AnyTurn): string {
@@ -46,7 +44,7 @@ export function retell(
 
 function tellTurn({ message, responseParts }: AnyTurn): string {
   const sender = senderOf(message);
-  const speaker = sender.kind === "person" ? "User" : sender.kind === "chat" ? `Agent at ${sender.link}` : "Hostler";
+  const speaker = sender?.kind === "person" ? "User" : sender?.kind === "chat" ? `Agent at ${sender.link}` : "Hostler";
   return [`${speaker}: ${message.text}`, ...responseParts.flatMap(tellPart)].join("\n");
 }
 

@@ -17,6 +17,15 @@ export const UTF16_TEXT = "text/plain; charset=utf-16le";
 export const sessionUri = (id: string): string => `ahp-session:/${id}`;
 export const chatUri = (id: string): string => `ahp-chat:/${id}`;
 
+export const SHORT_ID_LENGTH = 8;
+const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
+
+/** What a person types to name a session, chat or task. Only a UUID's start is sure enough to be unique. */
+export function shortId(uriOrId: string): string {
+  const id = uriOrId.slice(uriOrId.lastIndexOf("/") + 1);
+  return UUID.test(id) ? id.slice(0, SHORT_ID_LENGTH) : uriOrId;
+}
+
 /** The link that opens a session, or one of its peer chats, in VS Code. */
 export function openLink(session: SessionId, peerChat?: ChatId, connectionAuthority?: string): string {
   const query = Object.entries({ connectionAuthority, chat: peerChat })

@@ -1,5 +1,5 @@
 // Reading a turn, as the host and its clients both do.
-import { type CauseInfo, Meta } from "./extensions.ts";
+import { type CauseInfo, Meta, type Sender } from "./extensions.ts";
 import type { ActiveTurn, ErrorInfo, Message, Text, Turn } from "./state.ts";
 
 /** What the agent said, without its reasoning and tool calls. */
@@ -16,6 +16,9 @@ export const RATE_LIMITED = "rateLimited";
 /** When the vendor's limit resets, if that is what stopped the turn and the agent said when. */
 export const resetTimeOf = (error: ErrorInfo | undefined): string | undefined =>
   error?._meta?.[Meta.resetsAt] as string | undefined;
+
+/** Absent until the host has taken the message. */
+export const senderOf = ({ _meta }: Message): Sender | undefined => _meta?.[Meta.sender] as Sender | undefined;
 
 /** The id of the task that a turn or a queued message belongs to. */
 export const taskOf = ({ message }: { message: Message }): string | undefined =>

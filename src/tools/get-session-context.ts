@@ -2,11 +2,11 @@ import * as z from "zod";
 import type { Host } from "../host/host.ts";
 import { linkTo, resolveTarget, titleOf } from "../host/targets.ts";
 import { clip, sliceWhole } from "../host/text.ts";
-import { inputOf, senderOf, toolCallsOf } from "../host/transcript.ts";
+import { inputOf, toolCallsOf } from "../host/transcript.ts";
 import { invalid } from "../protocol/errors.ts";
 import type { ChatId } from "../protocol/identity.ts";
 import type { ActiveTurn, JsonObject, ToolCall, Turn } from "../protocol/state.ts";
-import { replyText } from "../protocol/turns.ts";
+import { replyText, senderOf } from "../protocol/turns.ts";
 import type { Chat } from "../store/records.ts";
 import { describeChat } from "./describe.ts";
 import { target } from "./input.ts";
@@ -143,7 +143,7 @@ function entryOf(ordinal: number, turn: Turn | ActiveTurn, caps: (typeof CAPS)[k
     turn: ordinal + 1,
     turnId: turn.id,
     state: "state" in turn ? turn.state : "inProgress",
-    from: sender.kind === "chat" ? sender.link : sender.kind === "person" ? undefined : sender.kind,
+    from: sender?.kind === "chat" ? sender.link : sender?.kind === "person" ? undefined : sender?.kind,
     user: cap(turn.message.text, caps.user),
     assistant: cap(replyText(turn), caps.assistant),
     error: end?.kind === "error" ? cap(end.error.message, caps.user) : undefined,

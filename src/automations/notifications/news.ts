@@ -4,7 +4,7 @@ import type { Host } from "../../host/host.ts";
 import { sessionOf, titleOf } from "../../host/targets.ts";
 import { finalText } from "../../host/transcript.ts";
 import type { NotificationEvent } from "../../config/notification-settings.ts";
-import type { ChatId, TaskId } from "../../protocol/identity.ts";
+import { type ChatId, shortId, type TaskId } from "../../protocol/identity.ts";
 import type { Need } from "../../protocol/state.ts";
 import { plainText, RATE_LIMITED, resetTimeOf } from "../../protocol/turns.ts";
 import type { Notification } from "../../store/notifications.ts";
@@ -106,5 +106,3 @@ function about(host: Host, chat: Chat, task: TaskId, words: Pick<News, "event" |
   const facts = { task, session: uri, chat: chat.uri, agent, folder: cwd, schedule: state.origin?.automation };
   return { ...words, subject: titleOf(host, chat), chatId: chat.id, facts };
 }
-
-const shortId = (id: string): string => id.slice(0, 8);

@@ -2,7 +2,7 @@ import type { Host } from "../../host/host.ts";
 import type { ActionOrigin } from "../../protocol/actions.ts";
 import { AUTOMATIONS_CHANNEL, type CronSchedule, runUri } from "../../protocol/automations.ts";
 import { ErrorCode, invalid, messageOf, ProtocolError } from "../../protocol/errors.ts";
-import type { TaskId } from "../../protocol/identity.ts";
+import { shortId, type TaskId } from "../../protocol/identity.ts";
 import type { AutomationsRequest } from "../../protocol/reducers/automations.ts";
 import { parseAutomationsRequest, parseRunRequest } from "../../protocol/schemas/automations.ts";
 import type { Automation, AutomationRun } from "../../store/automations.ts";
@@ -74,8 +74,9 @@ export class Schedules {
     catalogue.getAutomation(host, uri);
     const repeated = host.store.automationRuns.of(uri).find((run) => run.requestId === requestId);
     if (repeated) return repeated.state.resource;
-    const other = runAtWork(host, uri)?.id.slice(0, 8);
-    if (other) {
+    const atWork = runAtWork(host, uri);
+    if (atWork) {
+      const other = shortId(atWork.id);
       const cure = `Wait for it with \`hostler wait ${other}\`, or stop it with \`hostler cancel --tree ${other}\`.`;
       throw new ProtocolError(ErrorCode.conflict, `A run of this schedule is still at work. ${cure}`);
     }

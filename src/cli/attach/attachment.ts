@@ -1,4 +1,5 @@
 // A person at a chat: what happens there is shown, and what they type is sent.
+import { oneLine } from "../../client/harmless.ts";
 import {
   type ChatPhase,
   type Client,
@@ -18,7 +19,6 @@ import { Conversation } from "../conversation.ts";
 import { ExitCode, ExitError } from "../exit.ts";
 import { commandLine } from "../format.ts";
 import { Inquiries } from "../inquiries.ts";
-import { oneLine } from "../output.ts";
 import { resumeChat } from "../resume-chat.ts";
 import { headingOf, idOf } from "../session-view.ts";
 import { LineEditor } from "./line-editor.ts";

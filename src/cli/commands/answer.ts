@@ -1,8 +1,8 @@
-import { answer, isQuestion } from "../../client/index.ts";
+import { answer, counted, isQuestion } from "../../client/index.ts";
 import { parseAnswer } from "../answers.ts";
 import { type HostOptions, withHost } from "../connection.ts";
 import { usageError } from "../exit.ts";
-import { commandLine, counted } from "../format.ts";
+import { commandLine } from "../format.ts";
 import { needsOf } from "../needs.ts";
 import { printResult } from "../output.ts";
 

@@ -1,12 +1,13 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { oneLine } from "../../client/harmless.ts";
 import { databaseIn, dataFolder } from "../../config/folders.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import { copyDatabase } from "../../store/backup.ts";
 import type { HostOptions } from "../connection.ts";
 import { usageError } from "../exit.ts";
 import { writeNewFile } from "../new-file.ts";
-import { oneLine, print, printJson } from "../output.ts";
+import { print, printJson } from "../output.ts";
 
 export async function main(options: HostOptions & { force?: boolean; json?: boolean }, path = "."): Promise<void> {
   if (options.url) {

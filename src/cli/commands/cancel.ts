@@ -1,6 +1,5 @@
-import { cancelTurn } from "../../client/index.ts";
+import { cancelTurn, counted } from "../../client/index.ts";
 import { type HostOptions, withHost } from "../connection.ts";
-import { counted } from "../format.ts";
 import { presentState } from "../needs.ts";
 import { printResult } from "../output.ts";
 

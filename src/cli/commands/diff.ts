@@ -1,16 +1,17 @@
 import { once } from "node:events";
+import { harmless, oneLine } from "../../client/harmless.ts";
 import {
   type Changes,
   type ChangeScope,
   changesetUri,
   type Client,
+  counted,
   FILE_KEY,
   type FileFacts,
 } from "../../client/index.ts";
 import { type HostOptions, withHost } from "../connection.ts";
-import { counted } from "../format.ts";
 import { latestSession } from "../latest-session.ts";
-import { alignColumns, harmless, note, oneLine, paint, print, printJson, type Style } from "../output.ts";
+import { alignColumns, note, paint, print, printJson, type Style } from "../output.ts";
 
 interface Options extends HostOptions {
   turn?: ChangeScope;

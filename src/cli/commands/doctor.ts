@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { oneLine } from "../../client/harmless.ts";
 import { dataFolder } from "../../config/folders.ts";
 import { settingsFileIn } from "../../config/load-settings.ts";
 import { messageOf } from "../../protocol/errors.ts";
@@ -8,7 +9,7 @@ import { type Finding, ok, problem } from "../doctor/finding.ts";
 import { checkHost } from "../doctor/host.ts";
 import { checkDataFolder, checkGit, checkPort, checkSettings } from "../doctor/machine.ts";
 import { ExitCode } from "../exit.ts";
-import { alignColumns, oneLine, paint, printJson, type Style } from "../output.ts";
+import { alignColumns, paint, printJson, type Style } from "../output.ts";
 import { serviceOf } from "../service/service.ts";
 
 const STYLES: Record<Finding["state"], Style> = { ok: "green", warning: "yellow", problem: "red" };

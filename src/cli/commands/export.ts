@@ -1,11 +1,12 @@
 import { once } from "node:events";
 import { writeFile } from "node:fs/promises";
 import { extname } from "node:path";
+import { oneLine } from "../../client/harmless.ts";
 import { exportConversation, type ExportOptions } from "../../client/index.ts";
 import { type HostOptions, withHost } from "../connection.ts";
 import { latestSession } from "../latest-session.ts";
 import { writeNewFile } from "../new-file.ts";
-import { note, oneLine } from "../output.ts";
+import { note } from "../output.ts";
 
 interface Options extends HostOptions, ExportOptions {
   json?: boolean;

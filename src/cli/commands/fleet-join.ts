@@ -1,8 +1,9 @@
 import { resolve } from "node:path";
+import { oneLine } from "../../client/harmless.ts";
 import type { PermissionLevel } from "../../client/index.ts";
 import { isLoopbackUrl } from "../../config/loopback.ts";
 import { type HostOptions, withHost } from "../connection.ts";
-import { note, oneLine, print, printJson } from "../output.ts";
+import { note, print, printJson } from "../output.ts";
 
 interface Options extends HostOptions {
   name: string;

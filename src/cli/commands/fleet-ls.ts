@@ -1,6 +1,7 @@
+import { oneLine } from "../../client/harmless.ts";
 import type { MachineStatus } from "../../client/index.ts";
 import { type HostOptions, withHost } from "../connection.ts";
-import { note, oneLine, printJson, printTable } from "../output.ts";
+import { note, printJson, printTable } from "../output.ts";
 
 const HEADER = ["MACHINE", "STATE", "RUNNING", "WAITING", "LEVEL", "LABELS", "AGENTS", "PROJECTS"];
 

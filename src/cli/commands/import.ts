@@ -1,9 +1,10 @@
 import { resolve } from "node:path";
-import { type Client, type Importable, type ImportResult, ProtocolError } from "../../client/index.ts";
+import { oneLine } from "../../client/harmless.ts";
+import { type Client, formatAge, type Importable, type ImportResult, ProtocolError } from "../../client/index.ts";
+import { shortId } from "../../protocol/identity.ts";
 import { type HostOptions, withHost } from "../connection.ts";
 import { ExitCode } from "../exit.ts";
-import { formatAge, shortId } from "../format.ts";
-import { note, oneLine, print, printJson, printTable } from "../output.ts";
+import { note, print, printJson, printTable } from "../output.ts";
 
 interface Options extends HostOptions {
   agent?: string;

@@ -1,10 +1,10 @@
 import { once } from "node:events";
-import { harmlessJson } from "../../client/harmless.ts";
+import { harmlessJson, oneLine } from "../../client/harmless.ts";
 import { dataFolder } from "../../config/folders.ts";
 import type { HostOptions } from "../connection.ts";
 import { usageError } from "../exit.ts";
 import { readLog } from "../log-reader.ts";
-import { note, oneLine, paint, type Style } from "../output.ts";
+import { note, paint, type Style } from "../output.ts";
 
 interface Options extends HostOptions {
   lines?: number;

@@ -1,6 +1,15 @@
-import { ACTIVITY_MASK, listSessions, machineOf, Meta, type SessionSummary, Status } from "../../client/index.ts";
+import {
+  ACTIVITY_MASK,
+  formatAge,
+  listSessions,
+  machineOf,
+  Meta,
+  type SessionSummary,
+  Status,
+} from "../../client/index.ts";
+import { shortId } from "../../protocol/identity.ts";
 import { type HostOptions, withHost } from "../connection.ts";
-import { folderOf, formatAge, shortId } from "../format.ts";
+import { folderOf } from "../format.ts";
 import { note, printJson, printTable, shorten } from "../output.ts";
 
 const MAX_TITLE_LENGTH = 60;
@@ -14,8 +23,9 @@ const STATES: Record<number, string> = {
 export function main(options: HostOptions & { limit?: number; json?: boolean }): Promise<void> {
   return withHost(options, async (client) => {
     const sessions: SessionSummary[] = [];
-    for await (const session of listSessions(client, options.limit))
+    for await (const session of listSessions(client, options.limit)) {
       if (sessions.push(session) === options.limit) break;
+    }
 
     if (options.json) printJson(sessions.map((session) => ({ ...session, state: stateOf(session) })));
     else if (sessions.length === 0) note('No sessions yet. Try `hostler run --agent demo "hello"`.');

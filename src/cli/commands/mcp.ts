@@ -1,11 +1,13 @@
+import { oneLine } from "../../client/harmless.ts";
 import type { PermissionLevel } from "../../client/index.ts";
 import { mcpUrlOf } from "../../config/agent-credential.ts";
+import { shortId } from "../../protocol/identity.ts";
 import type { AdmissionParams } from "../../protocol/requests/outside.ts";
 import { type HostOptions, withHost } from "../connection.ts";
-import { commandLine, shortId } from "../format.ts";
+import { commandLine } from "../format.ts";
 import { hostUrl, OutsideCaller } from "../mcp/outside-caller.ts";
 import { serveOnStdio } from "../mcp/stdio.ts";
-import { note, oneLine, printJson, shorten } from "../output.ts";
+import { note, printJson, shorten } from "../output.ts";
 import { termsOf, type TermsOptions } from "../terms.ts";
 import { workingFolder } from "../working-folder.ts";
 

@@ -1,6 +1,7 @@
+import { oneLine } from "../../client/harmless.ts";
 import { ChangeOperation, changesetUri, COMMIT_MESSAGE_KEY } from "../../client/index.ts";
 import { type HostOptions, withHost } from "../connection.ts";
-import { oneLine, printResult } from "../output.ts";
+import { printResult } from "../output.ts";
 
 export function main(options: HostOptions & { message?: string; json?: boolean }, target: string): Promise<void> {
   return withHost(options, async (client) => {

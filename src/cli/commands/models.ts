@@ -1,8 +1,9 @@
 import { agentIdOf } from "../../agents/agent-id.ts";
+import { oneLine } from "../../client/harmless.ts";
 import { EFFORT_KEY, modelsElsewhere, ROOT_CHANNEL } from "../../client/index.ts";
 import { type HostOptions, withHost } from "../connection.ts";
 import { printModels } from "../model-table.ts";
-import { note, oneLine, printJson } from "../output.ts";
+import { note, printJson } from "../output.ts";
 
 export function main(options: HostOptions & { agent?: string; refresh?: boolean; json?: boolean }): Promise<void> {
   return withHost(options, async (client) => {

@@ -1,6 +1,6 @@
 import { Meta, type ResultOf } from "../../client/index.ts";
+import { shortId } from "../../protocol/identity.ts";
 import { type HostOptions, withHost } from "../connection.ts";
-import { shortId } from "../format.ts";
 import { print, printJson } from "../output.ts";
 
 interface Deleted {

@@ -1,9 +1,10 @@
 import { pathToFileURL } from "node:url";
 import { machineOf, startTask } from "../../client/index.ts";
+import { shortId } from "../../protocol/identity.ts";
 import { withHost } from "../connection.ts";
 import { ExitCode } from "../exit.ts";
 import { catchInterrupt, follow, type FollowOptions } from "../follow.ts";
-import { commandLine, shortId } from "../format.ts";
+import { commandLine } from "../format.ts";
 import { type MessageOptions, readMessage } from "../message.ts";
 import { chooseAgent, type SessionOptions } from "../new-session.ts";
 import { note, print, printJson } from "../output.ts";

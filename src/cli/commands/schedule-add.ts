@@ -1,9 +1,11 @@
 import { randomUUID } from "node:crypto";
+import { oneLine } from "../../client/harmless.ts";
 import { type AutomationDefinition, AUTOMATIONS_CHANNEL, automationUri } from "../../client/index.ts";
+import { shortId } from "../../protocol/identity.ts";
 import { withHost } from "../connection.ts";
-import { commandLine, shortId } from "../format.ts";
+import { commandLine } from "../format.ts";
 import { readPrompt } from "../input.ts";
-import { note, oneLine, shorten } from "../output.ts";
+import { note, shorten } from "../output.ts";
 import { type DefinitionOptions, revise } from "../schedules/definition.ts";
 import { reportSchedule } from "../schedules/describe.ts";
 import { findSchedule, refuseTakenName } from "../schedules/find.ts";

@@ -1,5 +1,7 @@
+import { formatAge } from "../../client/index.ts";
+import { shortId } from "../../protocol/identity.ts";
 import { type HostOptions, withHost } from "../connection.ts";
-import { commandLine, formatAge, shortId } from "../format.ts";
+import { commandLine } from "../format.ts";
 import { note, printJson, printTable } from "../output.ts";
 import { describeNext, describeTriggers } from "../schedules/describe.ts";
 import { listSchedules } from "../schedules/find.ts";

@@ -1,5 +1,6 @@
+import { oneLine } from "../../client/harmless.ts";
 import type { HostOptions } from "../connection.ts";
-import { oneLine, print, printJson } from "../output.ts";
+import { print, printJson } from "../output.ts";
 import { changeSchedule, withSchedule } from "../schedules/find.ts";
 
 export function main(options: HostOptions & { json?: boolean }, spelling: string): Promise<void> {

@@ -1,6 +1,7 @@
 import { lastDayHasPassed } from "../../client/index.ts";
+import { shortId } from "../../protocol/identity.ts";
 import type { HostOptions } from "../connection.ts";
-import { commandLine, shortId } from "../format.ts";
+import { commandLine } from "../format.ts";
 import { reportSchedule } from "../schedules/describe.ts";
 import { changeSchedule, withSchedule } from "../schedules/find.ts";
 

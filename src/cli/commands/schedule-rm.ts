@@ -1,7 +1,9 @@
+import { oneLine } from "../../client/harmless.ts";
 import { AUTOMATIONS_CHANNEL } from "../../client/index.ts";
+import { shortId } from "../../protocol/identity.ts";
 import type { HostOptions } from "../connection.ts";
-import { commandLine, shortId } from "../format.ts";
-import { note, oneLine, print, printJson } from "../output.ts";
+import { commandLine } from "../format.ts";
+import { note, print, printJson } from "../output.ts";
 import { withSchedule } from "../schedules/find.ts";
 
 export function main(options: HostOptions & { json?: boolean }, spelling: string): Promise<void> {

@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { AUTOMATIONS_CHANNEL, taskOfRun } from "../../client/index.ts";
+import { shortId } from "../../protocol/identity.ts";
 import { catchInterrupt, follow, type FollowOptions, RECENT_TURNS } from "../follow.ts";
-import { commandLine, shortId } from "../format.ts";
+import { commandLine } from "../format.ts";
 import { note, print, printJson } from "../output.ts";
 import { withSchedule } from "../schedules/find.ts";
 

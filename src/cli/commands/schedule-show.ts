@@ -1,9 +1,11 @@
 import { fileURLToPath } from "node:url";
+import { oneLine } from "../../client/harmless.ts";
 import { type AutomationEntry, conditionOf, lastSkipOf, type RunSummary, termsIn } from "../../client/index.ts";
+import { shortId } from "../../protocol/identity.ts";
 import { textField } from "../../protocol/json.ts";
 import type { HostOptions } from "../connection.ts";
-import { commandLine, shortId } from "../format.ts";
-import { alignColumns, note, oneLine, print, printJson, printTable, shorten } from "../output.ts";
+import { commandLine } from "../format.ts";
+import { alignColumns, note, print, printJson, printTable, shorten } from "../output.ts";
 import { describeNext, describeTriggers, timeIn } from "../schedules/describe.ts";
 import { withSchedule } from "../schedules/find.ts";
 

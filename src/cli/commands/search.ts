@@ -1,17 +1,19 @@
 import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { harmless, oneLine } from "../../client/harmless.ts";
 import {
   type Client,
+  formatAge,
   type HistoryFilters,
   type ParamsOf,
   type SearchHit,
   type Snippet,
   snippetPieces,
 } from "../../client/index.ts";
+import { shortId } from "../../protocol/identity.ts";
 import { type HostOptions, withHost } from "../connection.ts";
-import { formatAge, shortId } from "../format.ts";
 import { historyFilters } from "../history-filters.ts";
-import { harmless, note, oneLine, paint, printJson, shorten } from "../output.ts";
+import { note, paint, printJson, shorten } from "../output.ts";
 
 const DEFAULT_HITS = 20;
 const MAX_TITLE_LENGTH = 60;
@@ -46,8 +48,9 @@ async function whenIndexed(client: Client, params: ParamsOf<"x-hostler/search">)
     await sleep(INDEXING_POLL_MS);
     page = await client.request("x-hostler/search", params);
   }
-  if (page.unanswered)
+  if (page.unanswered) {
     note(`These machines did not answer, and were not searched: ${page.unanswered.join(", ")}.`, "yellow");
+  }
   if (page.indexing) note("Some turns could not be indexed, and were not searched. See `hostler status`.", "yellow");
   return page;
 }

@@ -1,9 +1,10 @@
+import { oneLine } from "../../client/harmless.ts";
 import { isConfirmation, isQuestion, turnsOf } from "../../client/index.ts";
 import { type HostOptions, withHost } from "../connection.ts";
 import { Conversation } from "../conversation.ts";
 import { commandLine } from "../format.ts";
 import { indent, replyCommands, summaryOf } from "../needs.ts";
-import { oneLine, printJson } from "../output.ts";
+import { printJson } from "../output.ts";
 import { headingOf, idOf, openView, type ViewOptions } from "../session-view.ts";
 
 export function main(options: HostOptions & ViewOptions & { json?: boolean }, target?: string): Promise<void> {

@@ -1,10 +1,11 @@
-import type { Client } from "../../client/index.ts";
+import { oneLine } from "../../client/harmless.ts";
+import { type Client, counted, formatAge } from "../../client/index.ts";
 import { dataFolder } from "../../config/folders.ts";
 import { findHost, type HostOptions } from "../connection.ts";
 import { ExitCode } from "../exit.ts";
-import { commandLine, counted, formatAge } from "../format.ts";
+import { commandLine } from "../format.ts";
 import { awaitsRestart, versionMismatch } from "../host-version.ts";
-import { alignColumns, note, oneLine, print, printJson } from "../output.ts";
+import { alignColumns, note, print, printJson } from "../output.ts";
 
 type Options = HostOptions & { json?: boolean };
 

@@ -1,7 +1,8 @@
+import { oneLine } from "../../client/harmless.ts";
 import type { Device } from "../../protocol/requests/access.ts";
 import { type HostOptions, withHost } from "../connection.ts";
 import { usageError } from "../exit.ts";
-import { oneLine, print, printJson } from "../output.ts";
+import { print, printJson } from "../output.ts";
 
 export function main(options: HostOptions & { all?: boolean; json?: boolean }, names: string[]): Promise<void> {
   if (names.length > 0 === Boolean(options.all)) throw usageError("Name the devices to revoke, or give --all.");

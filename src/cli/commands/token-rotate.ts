@@ -1,5 +1,5 @@
+import { counted } from "../../client/index.ts";
 import { type HostOptions, withHost } from "../connection.ts";
-import { counted } from "../format.ts";
 import { note, print, printJson } from "../output.ts";
 
 export function main(options: HostOptions & { json?: boolean }): Promise<void> {

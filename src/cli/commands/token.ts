@@ -1,5 +1,5 @@
+import { formatAge } from "../../client/index.ts";
 import { type HostOptions, withHost } from "../connection.ts";
-import { formatAge } from "../format.ts";
 import { note, printJson, printTable } from "../output.ts";
 
 export function main(options: HostOptions & { json?: boolean }): Promise<void> {

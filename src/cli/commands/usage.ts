@@ -1,6 +1,14 @@
-import type { HistoryFilters, UsageAmount, UsageGroup, UsageRow } from "../../client/index.ts";
+import {
+  counted,
+  formatCost,
+  formatTokens,
+  type HistoryFilters,
+  type UsageAmount,
+  type UsageGroup,
+  type UsageRow,
+} from "../../client/index.ts";
+import { shortId } from "../../protocol/identity.ts";
 import { type HostOptions, withHost } from "../connection.ts";
-import { counted, formatCost, formatTokens, shortId } from "../format.ts";
 import { historyFilters } from "../history-filters.ts";
 import { note, printJson, printTable, shorten } from "../output.ts";
 

@@ -1,7 +1,8 @@
 // What may come next on a command line, as the program's own definitions say.
 import type { Argument, Command, Option } from "commander";
+import { oneLine } from "../../client/harmless.ts";
 import type { HostOptions } from "../connection.ts";
-import { oneLine, print } from "../output.ts";
+import { print } from "../output.ts";
 
 export type Candidate = [value: string, description: string];
 

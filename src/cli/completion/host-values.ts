@@ -1,7 +1,7 @@
 // The candidates that only a running host knows.
 import type { Client } from "../../client/index.ts";
+import { shortId } from "../../protocol/identity.ts";
 import { findHost, type HostOptions } from "../connection.ts";
-import { shortId } from "../format.ts";
 import type { Candidate } from "./candidates.ts";
 
 const RECENT_SESSIONS = 200;

@@ -1,9 +1,10 @@
 // The commands with which an agent gives, follows and ends work.
-import type { ChatPhase, PermissionLevel } from "../../client/index.ts";
+import { oneLine } from "../../client/harmless.ts";
+import { type ChatPhase, counted, type PermissionLevel } from "../../client/index.ts";
+import { shortId } from "../../protocol/identity.ts";
 import { ExitCode } from "../exit.ts";
-import { counted, shortId } from "../format.ts";
 import { readPrompt } from "../input.ts";
-import { note, oneLine, print, printJson, printResult } from "../output.ts";
+import { note, print, printJson, printResult } from "../output.ts";
 import { workingFolder } from "../working-folder.ts";
 import type { AgentTools } from "./agent-tools.ts";
 

@@ -1,8 +1,9 @@
+import { oneLine } from "../../client/harmless.ts";
 import type { HostAccess } from "../../config/agent-credential.ts";
 import { LIMIT_REACHED } from "../../protocol/extensions.ts";
 import { ExitCode, ExitError } from "../exit.ts";
 import { RemoteTools } from "../mcp/remote-tools.ts";
-import { note, oneLine } from "../output.ts";
+import { note } from "../output.ts";
 
 interface NextPlace {
   nextCursor?: string;

@@ -1,10 +1,11 @@
 // The commands with which an agent looks at sessions, models and changes.
+import { oneLine } from "../../client/harmless.ts";
 import type { ChangeScope, HistoryFilters } from "../../client/index.ts";
+import { shortId } from "../../protocol/identity.ts";
 import { usageError } from "../exit.ts";
-import { shortId } from "../format.ts";
 import { historyFilters } from "../history-filters.ts";
 import { type ModelRow, printModels } from "../model-table.ts";
-import { note, oneLine, print, printJson, printTable } from "../output.ts";
+import { note, print, printJson, printTable } from "../output.ts";
 import type { AgentTools } from "./agent-tools.ts";
 
 interface ListOptions {

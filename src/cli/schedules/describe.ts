@@ -1,7 +1,9 @@
 // Schedules and their runs, in words.
+import { oneLine } from "../../client/harmless.ts";
 import { type AutomationEntry, type Client, conditionOf, pauseReasonOf } from "../../client/index.ts";
-import { formatTime, shortId } from "../format.ts";
-import { oneLine, print, printJson } from "../output.ts";
+import { shortId } from "../../protocol/identity.ts";
+import { formatTime } from "../format.ts";
+import { print, printJson } from "../output.ts";
 
 const SHOWN_TIMES = 3;
 

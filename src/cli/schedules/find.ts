@@ -5,9 +5,9 @@ import {
   AUTOMATIONS_CHANNEL,
   type Client,
 } from "../../client/index.ts";
+import { shortId } from "../../protocol/identity.ts";
 import { type HostOptions, withHost } from "../connection.ts";
 import { usageError } from "../exit.ts";
-import { shortId } from "../format.ts";
 
 const SHORTEST_PREFIX = 4;
 

@@ -1,11 +1,10 @@
 // A user has one service, which runs the host of one data folder.
 import { existsSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Client } from "../../client/index.ts";
+import { type Client, counted } from "../../client/index.ts";
 import { digestOf } from "../../config/secrets.ts";
 import type { HostOptions } from "../connection.ts";
 import { usageError } from "../exit.ts";
-import { counted } from "../format.ts";
 import { stopHost } from "../stop-host.ts";
 import { launchd } from "./launchd.ts";
 import type { ServiceManager } from "./manager.ts";

@@ -1,6 +1,7 @@
+import { oneLine } from "../../client/harmless.ts";
 import type { Client } from "../../client/index.ts";
 import { messageOf } from "../../protocol/errors.ts";
-import { note, oneLine } from "../output.ts";
+import { note } from "../output.ts";
 import { awaitService, serviceOf } from "./service.ts";
 
 /** Absent if the folder has no service, or that does not start. A host in the background then says what is wrong. */

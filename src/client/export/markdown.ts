@@ -1,5 +1,4 @@
 // Whatever a person or an agent wrote goes into a fence or a code span that it cannot close.
-import { Meta, type Sender } from "../../protocol/extensions.ts";
 import type { ChatOutline, SessionOutline } from "../../protocol/requests/history.ts";
 import type {
   ActiveTurn,
@@ -11,7 +10,7 @@ import type {
   ToolContent,
   Turn,
 } from "../../protocol/state.ts";
-import { plainText } from "../../protocol/turns.ts";
+import { plainText, senderOf } from "../../protocol/turns.ts";
 import { harmless, oneLine } from "../harmless.ts";
 import { decodeText } from "./contents.ts";
 import type { Renderer } from "./renderer.ts";
@@ -44,7 +43,7 @@ const chatHead = ({ chat, title, isDefaultChat, origin, parent }: ChatOutline): 
 
 function turnBlocks(turn: Turn | ActiveTurn, number: number): string[] {
   const { message, usage, startedAt } = turn;
-  const sender = message._meta?.[Meta.sender] as Sender | undefined;
+  const sender = senderOf(message);
   return [
     `### Turn ${number}`,
     facts({

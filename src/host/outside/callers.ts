@@ -1,5 +1,5 @@
 import type { HostToolCall, HostToolResult } from "../../agents/agent.ts";
-import type { ChatId, TaskId } from "../../protocol/identity.ts";
+import { type ChatId, shortId, type TaskId } from "../../protocol/identity.ts";
 import type { Chat } from "../../store/records.ts";
 import { pauseIfSpent } from "../delegation/limits.ts";
 import { getTask, updateTask } from "../delegation/tasks.ts";
@@ -58,7 +58,7 @@ export class OutsideCallers {
     const { state, limitReached } = getTask(host, taskId);
     if (state === "paused") return limitReached?.message;
     if (state === "active" && !chat.held) return undefined;
-    return `The user has stopped this caller. They can let it go on with \`hostler resume ${chat.sessionId.slice(0, 8)}\`.`;
+    return `The user has stopped this caller. They can let it go on with \`hostler resume ${shortId(chat.sessionId)}\`.`;
   }
 
   #enter(id: ChatId, task: TaskId, tool: string): string {

@@ -3,10 +3,12 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parseAnswer } from "../../../src/cli/answers.ts";
 import { dollars, seconds, tokenCount, wholeNumber } from "../../../src/cli/arguments.ts";
-import { commandLine, formatCost, shortId } from "../../../src/cli/format.ts";
+import { commandLine } from "../../../src/cli/format.ts";
 import { decodePrompt } from "../../../src/cli/input.ts";
-import { harmless, oneLine } from "../../../src/cli/output.ts";
 import { drawTree } from "../../../src/cli/task-tree.ts";
+import { harmless, oneLine } from "../../../src/client/harmless.ts";
+import { formatCost } from "../../../src/client/index.ts";
+import { shortId } from "../../../src/protocol/identity.ts";
 
 const RUNS = { seed: 1, numRuns: 300 };
 

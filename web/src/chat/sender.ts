@@ -1,6 +1,4 @@
-import { type Message, Meta, type Sender } from "hostler/client";
-
-export const senderOf = ({ _meta }: Message): Sender | undefined => _meta?.[Meta.sender] as Sender | undefined;
+import { type Message, senderOf } from "hostler/client";
 
 export const isFromPerson = (message: Message): boolean =>
   message.origin.kind === "user" && (senderOf(message)?.kind ?? "person") === "person";

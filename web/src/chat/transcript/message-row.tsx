@@ -1,5 +1,5 @@
 import { clsx } from "clsx";
-import type { Message } from "hostler/client";
+import { type Message, senderOf } from "hostler/client";
 import { Bell, Bot, CalendarClock, Pencil } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import { Link } from "wouter";
@@ -13,7 +13,7 @@ import { AttachmentList } from "../attachment-list.tsx";
 import { useChat } from "../chat-context.ts";
 import { beginEdit } from "../composer/draft.ts";
 import { useUnfolded } from "../fold.tsx";
-import { isFromPerson, senderName, senderOf } from "../sender.ts";
+import { isFromPerson, senderName } from "../sender.ts";
 import styles from "./rows.module.css";
 
 const SHOWN_LINES = 12;

@@ -26,8 +26,9 @@ export class SessionTable extends Table {
       modifiedMs,
       JSON.stringify(session),
     );
-    if (session.machine)
+    if (session.machine) {
       this.database.run("INSERT OR IGNORE INTO stand_ins VALUES (?, ?)", session.id, session.machine);
+    }
   }
 
   remove(id: SessionId): void {

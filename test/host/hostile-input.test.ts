@@ -43,8 +43,17 @@ test("nothing of an untrusted repository runs, from opening it to merging and de
   const work = await host.open({ isolation: "worktree" });
   const inPlace = await host.open();
   const commands = [
-    ...["filter.spy.clean", "filter.spy.smudge", "diff.spy.textconv", "diff.spy.command", "diff.external"],
-    ...["merge.spy.driver", "core.fsmonitor", "core.pager", "core.editor", "gpg.program", "alias.merge-tree"],
+    "filter.spy.clean",
+    "filter.spy.smudge",
+    "diff.spy.textconv",
+    "diff.spy.command",
+    "diff.external",
+    "merge.spy.driver",
+    "core.fsmonitor",
+    "core.pager",
+    "core.editor",
+    "gpg.program",
+    "alias.merge-tree",
   ];
   // In an included file, which a look at .git/config alone would miss.
   for (const key of commands) repo.git("config", "--file=.git/more", key, `touch ${marks}/${key}; cat`);

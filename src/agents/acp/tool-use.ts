@@ -69,8 +69,9 @@ function effectOf(call: ToolCallUpdate): ToolEffect {
 /** An agent may send its diff only once the call has ended. Until then, the usual names of an edit's input stand in. */
 function editsOf(call: ToolCallUpdate): TextEdit[] {
   const diffs = diffsOf(call);
-  if (diffs.length > 0)
+  if (diffs.length > 0) {
     return diffs.map(({ path, oldText, newText }) => ({ path, before: oldText ?? "", after: newText }));
+  }
   const field = (name: string) => textField(call.rawInput, name);
   const edit = {
     path: pathsOf(call)[0] ?? "",

@@ -64,7 +64,8 @@ export async function openingOf(source: Source): Promise<Opening | undefined> {
     if (first && (event.type === "text" || event.type === "toolStarted")) break;
   }
   if (!first) return undefined;
-  if (!isAbsolute(cwd) || cwd.includes("\0"))
+  if (!isAbsolute(cwd) || cwd.includes("\0")) {
     throw invalid(`${source.file} does not say which folder it was begun in.`);
+  }
   return { cwd, ...first };
 }

@@ -34,8 +34,9 @@ export async function readFile(path: string, { start, length }: ByteWindow): Pro
 export async function listFolder(folder: string): Promise<DirectoryEntry[]> {
   const entries: DirectoryEntry[] = [];
   for await (const entry of await opendir(folder, { bufferSize: 512 })) {
-    if (entries.length === MAX_FOLDER_ENTRIES)
+    if (entries.length === MAX_FOLDER_ENTRIES) {
       throw invalid(`${folder} has over ${MAX_FOLDER_ENTRIES} entries, too many to list.`);
+    }
     entries.push({ name: entry.name, type: (await leadsToFolder(folder, entry)) ? "directory" : "file" });
   }
   return entries.sort((one, other) => (one.name < other.name ? -1 : 1));

@@ -68,12 +68,11 @@ describe("Copilot's events", () => {
     const resetAfter = (errorType: string) =>
       translate(
         afterSending(),
-        ...[
-          reading("premium", "exhausted", 5000),
-          reading("chat", "exhausted", 9000),
-          reading("chat", "available", 9000),
-        ],
-        ...[event("1", "session.error", { errorType, message: "No more" }), event("2", "assistant.idle")],
+        reading("premium", "exhausted", 5000),
+        reading("chat", "exhausted", 9000),
+        reading("chat", "available", 9000),
+        event("1", "session.error", { errorType, message: "No more" }),
+        event("2", "assistant.idle"),
       ).at(-1).failure.resetsAtMs;
 
     expect([resetAfter("quota"), resetAfter("rate_limit")]).toEqual([5000, undefined]);

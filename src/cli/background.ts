@@ -48,7 +48,8 @@ function spawnHost(folder: string, outputFile: string): Promise<StartReport> {
     child.on("message", (report: StartReport) => resolve(report));
     child.on("error", (error) => fail(`could not be started (${error.message})`));
     child.on("close", (code, signal) => fail(`ended as it started (${signal ?? `exit code ${code}`})`));
-    setTimeout(() => fail("is taking too long to start"), START_TIMEOUT_MS).unref();
+    const slow = "is still starting. After an update it may be converting a long history, so try again in a minute";
+    setTimeout(() => fail(slow), START_TIMEOUT_MS).unref();
   }).finally(() => {
     if (child.connected) child.disconnect();
     child.unref();

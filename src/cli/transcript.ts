@@ -1,4 +1,5 @@
 // Streams turns: the agent's words to standard output, and what it does to standard error.
+import { fstatSync } from "node:fs";
 import { harmless, oneLine } from "../client/harmless.ts";
 import { type ActiveTurn, plainText, type ResponsePart, senderOf, type ToolCall, type Turn } from "../client/index.ts";
 import { LIMIT_REACHED } from "../protocol/extensions.ts";
@@ -9,6 +10,12 @@ const MAX_NOTE_LENGTH = 200;
 
 /** Whoever follows the task reports its limit in full, whichever chat reached it. */
 const isAboutLimit = (text: string): boolean => text.startsWith(LIMIT_REACHED);
+
+/** As by `2>&1`. A system that does not number its pipes gives 0. */
+function areStreamsJoined(): boolean {
+  const [output, errors] = [fstatSync(process.stdout.fd), fstatSync(process.stderr.fd)];
+  return output.ino !== 0 && output.ino === errors.ino && output.dev === errors.dev;
+}
 
 /** How much of a part has been shown. */
 interface Progress {
@@ -22,6 +29,7 @@ interface Progress {
 export class Transcript {
   readonly #replies: Output;
   readonly #notes: Output;
+  readonly #isOneScreen: boolean;
   readonly #turns = new Map<string, Progress[]>();
   #lastWritten: Progress | undefined;
   #trailingNewlines = 0;
@@ -31,10 +39,7 @@ export class Transcript {
   constructor(replies: Output = process.stdout, notes: Output = process.stderr) {
     this.#replies = replies;
     this.#notes = notes;
-  }
-
-  get #isOneScreen(): boolean {
-    return this.#replies === this.#notes || (this.#replies.isTTY && this.#notes.isTTY);
+    this.#isOneScreen = replies === notes || (replies.isTTY && notes.isTTY) || areStreamsJoined();
   }
 
   show(turn: Turn | ActiveTurn): void {

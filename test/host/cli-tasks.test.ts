@@ -1,6 +1,9 @@
 // The commands that give the demo agent work, and follow and steer it.
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
 import { describe, expect, test } from "vitest";
 import { Meta, replyText } from "../../src/client/index.ts";
+import { builtCli } from "../support/host/command.ts";
 import { hostForTest, toolCalls } from "../support/host/index.ts";
 import { inTerminal } from "../support/host/terminal.ts";
 
@@ -36,6 +39,14 @@ describe("run", () => {
     expect(turn.message.text).toBe("Read this:\n\none\ntwo");
     expect(chat.folder).toBe(cwd);
     expect(chat.session.state.config.values.permissionLevel).toBe("edits");
+  });
+
+  test("starts each note on a line of its own when both streams go to one pipe", async () => {
+    const { sandbox } = await hostForTest();
+    const command = [process.execPath, builtCli(), ...DEMO, "--allow-delegation", "delegate"];
+    const options = { cwd: sandbox.folder(), env: sandbox.env };
+    const { stdout } = await promisify(execFile)("sh", ["-c", '"$@" 2>&1', "sh", ...command], options);
+    expect(stdout).toMatch(/and wait for it\.\n[^\n]*session/);
   });
 
   test("finds the agent by its model, and names an unknown agent or model", async () => {

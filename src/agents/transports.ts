@@ -1,4 +1,5 @@
 // The named endpoints in an agent's settings.
+import { RESTART_HOST } from "../config/restart-advice.ts";
 import type { AgentSettings, TransportSettings } from "../config/settings.ts";
 import type { AdapterSetup } from "./adapter-setup.ts";
 import { AgentError, type ModelListing, type ModelRef } from "./agent.ts";
@@ -30,7 +31,7 @@ export function endpointFor(setup: AdapterSetup, model: ModelRef | undefined): E
   if (apiKeyEnv && !apiKey) {
     throw new AgentError(
       "signedOut",
-      `The transport "${name}" takes its key from ${apiKeyEnv}, which is not set. Set it and restart the host.`,
+      `The transport "${name}" takes its key from ${apiKeyEnv}, which is not set. Set it and ${RESTART_HOST}.`,
     );
   }
   return { name, baseUrl, apiKey, api };

@@ -1,14 +1,15 @@
 // Claude's errors, as the failures that the host knows.
+import { RESTART_HOST } from "../../config/restart-advice.ts";
 import type { AgentFailure } from "../events.ts";
 
 export const SIGN_IN_HINT =
-  "Set ANTHROPIC_API_KEY or a cloud provider's variables (Bedrock, Vertex, Foundry) and restart the host, " +
+  `Set ANTHROPIC_API_KEY or a cloud provider's variables (Bedrock, Vertex, Foundry) and ${RESTART_HOST}, ` +
   "or use the sign-in that your own Claude Code already has.";
 
 /** `transport` names the configured transport that was in use, if one was. */
 export function refusedCredential(transport: string | undefined): AgentFailure {
   const message = transport
-    ? `The transport "${transport}" refused its key. Set the variable that its apiKeyEnv names and restart the host.`
+    ? `The transport "${transport}" refused its key. Set the variable that its apiKeyEnv names and ${RESTART_HOST}.`
     : `Claude could not sign in. ${SIGN_IN_HINT}`;
   return { kind: "signedOut", message };
 }

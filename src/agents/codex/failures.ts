@@ -1,3 +1,4 @@
+import { RESTART_HOST } from "../../config/restart-advice.ts";
 import type { AgentSettings } from "../../config/settings.ts";
 import { AgentError, type ModelRef } from "../agent.ts";
 import type { AgentFailure } from "../events.ts";
@@ -12,7 +13,7 @@ export function signInCure({ transports }: AgentSettings, model: ModelRef | unde
   const transport = transports?.[name];
   if (!transport) return HOW_TO_SIGN_IN;
   return transport.apiKeyEnv
-    ? `Set ${transport.apiKeyEnv} to a valid key and restart the host.`
+    ? `Set ${transport.apiKeyEnv} to a valid key and ${RESTART_HOST}.`
     : `Give the transport "${name}" an apiKeyEnv in config.jsonc.`;
 }
 

@@ -1,11 +1,13 @@
 // Sorts the runtime's errors into the kinds that the host acts on.
 import type { ErrorData } from "@github/copilot-sdk";
+import { RESTART_HOST } from "../../config/restart-advice.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import { AgentError } from "../agent.ts";
 import type { AgentFailure } from "../events.ts";
 
 export const SIGNED_OUT =
-  "Copilot is not signed in. Run `copilot login` or `gh auth login`, or set COPILOT_GITHUB_TOKEN and restart the host.";
+  "Copilot is not signed in. Run `npx @github/copilot login` or `gh auth login`, " +
+  `or set COPILOT_GITHUB_TOKEN and ${RESTART_HOST}.`;
 
 // The runtime gives these no code.
 const NO_CREDENTIAL = /No GitHub OAuth token/i;
@@ -36,4 +38,4 @@ export function requestError(cause: unknown): unknown {
 
 const keyRefused = (transport: string): string =>
   `The transport "${transport}" refused Copilot's API key. To sign in, put a valid key in the variable that its ` +
-  "`apiKeyEnv` names, and restart the host.";
+  `apiKeyEnv names, and ${RESTART_HOST}.`;

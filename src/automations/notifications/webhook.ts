@@ -1,6 +1,7 @@
 // Posts a notification. All its text is in a JSON body, never in a header or the address.
 import { unescape } from "node:querystring";
 import type { NotificationTarget } from "../../config/notification-settings.ts";
+import { RESTART_HOST } from "../../config/restart-advice.ts";
 import type { Host } from "../../host/host.ts";
 import { errnoOf } from "../../protocol/errors.ts";
 import type { Notification } from "../../store/notifications.ts";
@@ -28,7 +29,7 @@ export async function postWebhook(
   signal: AbortSignal,
 ): Promise<SendFailure | undefined> {
   const unset = [urlEnv, tokenEnv].find((name) => name && !env[name]?.trim());
-  if (unset) return final(`${unset} is not set in the host's environment. Set it, and restart the host.`);
+  if (unset) return final(`${unset} is not set in the host's environment. Set it, and ${RESTART_HOST}.`);
   const address = (given ?? env[urlEnv ?? ""] ?? "").trim();
   if (!/^https?:/i.test(address) || !URL.canParse(address)) {
     return final(`${urlEnv} does not hold an http or https URL.`);

@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import type { Duplex } from "node:stream";
 import type { WebSocket } from "ws";
 import { dispatch } from "../host/dispatch/dispatch.ts";
 import { ErrorCode, ProtocolError } from "../protocol/errors.ts";
@@ -23,6 +24,7 @@ type Call = Extract<Frame, { kind: "call" }>;
 export class Connection implements Guest {
   readonly principal: Principal;
   readonly #socket: WebSocket;
+  readonly #stream: Duplex;
   /** As the client dialled it. */
   readonly #address: string;
   readonly #services: Services;
@@ -40,11 +42,12 @@ export class Connection implements Guest {
 
   constructor(
     socket: WebSocket,
-    caller: { address: string; principal: Principal },
+    caller: { address: string; principal: Principal; stream: Duplex },
     services: Services,
     clients: Clients,
   ) {
     this.#socket = socket;
+    this.#stream = caller.stream;
     this.#address = caller.address;
     this.principal = caller.principal;
     this.#services = services;
@@ -56,6 +59,11 @@ export class Connection implements Guest {
 
   push(frame: Buffer): void {
     if (this.#socket.readyState !== this.#socket.OPEN) return;
+    // The frames of one commit leave in one write.
+    if (this.#stream.writableCorked === 0) {
+      this.#stream.cork();
+      process.nextTick(() => this.#stream.uncork());
+    }
     const unread = this.#socket.bufferedAmount - this.#unsentAnswerBytes;
     if (unread <= MAX_UNREAD_BYTES) return this.#socket.send(frame, { binary: false });
     this.#services.host.log.warn({ limitBytes: MAX_UNREAD_BYTES }, "a client was dropped for not reading");
@@ -67,6 +75,7 @@ export class Connection implements Guest {
   }
 
   drop(): void {
+    this.#stream.uncork();
     this.#socket.terminate();
   }
 

@@ -90,7 +90,7 @@ export class Server {
         throw new HttpRefusal(503, `The host takes at most ${MAX_CONNECTIONS} connections. Close some, and try again.`);
       }
       this.#sockets.handleUpgrade(request, socket, head, (webSocket) => {
-        const caller = { address: request.headers.host ?? "", principal };
+        const caller = { address: request.headers.host ?? "", principal, stream: socket };
         const connection = new Connection(webSocket, caller, this.#services, this.#clients);
         gate.guests.add(connection);
         webSocket.on("close", () => gate.guests.delete(connection));

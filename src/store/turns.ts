@@ -1,4 +1,4 @@
-import type { ChatAction } from "../protocol/actions.ts";
+import type { ActionOf, ChatAction } from "../protocol/actions.ts";
 import type { ChatId, TaskId } from "../protocol/identity.ts";
 import { MEGABYTE } from "../protocol/sizes.ts";
 import type { ActiveTurn, ResponsePart, Turn } from "../protocol/state.ts";
@@ -8,6 +8,8 @@ import { Table } from "./table.ts";
 
 const PAGE_BYTES = 12 * MEGABYTE;
 const SIZES_AT_ONCE = 100;
+const MERGED_BYTES = 500;
+const END_OF_TEXT = '"}';
 
 export interface StoredTurn {
   ordinal: number;
@@ -30,6 +32,8 @@ export class TurnTable extends Table {
   }
 
   append(chat: ChatId, action: ChatAction, atMs: number): void {
+    const isText = action.type === "chat/delta" || action.type === "chat/reasoning";
+    if (isText && this.#extendLast(chat, action, atMs)) return;
     this.database.run("INSERT INTO journal VALUES (?, ?, ?)", chat, atMs, JSON.stringify(action));
   }
 
@@ -160,6 +164,23 @@ export class TurnTable extends Table {
 
   removeAfter(chat: ChatId, ordinal: number): void {
     this.database.run("DELETE FROM turns WHERE chat_id = ? AND ordinal > ?", chat, ordinal);
+  }
+
+  /** A new row would change a page of the index for each chat that streams. The latest rows share a few pages. */
+  #extendLast(chat: ChatId, action: ActionOf<"chat/delta" | "chat/reasoning">, atMs: number): boolean {
+    const { content, ...place } = action;
+    // It matches a row for the same part that ends with its content. JSON's escapes join as their characters do.
+    const start = JSON.stringify({ ...place, content: "" }).slice(0, -END_OF_TEXT.length);
+    const changed = this.database.run(
+      `UPDATE journal SET at_ms = ?, action = substr(action, 1, length(action) - ${END_OF_TEXT.length}) || ?
+       WHERE rowid = (SELECT max(rowid) FROM journal WHERE chat_id = ?)
+         AND octet_length(action) < ${MERGED_BYTES} AND instr(action, ?) = 1`,
+      atMs,
+      `${JSON.stringify(content).slice(1)}}`,
+      chat,
+      start,
+    );
+    return changed > 0;
   }
 
   #parts(chat: ChatId, first: number, last: number): Map<number, ResponsePart[]> {

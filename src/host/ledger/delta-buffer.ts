@@ -6,6 +6,8 @@ export type TextAction = ActionOf<"chat/delta" | "chat/reasoning">;
 
 /** About one frame of a display. */
 const HOLD_MS = 16;
+/** A timer fires late, and a commit takes time. */
+const LATENESS_MS = 2;
 
 /** Holds streamed text for a moment, so that one commit and one frame carry many deltas. */
 export class DeltaBuffer {
@@ -20,12 +22,12 @@ export class DeltaBuffer {
   }
 
   /** A chat has one part open at a time: opening the next is a commit, which empties this buffer. */
-  add(chat: ChatId, action: TextAction, maxLatencyMs = HOLD_MS): void {
+  add(chat: ChatId, action: TextAction, maxLatencyMs = Infinity): void {
     const held = this.#held.get(chat);
     if (held) held.content += action.content;
     else this.#held.set(chat, action);
 
-    const holdMs = Math.min(HOLD_MS, maxLatencyMs);
+    const holdMs = Math.min(HOLD_MS, maxLatencyMs - LATENESS_MS);
     if (holdMs < 1) return this.#flush();
     if (this.#timer && this.#timer.holdMs <= holdMs) return;
     // Text that another chat has been holding may be nearly due, so the wait must not start afresh.

@@ -10,8 +10,7 @@ import { summarizeChat } from "./summaries.ts";
 export function mirrorIntoSession(ledger: Ledger, before: Chat | undefined, after: Chat | undefined): void {
   const chat = after ?? before;
   const changes = before && after && changedFields(summarizeChat(before), summarizeChat(after));
-  const needs = after ? needsOf(after) : [];
-  const needsChanged = needs.length > 0 || (before && needsOf(before).length > 0);
+  const needsChanged = needsOf(after, before).length > 0 || needsOf(before, after).length > 0;
   if (!chat || (changes && isEmpty(changes) && !needsChanged)) return;
   const session = ledger.findSession(chat.sessionId);
   if (!session) return;
@@ -24,7 +23,7 @@ export function mirrorIntoSession(ledger: Ledger, before: Chat | undefined, afte
   } else if (!isEmpty(changes)) {
     ledger.applyToSession(session.id, { type: "session/chatUpdated", chat: chat.uri, changes });
   }
-  if (needsChanged) mirrorNeeds(ledger, session, chat.uri, needs);
+  if (needsChanged) mirrorNeeds(ledger, session, chat.uri, needsOf(after));
 }
 
 export function mirrorIntoRoot(ledger: Ledger, before: Session | undefined, after: Session | undefined): void {
@@ -54,15 +53,16 @@ function mirrorNeeds(ledger: Ledger, session: Session, chatUri: string, needs: N
   }
 }
 
-/** Runs for every commit of a turn, however many parts it has, so it allocates nothing for those that are done. */
-function needsOf(chat: Chat): Need[] {
-  const { activeTurn } = chat.state;
-  if (!activeTurn) return [];
+/** Less the parts that it shares with `other`. It runs for every commit of a turn, so it does not look into those. */
+function needsOf(chat: Chat | undefined, other?: Chat): Need[] {
+  const turn = chat?.state.activeTurn;
+  if (!turn) return [];
+  const shared = other?.state.activeTurn?.responseParts ?? [];
   const needs: Need[] = [];
-  for (const part of activeTurn.responseParts) {
-    const need = needOf(chat, activeTurn.id, part);
+  turn.responseParts.forEach((part, index) => {
+    const need = part !== shared[index] && needOf(chat, turn.id, part);
     if (need) needs.push(need);
-  }
+  });
   return needs;
 }
 

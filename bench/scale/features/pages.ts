@@ -1,5 +1,6 @@
 // The tour of the web UI: from loading a page until it shows what it is for.
 import { buildWeb } from "../../../scripts/build-web.ts";
+import { ROOT_CHANNEL } from "../../../src/client/index.ts";
 import { launchBrowser } from "../../../test/support/web/browser.ts";
 import { pathOf } from "../../web/chats.ts";
 import { withPage } from "../../web/measures.ts";
@@ -21,6 +22,14 @@ export async function withBrowser(use: (tour: Tour) => Promise<void>): Promise<v
       await load("the sessions", "/", 'main a[href^="/s/"]');
       await load("a chat", subject!, "[role=log] p");
       await load("its changes", `${editor}/changes?scope=uncommitted`, ".diff-code");
+      await load(
+        "a search",
+        `/search?q=${world.prose.vocabulary[world.prose.below(100)]}`,
+        "main [aria-label=Results] a",
+      );
+      await load("usage", "/usage", "main td:visible");
+      await load("the schedules", "/schedules", 'main a:text-matches("^[0-9a-f]{8}-")');
+      await load("what can be imported", "/import", "main [type=search]");
 
       await page.goto(`${subject}/terminal`);
       await page.getByRole("button", { name: "New terminal" }).first().click();
@@ -29,7 +38,7 @@ export async function withBrowser(use: (tour: Tour) => Promise<void>): Promise<v
       await page.getByRole("textbox", { name: "Terminal input" }).focus();
       await page.keyboard.insertText(printLines(world));
       await time("a terminal's output", () => page.keyboard.press("Enter").then(() => shown("done2")));
-      const root = await world.client.subscribe("root", "ahp-root://");
+      const root = await world.client.subscribe("root", ROOT_CHANNEL);
       for (const { resource } of root.state.terminals ?? [])
         await world.client.request("disposeTerminal", { channel: resource });
       root.close();

@@ -166,7 +166,7 @@ async function assemble(options: StartOptions, { onClose, close, isClosing }: Li
     dataFolder,
     startedAt,
     sessions: host.store.sessions.count(),
-    runningTurns: host.store.turns.runningChats().length,
+    runningTurns: host.ledger.runningChats().length,
     environment: vendorVariables(env),
     problem: host.health.problem,
     settings: settings.status,

@@ -4,6 +4,7 @@ import { type ChatId, chatUri } from "../protocol/identity.ts";
 import type { ParamsOf } from "../protocol/messages.ts";
 import type { UsageAmount, UsageReport, UsageRow } from "../protocol/requests/history.ts";
 import type { UsageGroup } from "../protocol/usage.ts";
+import { DamagedRecord } from "../store/faults.ts";
 import { slotAt, type UsageSlot } from "../store/usage.ts";
 import { projectKeys, readFilters } from "./history-filters.ts";
 import type { Host } from "./host.ts";
@@ -83,6 +84,11 @@ function addTo(sum: UsageAmount, slot: UsageSlot): void {
 
 function withTree(host: Host, row: UsageRow): UsageRow {
   if (row.tree === undefined) return row;
-  const root = host.store.chats.get(row.tree as ChatId);
-  return { ...row, tree: root?.uri ?? chatUri(row.tree), title: root && titleOf(host, root) };
+  try {
+    const root = host.store.chats.get(row.tree as ChatId);
+    if (root) return { ...row, tree: root.uri, title: titleOf(host, root) };
+  } catch (error) {
+    if (!(error instanceof DamagedRecord)) throw error;
+  }
+  return { ...row, tree: chatUri(row.tree) };
 }

@@ -3,6 +3,10 @@ import type { ChatId, SessionId } from "../protocol/identity.ts";
 import type { Chat } from "./records.ts";
 import { Table } from "./table.ts";
 
+/** Of a row of `sessions`. If its record is damaged, the chat that it was created with. */
+export const DEFAULT_CHAT = `iif(json_valid(sessions.record), sessions.record ->> 'defaultChat',
+  (SELECT id FROM chats AS own WHERE own.session_id = sessions.id ORDER BY rowid LIMIT 1))`;
+
 export class ChatTable extends Table {
   /** Without its running turn and its pending messages, which have tables of their own. */
   get(id: ChatId): Chat | undefined {
@@ -64,7 +68,7 @@ export class ChatTable extends Table {
   withIdPrefix(prefix: string, limit: number): ChatId[] {
     return this.database.values(
       `SELECT id FROM chats WHERE id >= ?1 AND id < ?1 || char(1114111)
-       UNION SELECT record ->> 'defaultChat' FROM sessions WHERE id >= ?1 AND id < ?1 || char(1114111) LIMIT ?2`,
+       UNION SELECT ${DEFAULT_CHAT} FROM sessions WHERE id >= ?1 AND id < ?1 || char(1114111) LIMIT ?2`,
       prefix,
       limit,
     );

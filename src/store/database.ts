@@ -1,8 +1,7 @@
 import { statSync } from "node:fs";
 import { DatabaseSync } from "@photostructure/sqlite";
-import { ErrorCode, ProtocolError } from "../protocol/errors.ts";
 import { MEGABYTE } from "../protocol/sizes.ts";
-import { StorageError, storageErrorOf } from "./faults.ts";
+import { DamagedRecord, StorageError, storageErrorOf } from "./faults.ts";
 import { refuseNewerFormat, versionInHeader } from "./file-header.ts";
 import { MIGRATIONS } from "./migrations.ts";
 import { type Connection, upgrade } from "./upgrade.ts";
@@ -181,10 +180,7 @@ export function parseRecord<T>(json: string): T {
   try {
     return JSON.parse(json) as T;
   } catch {
-    throw new ProtocolError(
-      ErrorCode.internal,
-      "A stored record of this session is damaged. Other sessions are not affected. Restore a backup to get it back.",
-    );
+    throw new DamagedRecord();
   }
 }
 

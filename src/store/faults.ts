@@ -27,6 +27,16 @@ export class StorageError extends ProtocolError implements HostProblem {
   }
 }
 
+/** A row that is not the JSON that was written. It fails only the work that reads it. */
+export class DamagedRecord extends ProtocolError {
+  constructor() {
+    super(
+      ErrorCode.internal,
+      "A stored record of this session is damaged. Other sessions are not affected. Restore a backup to get it back, or delete it.",
+    );
+  }
+}
+
 /** Absent for an error that is no fault of the machine's, such as a broken constraint. */
 export function storageErrorOf(error: unknown, file: string): StorageError | undefined {
   if (error instanceof StorageError) return error;

@@ -2,6 +2,7 @@ import { AssignmentTable } from "./assignments.ts";
 import { AutomationRunTable, AutomationTable } from "./automations.ts";
 import { ChatTable } from "./chats.ts";
 import { ContentTable } from "./contents.ts";
+import { DamageTable } from "./damage.ts";
 import type { Database } from "./database.ts";
 import { DocumentTable } from "./documents.ts";
 import { FactTable } from "./facts.ts";
@@ -29,6 +30,7 @@ export function openStore(database: Database) {
     letters: new LetterTable(database),
     receipts: new ReceiptTable(database),
     contents: new ContentTable(database),
+    damage: new DamageTable(database),
     documents: <Document>(kind: string) => new DocumentTable<Document>(database, kind),
     sites: new SiteTable(database),
     tasks: new TaskTable(database),

@@ -41,7 +41,5 @@ export const ownWorktree = (host: Host, chat: Chat): Worktree | undefined =>
 
 /** Whether a turn is running in the folder. */
 export function isBusy(host: Host, root: string, except?: ChatId): boolean {
-  return host.store.turns
-    .runningChats()
-    .some((id) => id !== except && placeOf(host, host.ledger.chat(id))?.root === root);
+  return host.ledger.runningChats().some((chat) => chat.id !== except && placeOf(host, chat)?.root === root);
 }

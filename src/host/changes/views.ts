@@ -135,7 +135,7 @@ export class Views {
       });
     }
     if (live.size === 0 || this.#polls.has(session) || this.#views.size === 0) return;
-    const isRunning = this.#host.store.turns.runningChats().some((id) => ledger.chat(id).sessionId === session);
+    const isRunning = ledger.runningChats().some((chat) => chat.sessionId === session);
     if (!isRunning) return;
     const poll = () => {
       this.#polls.delete(session);

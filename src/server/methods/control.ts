@@ -1,12 +1,14 @@
 // Hostler's own methods for its agents, its tasks and the host itself.
 import { agentIdOf } from "../../agents/agent-id.ts";
 import { selectionId } from "../../agents/models/resolve.ts";
+import { resolveDamaged } from "../../host/damage.ts";
 import { extendTask, stopBranch, stopTask } from "../../host/delegation/control.ts";
 import { describeTask, resolveTask } from "../../host/delegation/task-view.ts";
 import { existingFolder, isTrusted, projectOf, setTrusted } from "../../host/folders.ts";
 import { release } from "../../host/inbox.ts";
 import { resolveNamed } from "../../host/named-targets.ts";
 import { isDefaultChat, sessionOf } from "../../host/targets.ts";
+import { DamagedRecord } from "../../store/faults.ts";
 import type { Handlers } from "./handlers.ts";
 
 type ControlMethod =
@@ -34,8 +36,15 @@ export const CONTROL_HANDLERS: Handlers<ControlMethod> = {
     return { provider: found.agent, id: selectionId(found) };
   },
   "x-hostler/resolveTarget"({ target }, { host }) {
-    const chat = resolveNamed(host, target);
-    return { session: sessionOf(host, chat).uri, chat: chat.uri, isDefaultChat: isDefaultChat(host, chat) };
+    try {
+      const chat = resolveNamed(host, target);
+      return { session: sessionOf(host, chat).uri, chat: chat.uri, isDefaultChat: isDefaultChat(host, chat) };
+    } catch (error) {
+      // It cannot be opened, but it can be deleted.
+      const damaged = error instanceof DamagedRecord && resolveDamaged(host, target);
+      if (!damaged) throw error;
+      return damaged;
+    }
   },
   "x-hostler/trust"({ folder, trusted }, { host }) {
     const project = projectOf(existingFolder(folder));

@@ -1,12 +1,12 @@
 import { agentIdOf } from "../../agents/agent-id.ts";
 import { completeSessionConfig, resolveSessionConfig } from "../../host/config-choices.ts";
+import { clearDamage } from "../../host/damage.ts";
 import { createChatFor, createSessionFor, disposeChatAt } from "../../host/dispatch/lifecycle.ts";
 import type { Host } from "../../host/host.ts";
 import { disposeSession } from "../../host/sessions.ts";
 import { fetchTurns, listSessions } from "../../host/snapshots.ts";
 import { chatAt, sessionAt } from "../../host/targets.ts";
 import { Meta } from "../../protocol/extensions.ts";
-import type { SessionId } from "../../protocol/identity.ts";
 import type { ResultOf } from "../../protocol/messages.ts";
 import type { Handlers } from "./handlers.ts";
 
@@ -34,16 +34,23 @@ export const SESSION_HANDLERS: Handlers<SessionMethod> = {
     await createSessionFor(host, peer, params);
     return null;
   },
-  disposeSession({ channel }, { host }) {
-    const session = sessionAt(host, channel);
-    return withSavedWork(host, session.id, () => disposeSession(host, session));
-  },
+  disposeSession: ({ channel }, { host }) =>
+    withSavedWork(host, channel, () => {
+      const session = sessionAt(host, channel);
+      const worktrees = host.worktrees.usedBy(session.id);
+      disposeSession(host, session);
+      return worktrees;
+    }),
   async createChat(params, { host, peer }) {
     await createChatFor(host, peer, params);
     return null;
   },
   disposeChat: ({ channel }, { host }) =>
-    withSavedWork(host, chatAt(host, channel).sessionId, () => disposeChatAt(host, channel)),
+    withSavedWork(host, channel, () => {
+      const worktrees = host.worktrees.usedBy(chatAt(host, channel).sessionId);
+      disposeChatAt(host, channel);
+      return worktrees;
+    }),
   fetchTurns({ channel, cursor }, { host, peer }) {
     fetchTurns(host, chatAt(host, channel), cursor, peer.clientId);
     return {};
@@ -53,10 +60,16 @@ export const SESSION_HANDLERS: Handlers<SessionMethod> = {
   }),
 };
 
-/** Answers once any worktree has been saved and the text erased, and says where the work is. */
-async function withSavedWork(host: Host, session: SessionId, dispose: () => void): Promise<ResultOf<"disposeSession">> {
-  const worktrees = host.worktrees.usedBy(session);
-  dispose();
+/** Answers once the worktrees that `dispose` names have been saved and the text erased, and says where the work is. */
+async function withSavedWork(
+  host: Host,
+  channel: string,
+  dispose: () => string[],
+): Promise<ResultOf<"disposeSession">> {
+  const worktrees = host.ledger.transact(() => {
+    clearDamage(host, channel);
+    return dispose();
+  });
   const [savedWork] = await Promise.all([host.worktrees.outcome(worktrees), host.erasure.settled()]);
   return savedWork ? { _meta: { [Meta.savedWork]: savedWork } } : null;
 }

@@ -16,7 +16,8 @@ const remove = (chat: string, ordinal: string) =>
   `INSERT INTO search_backlog SELECT ${Errand.remove}, chat_id, ordinal FROM search_entries
    WHERE chat_id = ${chat} AND ordinal = ${ordinal} ON CONFLICT DO NOTHING`;
 
-const changed = (path: string) => `OLD.record ->> '${path}' IS NOT NEW.record ->> '${path}'`;
+const changed = (path: string) =>
+  `iif(json_valid(OLD.record), OLD.record ->> '${path}', NULL) IS NOT NEW.record ->> '${path}'`;
 
 // The triggers only note what has changed, whoever wrote it, so a turn never waits for the index.
 export const SEARCH_SCHEMA = `

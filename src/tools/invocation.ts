@@ -7,6 +7,7 @@ import type { CallControls, Host } from "../host/host.ts";
 import type { ToolCard } from "../host/tool-card.ts";
 import { TURN_ENDED } from "../host/turns.ts";
 import { invalid } from "../protocol/errors.ts";
+import { shortId } from "../protocol/identity.ts";
 import { fieldsOf } from "../protocol/json.ts";
 import type { Chat } from "../store/records.ts";
 import { parseInput } from "./input.ts";
@@ -74,7 +75,7 @@ export class Invocation implements ToolContext {
     this.signal?.addEventListener("abort", () => {
       host.confirmations.withdraw(card.chatId, card.id, { allowed: false, reason: CALLED_OFF });
     });
-    const command = `hostler approve ${card.chatId.slice(0, 8)}`;
+    const command = `hostler approve ${shortId(card.chatId)}`;
     this.#onProgress?.(`${request.title} Waiting for the user, who can allow it with \`${command}\`.`);
     return decision;
   }
@@ -106,12 +107,15 @@ export class Invocation implements ToolContext {
   }
 
   #act(plan: Plan): Outcome {
-    return this.host.ledger.transact(() => {
+    const { ledger } = this.host;
+    const act = () => {
       this.card.run();
       const outcome = plan.act();
       if (this.#receipt) this.host.store.receipts.set(this.card.chatId, this.#receipt, outcome);
       return outcome;
-    });
+    };
+    // A power cut ends a hosted agent's turn too, but an outside caller may live on and rely on what it was told.
+    return this.#tool.actsOnce && this.caller().outside ? ledger.transactDurably(act) : ledger.transact(act);
   }
 
   async #answer(outcome: Outcome): Promise<string> {

@@ -2,10 +2,11 @@
 import { spawnSync } from "node:child_process";
 import { closeSync, openSync, rmSync, truncateSync, writeFileSync, writeSync } from "node:fs";
 import { expect, test } from "vitest";
-import { replyText, turnError } from "../../src/client/index.ts";
+import { chatUri, newId, replyText, turnError, userMessage } from "../../src/client/index.ts";
 import { builtCli } from "../support/host/command.ts";
 import { hostForTest, type TestHost } from "../support/host/index.ts";
 import { databaseIn, digestOf, hostWithJobs, limit, withDatabase } from "../support/host/machine.ts";
+import { McpCaller } from "../support/host/mcp.ts";
 
 const PAGE_BYTES = 4096;
 
@@ -144,7 +145,7 @@ test.each([
   ["sessions", "record", "id = (SELECT session_id FROM chats WHERE instr(?, id))"],
   ["chats", "record", "instr(?, id)"],
   ["journal", "action", "instr(?, chat_id)"],
-])("a damaged record in %s fails its own session and no other", async (table, column, where) => {
+])("a damaged record in %s fails its own session and no other, and it can be deleted", async (table, column, where) => {
   const host = await hostForTest();
   const folder = host.sandbox.folder();
   const [damaged, healthy] = [await host.openChat({ folder }), await host.openChat({ folder })];
@@ -165,24 +166,52 @@ test.each([
   expect(turnError(chat.state.turns[0]!)?.errorType).toBe("interrupted");
   expect((await chat.send("Hello")).state).toBe("complete");
   expect((await host.sessions()).map(({ resource }) => resource)).toContain(chat.session.uri);
-  expect((await host.client.request("x-hostler/status")).problem).toBeUndefined();
+  const { problem, runningTurns } = await host.client.request("x-hostler/status");
+  expect([problem, runningTurns]).toEqual([undefined, 0]);
+  expect((await host.client.request("x-hostler/usage", { by: ["tree"] })).rows).not.toEqual([]);
+
+  const id = damaged.session.uri.split("/").at(-1)!.slice(0, 8);
+  expect(await host.run(["rm", id])).toMatchObject({ code: 0, stdout: `Deleted session ${id}.\n` });
+  const left = withDatabase(databaseIn(host.sandbox), (database) =>
+    ["sessions", "chats", "journal"].map((name) => database.prepare(`SELECT count(*) AS n FROM ${name}`).get().n),
+  );
+  expect(left).toEqual([1, 1, 0]);
 });
 
-test("a person's message is committed with a sync, and what an agent streams is not", async () => {
-  const { host, open } = await hostWithJobs();
+/** Returns the function that says, of each table that has had a row added, whether the commit was synced. */
+function watchSyncs(host: TestHost): () => string[] {
   const note = (table: string) => `CREATE TRIGGER on_${table} AFTER INSERT ON ${table}
     BEGIN INSERT INTO levels SELECT '${table}', synchronous FROM pragma_synchronous; END;`;
   withDatabase(databaseIn(host.sandbox), (database) =>
     database.exec(`CREATE TABLE levels (name, level); ${["turns", "inbox", "journal"].map(note).join("")}`),
   );
-  const chat = await open();
+  return () =>
+    withDatabase(databaseIn(host.sandbox), (database) => {
+      const uses = database
+        .prepare("SELECT DISTINCT name || iif(level = 2, ' synced', ' not') AS use FROM levels ORDER BY 1")
+        .all();
+      database.exec("DELETE FROM levels");
+      return uses.map(({ use }) => use);
+    });
+}
+
+test("a message from a person or an outside caller is committed with a sync, and what an agent streams is not", async () => {
+  const { host, open } = await hostWithJobs();
+  const syncs = watchSyncs(host);
+  const folder = host.sandbox.folder();
+  const chat = await open("jobs", folder);
 
   await chat.send("job stream started");
   await chat.queue("job stream queued");
   await chat.answered("queued");
 
-  const levels = withDatabase(databaseIn(host.sandbox), (database) =>
-    database.prepare("SELECT DISTINCT name || ' ' || iif(level = 2, 'synced', 'not') AS use FROM levels").all(),
-  );
-  expect(levels.map(({ use }) => use).sort()).toEqual(["inbox synced", "journal not", "turns synced"]);
+  expect(syncs()).toEqual(["inbox synced", "journal not", "turns synced"]);
+
+  const peer = { channel: chat.session.uri, chat: chatUri(newId()), initialMessage: userMessage("job stream first") };
+  await host.client.request("createChat", peer);
+  expect(syncs()).toContain("inbox synced");
+
+  const caller = await McpCaller.http({ cwd: folder, env: host.sandbox.env }, ["-p", "full", "--allow-delegation"]);
+  await caller.call("send_message", { session: chat.uri, message: "job stream outside", notify: false });
+  expect(syncs()).toContain("inbox synced");
 });

@@ -56,12 +56,14 @@ export async function createChatFor(host: Host, client: Client, params: Params<"
     throw invalid("A chat works in its session's folder.");
   }
   const message = initialMessage && (await withResolvedModel(host, host.ledger.chat(defaultChat), initialMessage));
-  host.ledger.transact(() => {
+  const create = () => {
     const session = sessionAt(host, channel);
     const chat = source ? branchChat(host, session, uri, source) : addChat(host, { uri, sessionId: session.id });
     if (message) deliverFromPerson(host, chat, client, { message });
     listSession(host, session.id);
-  });
+  };
+  if (message) host.ledger.transactDurably(create);
+  else host.ledger.transact(create);
 }
 
 export function disposeChatAt(host: Host, channel: string): void {

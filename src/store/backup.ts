@@ -1,4 +1,11 @@
 import { DatabaseSync } from "@photostructure/sqlite";
+import { copyInto } from "./upgrade.ts";
+
+/** Otherwise a restore would let in a device or an outside caller that has been revoked since. */
+const FORGET_TOKENS = `PRAGMA secure_delete = ON;
+  DELETE FROM facts WHERE key = 'devices';
+  UPDATE chats SET record = json_replace(record, '$.outside.tokenDigest', '')
+    WHERE json_valid(record) AND record -> 'outside' NOT NULL`;
 
 /**
  * Copies a database, as it is at one moment, into an empty file. A host that writes to it meanwhile is not held up.
@@ -7,14 +14,13 @@ import { DatabaseSync } from "@photostructure/sqlite";
 export function copyDatabase(file: string, copy: string): void {
   const source = new DatabaseSync(file, { readOnly: true, timeout: 10_000 });
   try {
-    source.prepare("VACUUM INTO ?").run(copy);
+    copyInto(source, copy);
   } finally {
     source.close();
   }
   const copied = new DatabaseSync(copy);
   try {
-    // Otherwise a restore would let in a device that has been revoked since.
-    copied.exec("PRAGMA secure_delete = ON; DELETE FROM facts WHERE key = 'devices'");
+    copied.exec(FORGET_TOKENS);
   } finally {
     copied.close();
   }

@@ -6,6 +6,10 @@ export type Connection = InstanceType<typeof DatabaseSync>;
 
 export const copyOf = (file: string, version: number): string => `${file}.format-${version}`;
 
+/** Writes the database, as it is at one moment, into an empty file. */
+export const copyInto = (connection: Connection, file: string): void =>
+  void connection.prepare("VACUUM INTO ?").run(file);
+
 /** A kill at any moment leaves the old format or the new one, and never a copy that only seems whole. */
 export function upgrade(connection: Connection, file: string, migrations: readonly string[], version: number): void {
   if (version > 0) keepCopy(connection, copyOf(file, version));
@@ -23,7 +27,7 @@ function keepCopy(connection: Connection, copy: string): void {
   const descriptor = openSync(draft, "w", 0o600);
   try {
     rmSync(`${draft}-journal`, { force: true });
-    connection.prepare("VACUUM INTO ?").run(draft);
+    copyInto(connection, draft);
     fsyncSync(descriptor);
   } catch (error) {
     rmSync(draft);

@@ -3,9 +3,11 @@ import { join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, onTestFinished, test } from "vitest";
 import { replyText } from "../../src/client/index.ts";
+import { mcpUrlOf } from "../../src/config/agent-credential.ts";
 import { exchange, jsonOf } from "../support/host/history.ts";
 import { pairDevice } from "../support/host/http.ts";
-import { hostForTest, Sandbox } from "../support/host/index.ts";
+import { hostForTest, Sandbox, type TestHost } from "../support/host/index.ts";
+import { McpCaller } from "../support/host/mcp.ts";
 import { scriptedHost } from "../support/host/scripted-host.ts";
 
 function restore(backup: string) {
@@ -58,7 +60,7 @@ test("a restored host takes a message on its first start", async () => {
   expect(await chat.send("hello")).toMatchObject({ state: "complete" });
 });
 
-test("with no host it copies what a killed one left, leaves out devices, and overwrites only when told", async () => {
+test("with no host it copies what a killed one left, leaves out tokens, and overwrites only when told", async () => {
   const host = await hostForTest();
   const chat = await host.openChat({ folder: host.sandbox.folder() });
   await host.client.dispatch(chat.session.uri, { type: "session/titleChanged", title: "Kept" });
@@ -79,6 +81,13 @@ test("with no host it copies what a killed one left, leaves out devices, and ove
 
   await host.restart();
   await pairDevice(host);
+  const admission = { name: "Editor", folder: host.sandbox.folder(), lasting: true };
+  const { token } = await host.client.request("x-hostler/admitCaller", admission);
   await host.run(["backup", file, "--force"]);
-  expect(await (await restore(file)).client.request("x-hostler/devices", {})).toEqual({ devices: [] });
+  const restored = await restore(file);
+  expect(await restored.client.request("x-hostler/devices", {})).toEqual({ devices: [] });
+  const asCaller = ({ url }: TestHost) =>
+    McpCaller.at({ url: mcpUrlOf(url), headers: { authorization: `Bearer ${token}` } });
+  await asCaller(host);
+  await expect(asCaller(restored)).rejects.toThrow(/token is missing or wrong/);
 });

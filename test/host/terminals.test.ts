@@ -24,7 +24,13 @@ async function follow(wire: Wire, channel: string) {
     channel,
     first,
     state: () => wire.actionsOn(channel).reduce((state, action) => reduce("terminal", state, action), first),
-    output: (): string => terminal.state().content[0]?.value ?? "",
+    /** All of it, where the state has only the end. */
+    output: (): string =>
+      (first.content[0]?.value ?? "") +
+      wire
+        .actionsOn(channel)
+        .map((action) => (action.type === "terminal/data" ? action.data : ""))
+        .join(""),
     type: (data: string) => wire.dispatch(channel, { type: "terminal/input", data }),
     shows: (text: string) => expect.poll(() => terminal.output().includes(text), { message: text }).toBe(true),
     exited: () => wire.frame(({ params }) => params?.channel === channel && params.action.type === "terminal/exited"),
@@ -183,6 +189,7 @@ describe("output", () => {
     await terminal.shows("42");
     const [{ value }] = (await talker.state(terminal.channel)).content;
     expect(value.length).toBeLessThanOrEqual(MAX_SCROLLBACK);
+    expect(terminal.state().content[0].value.length).toBeLessThanOrEqual(MAX_SCROLLBACK);
     expect(value).toMatch(/^y\r\n[^]*42/);
   });
 

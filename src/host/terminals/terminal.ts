@@ -9,7 +9,6 @@ import { Shell } from "../../workspace/terminals/shell.ts";
 import type { Host } from "../host.ts";
 import { claimingChat, refuseNonHolder } from "./claims.ts";
 import { Pacer } from "./pacer.ts";
-import { withBoundedScrollback } from "./scrollback.ts";
 
 /** A subscriber with more than this on its way is behind. */
 const MAX_UNREAD_OUTPUT_BYTES = 256 * 1024;
@@ -108,7 +107,7 @@ export class Terminal {
     ledger.transact(() => {
       ledger.publish({ channel: this.uri, action, origin });
       ledger.afterCommit(() => {
-        this.state = withBoundedScrollback(reduceTerminal(this.state, action));
+        this.state = reduceTerminal(this.state, action);
         this.lastActiveMs = clock.now();
         if (LISTED.has(action.type)) this.#onListingChanged();
       });

@@ -1,3 +1,4 @@
+import { MAX_SCROLLBACK } from "../limits.ts";
 import { compact, ignoreUnknown, keepIfSame, patch, update } from "./immutable.ts";
 
 export type TerminalClaim =
@@ -43,6 +44,10 @@ export type TerminalAction =
   | { type: "terminal/commandExecuted"; commandId: string; commandLine: string; timestamp: number }
   | { type: "terminal/commandFinished"; commandId: string; exitCode?: number; durationMs?: number };
 
+/** Less than the most, so that the text is seldom copied. */
+const KEPT_SCROLLBACK = MAX_SCROLLBACK / 2;
+const LONGEST_LINE = 4096;
+
 export function reduceTerminal(state: TerminalState, action: TerminalAction): TerminalState {
   switch (action.type) {
     case "terminal/data":
@@ -83,7 +88,16 @@ export function reduceTerminal(state: TerminalState, action: TerminalAction): Te
 
 function appendOutput(content: TerminalContent[], data: string): TerminalContent[] {
   const last = content.at(-1);
-  if (last?.type === "unclassified") return content.with(-1, { ...last, value: last.value + data });
+  if (last?.type === "unclassified") return content.with(-1, { ...last, value: withinScrollback(last.value + data) });
   if (last && !last.isComplete) return content.with(-1, { ...last, output: last.output + data });
-  return [...content, { type: "unclassified", value: data }];
+  return [...content, { type: "unclassified", value: withinScrollback(data) }];
+}
+
+/** Drops the oldest output, in the host and its clients alike. The host detects no commands, so all of it is in one part. */
+function withinScrollback(output: string): string {
+  if (output.length <= MAX_SCROLLBACK) return output;
+  const tail = output.slice(-KEPT_SCROLLBACK);
+  // At the start of a line there is no half of an escape sequence.
+  const lineStart = tail.slice(0, LONGEST_LINE).indexOf("\n") + 1;
+  return tail.slice(lineStart).replace(/^[\uDC00-\uDFFF]/, "");
 }

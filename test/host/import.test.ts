@@ -4,8 +4,11 @@ import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import type { ConversationContext } from "../../src/app/index.ts";
 import { replyText } from "../../src/client/index.ts";
 import { TestHost, toolCalls } from "../support/host/index.ts";
+import { puppetHost } from "../support/host/puppet.ts";
+import { userTurn } from "../support/host/wire.ts";
 
 let host: TestHost;
 beforeAll(async () => void (host = await TestHost.start()));
@@ -130,4 +133,30 @@ test("reads no file but an agent's own transcripts", async () => {
   const outside = write(`.claude/${randomUUID()}.jsonl`, linesOf(exchange("a")));
   await expect(imported(outside)).rejects.toThrow("is not one of claude's transcripts");
   await expect(imported(outside, "demo")).rejects.toThrow("cannot import");
+});
+
+test("a conversation that was opened ahead of a message gives way to one with the turns imported since", async () => {
+  const turn = (name: string) => [
+    { type: "prompt", text: name, images: [] },
+    { type: "checkpoint", checkpoint: name },
+  ];
+  const file = write("puppet/own.jsonl", linesOf([{ type: "folder", cwd: host.sandbox.root }, ...turn("a")]));
+  const transcripts = { folder: dirname(file), path: /^(own)\.jsonl$/, open: async () => (event: object) => [event] };
+  const opened: ConversationContext[] = [];
+  const rig = await puppetHost(undefined, {
+    agent: { capabilities: { resume: true, fork: true, warmUp: true }, ownCli: async () => ({ transcripts }) },
+    conversation: (context) => (opened.push(context), {}),
+  });
+  const wire = await rig.connect();
+  const importIt = () => wire.result("x-hostler/import", { provider: "puppet", file });
+  const { chat } = await wire.result("x-hostler/resolveTarget", { target: (await importIt()).session });
+  await wire.dispatch(chat, { type: "chat/draftChanged", draft: { text: "And", origin: { kind: "user" } } });
+  await expect.poll(() => opened).toHaveLength(1);
+
+  appendFileSync(file, linesOf(turn("b")));
+  await importIt();
+  await wire.dispatch(chat, userTurn("And then?"));
+  await rig.nextTurn();
+
+  expect(opened.map(({ start }) => start.checkpoint)).toEqual(["a", "b"]);
 });

@@ -129,6 +129,8 @@ class Import {
       ledger.publish({ channel: uri, action: { type: "chat/truncated" } });
       ledger.publish({ channel: uri, action: turnsFrom(this.#host, ledger.chat(id), this.#turns - RESENT_TURNS) });
       this.#host.partlyServed.add(id);
+      // A conversation that was opened ahead of a message would lack these turns.
+      ledger.afterCommit(() => this.#host.runners.reset(id));
     });
     return true;
   }

@@ -242,6 +242,7 @@ test("a definition that could not run is refused with the reason, and changes no
     [{ session: { model: { id: "m-9" } } }, /m-9/],
     [{ session: { workingDirectories: [`${host.folder}/none`] } }, /does not exist/],
     [{ session: { workingDirectories: [host.folder], config: { isolation: "worktree" } } }, /git/],
+    [{ session: { config: { machine: "build" } } }, /runs on the host that holds it/],
     [{ session: { customizations: [{}] } }, /not supported/],
     [{ triggers: [trigger, trigger] }, /id of their own/],
     [{ triggers: [{ id: "e", kind: "event" }] }, /no event triggers/],

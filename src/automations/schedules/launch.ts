@@ -14,8 +14,10 @@ import type { AutomationDefinition } from "../../protocol/automations.ts";
 import { invalid } from "../../protocol/errors.ts";
 import { Meta, type TaskTerms } from "../../protocol/extensions.ts";
 import { sessionUri } from "../../protocol/identity.ts";
+import { textField } from "../../protocol/json.ts";
+import { ANY_MACHINE } from "../../protocol/machines.ts";
 import { parseTaskTerms } from "../../protocol/schemas/index.ts";
-import type { Message } from "../../protocol/state.ts";
+import type { JsonObject, Message } from "../../protocol/state.ts";
 import type { AutomationRun } from "../../store/automations.ts";
 
 /** A run's message is the person's own, sent for them. */
@@ -40,6 +42,7 @@ export async function planLaunch(host: Host, { title, message, session }: Automa
   refuseUnenforceableCost(host, { ...host.limits, ...terms.limits }, agent);
 
   const config = asChosen(undefined, session.config);
+  refuseOtherMachine(host, config);
   const placement = placementOf(host, CLIENT, session.workingDirectories?.[0], config);
   firstMove(host, placement, config);
   const { branch } = configValues(placement, config);
@@ -67,4 +70,11 @@ export function launch(host: Host, { session, message, terms }: Launch, { id, st
     cause: createTask(host, chat, terms, id),
   });
   return uri;
+}
+
+/** Work that was meant for another machine must not start here. */
+function refuseOtherMachine({ fleet }: Host, config: JsonObject | undefined): void {
+  const machine = textField(config, "machine") || ANY_MACHINE;
+  if (!textField(config, "project") && (machine === ANY_MACHINE || fleet?.answersTo(machine))) return;
+  throw invalid("A schedule runs on the host that holds it. Add it on the machine where it is to run.");
 }

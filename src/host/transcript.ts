@@ -12,8 +12,6 @@ const TOOL_CHARACTERS = 500;
 
 type AnyTurn = Turn | ActiveTurn;
 
-/** Every stored message has one, put there by the host. */
-
 /** What the agent said last, leaving out its remarks between tool calls. */
 export function finalText(turn: AnyTurn): string {
   const parts = turn.responseParts;

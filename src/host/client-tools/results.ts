@@ -1,19 +1,19 @@
 // What a client reports of a call: as it is stored, and as the agent reads it.
 import type { HostToolResult } from "../../agents/agent.ts";
 import type { SessionId } from "../../protocol/identity.ts";
+import { MAX_INLINE_BYTES } from "../../protocol/limits.ts";
 import type { ToolContent, ToolResult } from "../../protocol/state.ts";
 import { TEXT_TYPE, textIn } from "../../workspace/files/encoding.ts";
 import { inlineOrStored, storeContent, storedBytes } from "../contents.ts";
 import type { Host } from "../host.ts";
 import { clip } from "../text.ts";
 
-const INLINE_CHARACTERS = 64 * 1024;
 const MESSAGE_CHARACTERS = 3000;
 
 /** Large parts go by reference. */
 export function compactContent(host: Host, session: SessionId, content: ToolContent[]): ToolContent[] {
   return content.map((part) => {
-    if (part.type === "embeddedResource" && part.data.length > INLINE_CHARACTERS) {
+    if (part.type === "embeddedResource" && part.data.length > MAX_INLINE_BYTES) {
       return { type: "resource", ...storeContent(host, session, Buffer.from(part.data, "base64"), part.contentType) };
     }
     const text = part.type === "text" ? inlineOrStored(host, session, part.text) : undefined;

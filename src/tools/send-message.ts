@@ -75,8 +75,9 @@ function planSend({ host, caller }: ToolContext, input: SendInput, id: ChatId): 
       const kind = steers ? "steering" : "queued";
       const sent = handOff(host, caller(), chat, { text, kind, isFirst: false, notify: input.notify ?? true });
       const wait = waitAfter(input, id);
-      if (chat.machine)
+      if (chat.machine) {
         return { data: { ...receiptOf(host, sent, "sent"), note: explainPost(host, chat.machine, steers) }, wait };
+      }
       host.scheduler.advance();
       const waiting = host.store.inbox.get(id, sent.id);
       const action = !waiting ? "started" : waiting.inFlight ? "steered" : "queued";
@@ -93,8 +94,9 @@ function explainDelay({ held, outside }: Chat, couldNotSteer: boolean): string |
 }
 
 function explainPost({ fleet }: Host, machine: string, steers: boolean): string | undefined {
-  if (!fleet?.isReachable(machine))
+  if (!fleet?.isReachable(machine)) {
     return `${machine} is unreachable. The message is stored, and runs once it is back.`;
+  }
   return steers ? `If that chat has no turn running when it reaches ${machine}, it runs as the next.` : undefined;
 }
 

@@ -1,9 +1,11 @@
 // One connection to the NATS server, from its opening until it breaks. The carrier then opens another.
 import { randomUUID } from "node:crypto";
 import { readFile } from "node:fs/promises";
+import { Socket } from "node:net";
 import { type JetStreamClient, jetstream, jetstreamManager, type StreamConfig } from "@nats-io/jetstream";
 import { type KV, Kvm } from "@nats-io/kv";
 import { connect, credsAuthenticator, type NatsConnection, nkeyAuthenticator } from "@nats-io/transport-node";
+import { fieldsOf } from "../../protocol/json.ts";
 import { BOARD_BUCKET, MAIL_STREAM, subjects } from "./names.ts";
 
 /** A letter or a card is one NATS message, and the server's default limit is 1 MiB. */
@@ -49,6 +51,7 @@ export async function openLine({ url, machine, credsFile, caFile }: Address): Pr
     timeout: CONNECT_MS,
     pingInterval: PING_MS,
   });
+  destroyAtEnd(nats);
   let reason: unknown;
   const fail = (error: unknown) => {
     reason ??= error;
@@ -61,6 +64,12 @@ export async function openLine({ url, machine, credsFile, caFile }: Address): Pr
     await nats.close();
     throw error;
   }
+}
+
+/** The client writes to a socket that the server has ended, then drops its listeners, so the error would go uncaught. */
+function destroyAtEnd(nats: NatsConnection): void {
+  const { socket } = fieldsOf(fieldsOf(fieldsOf(nats).protocol).transport);
+  if (socket instanceof Socket) socket.prependOnceListener("end", () => socket.destroy());
 }
 
 function authenticatorIn(text: string) {

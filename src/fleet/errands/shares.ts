@@ -94,7 +94,7 @@ export class Shares {
     const task = this.#host.store.tasks.get(id);
     const home = this.#busy.get(id);
     if (!task?.share && !this.#busy.delete(id)) return;
-    if (!task) return void (home && this.#fleet.carrier.mail.post(home, RESIGN, id));
+    if (!task) return home === undefined ? undefined : this.#fleet.carrier.mail.post(home, RESIGN, id);
     const wants = this.shortages.review(task);
     if (isHome(task)) {
       this.#home.update(task, wants);

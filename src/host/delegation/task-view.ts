@@ -99,8 +99,9 @@ export function phaseOfMember(
 function phaseUnreported(host: Host, task: TaskId, chat: Chat): ChatPhase {
   const { assignments, tasks } = host.store;
   const phase = phaseElsewhere(chat);
-  if (phase !== "queued" || tasks.get(task)?.share?.role === "home" || assignments.givenTo(chat.id).length > 0)
+  if (phase !== "queued" || tasks.get(task)?.share?.role === "home" || assignments.givenTo(chat.id).length > 0) {
     return phase;
+  }
   return assignments.givenBy(chat.id).length > 0 ? "waiting" : "completed";
 }
 

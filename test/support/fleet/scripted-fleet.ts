@@ -52,7 +52,7 @@ async function startMachine(name: string, server: NatsServer, { killable, play }
         (await host.client.request("x-hostler/fleet"))!.machines
           .filter(({ isReachable, projects }) => isReachable && projects.some(({ remote }) => remote))
           .map((machine) => machine.name);
-      await vi.waitUntil(async () => `${(await seen()).sort()}` === `${names}`, { timeout: 60_000, interval: 20 });
+      await vi.waitUntil(async () => (await seen()).sort().join() === names.join(), { timeout: 60_000, interval: 20 });
     },
   });
 }

@@ -44,6 +44,14 @@ export function defineProgram(): Command {
 export async function runProgram(argv: string[]): Promise<void> {
   const program = defineProgram();
   const { operands, unknown } = program.parseOptions(argv);
+  refuseUnknownSubcommand(program, operands);
   if (operands.length + unknown.length > 0) await program.parseAsync(argv, { from: "user" });
   else await (await import("./commands/open.ts")).main(program.opts());
+}
+
+/** Where a group does something by itself, as `agents` does, commander would call a wrong word an excess argument. */
+function refuseUnknownSubcommand(program: Command, [first, second]: string[]): void {
+  const names = program.commands.find((group) => group.name() === first)?.commands.map((each) => each.name()) ?? [];
+  if (second === undefined || names.length === 0 || [...names, "help"].includes(second)) return;
+  program.error(`error: unknown command '${first} ${second}'. Choose from ${names.join(", ")}.`);
 }

@@ -132,6 +132,8 @@ describe("with no host running", () => {
 
   test.each([
     [["rum"], /unknown command 'rum'.*run/],
+    [["schedule", "list"], /unknown command 'schedule list'.*add, ls, show/],
+    [["agents", "install", "claude"], /unknown command 'agents install'.*add/],
     [["run"], /prompt is empty/],
     [["run", "--permissions", "root", "hi"], /read-only, ask, edits, full/],
     [["run", "--max-cost", "lots", "hi"], /--max-cost.*US dollars/],

@@ -38,6 +38,7 @@ test("an edit applies at once, a bad one changes nothing, and one of the agents 
   saveByRename('{"limits": {"depth": 7},\r\n"defaultAgent": "sk-secret"}');
   const mistake = `${file}:2: "defaultAgent" is "sk-secret", but the agents are: claude, codex, copilotcli, demo.`;
   expect((await host.run(["status"])).stdout).toContain(mistake);
+  expect(await host.run(["notify", "test"])).toEqual({ code: 1, stdout: "", stderr: `hostler: ${mistake}\n` });
   expect(await run(host, "doctor")).toMatchObject({
     ok: false,
     findings: expect.arrayContaining([{ check: "settings", state: "problem", message: mistake }]),

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { settingsFileIn } from "../../config/load-settings.ts";
 import type { NotificationEvent } from "../../config/notification-settings.ts";
 import { timestamp } from "../../host/clock.ts";
 import type { Host } from "../../host/host.ts";
@@ -52,8 +53,9 @@ export class Notifier {
   async test(only: string | undefined): Promise<NotificationTrial[]> {
     const targets = [...targetsOf(this.#host)];
     if (targets.length === 0) {
+      const file = settingsFileIn(this.#host.options.dataFolder);
       throw invalid(
-        'The host has no "notifications" in its config.jsonc. Add some. If you have, see `hostler status` for a mistake.',
+        `The host has no targets. Add one to ${file}, as in { "notifications": { "me": { "url": "https://…" } } }.`,
       );
     }
     const chosen = targets.filter(([name]) => name === (only ?? name));

@@ -9,10 +9,7 @@ export function addAutomationCommands(program: Command): void {
     program
       .command("schedule")
       .description("run a task at set times: add, ls, show, edit, run and more")
-      .addHelpText(
-        "after",
-        examples('schedule add --cron "0 7 * * *" "Summarise what changed yesterday"', "schedule ls"),
-      ),
+      .addHelpText("after", examples('schedule add --cron "0 7 * * *" "List the TODO comments in src"', "schedule ls")),
   );
 
   const notify = program
@@ -34,7 +31,7 @@ function addScheduleCommands(schedule: Command): void {
     .addHelpText(
       "after",
       examples(
-        'schedule add --cron "0 7 * * MON-FRI" --name review -p read-only --allow-delegation "Have Codex review yesterday\'s commits"',
+        'schedule add --cron "0 7 * * MON-FRI" --name review -p read-only --allow-delegation "Have Codex review this branch"',
         'schedule add --cron "30 2 * * *" --tz Europe/Berlin --worktree -p full --timeout 1h - < nightly.md',
       ),
     );

@@ -10,7 +10,9 @@ import { sessionOf } from "../targets.ts";
 import { ToolCard } from "../tool-card.ts";
 import { remark, runningTurn } from "../turns.ts";
 
-const READ_ONLY = "This session is read-only, so the call was refused. Say what you would have done instead.";
+const READ_ONLY =
+  "This session is read-only, so the call was refused. You can still read files, and diffs with get_changes. " +
+  "Otherwise, say what you would have done.";
 
 /** Turns the neutral events of one turn into AHP actions. It is the only place where that happens. */
 export class ReplyWriter {

@@ -21,8 +21,13 @@ test("of all requests and actions, just these are open to another machine", asyn
   const fleet: any = { machine: "b" };
   const methods = [...Object.keys(PARAMS), "x-hostler/future", "constructor"];
   expect(await open(methods, (method) => answerRequest({ fleet } as any, method, {}))).toEqual([
-    ...["createChat", "createSession", "disposeChat", "disposeSession", "invokeChangesetOperation"],
-    ...["resourceRead", "resourceResolve"],
+    "createChat",
+    "createSession",
+    "disposeChat",
+    "disposeSession",
+    "invokeChangesetOperation",
+    "resourceRead",
+    "resourceResolve",
     ..."changes extendTask patch readRange resumeInbox stopTask task tasks timeline turns"
       .split(" ")
       .map((name) => `x-hostler/${name}`),

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { hasFlag, machineOf, replyText, Status, userMessage } from "../../src/client/index.ts";
 import { readsAs, scriptedPair } from "../support/fleet/scripted-pair.ts";
 import { TestChat, toolCalls } from "../support/host/chat.ts";
+import { databaseIn, withDatabase } from "../support/host/machine.ts";
 import { userTurn, Wire } from "../support/host/wire.ts";
 
 test("a session on another machine is created, streamed, approved, answered, cancelled, renamed and deleted", async () => {
@@ -245,4 +246,17 @@ test("the commands work on a session of another machine, and one that follows it
   const [diff, exported] = await Promise.all([a.host.run(["diff", resource]), a.host.run(["export", resource])]);
   expect(diff.stdout).toContain("+on b");
   expect(exported.stdout).toMatch(/Write it[^]*Written[^]*Nothing more/);
+});
+
+test("a host in a fleet can delete a damaged session of its own", async () => {
+  const { a } = await scriptedPair();
+  const chat = await a.host.openChat();
+  withDatabase(databaseIn(a.host.sandbox), (database) =>
+    database.exec(`INSERT INTO inbox SELECT id, 'message', 1, 'task', '{"cut' FROM chats`),
+  );
+  await expect(a.host.chat(chat.uri)).rejects.toThrow("is damaged");
+
+  await chat.disposeSession();
+
+  await expect(a.host.chat(chat.uri)).rejects.toThrow("There is no session or chat");
 });

@@ -27,7 +27,7 @@ export class Carrier {
   constructor(host: Host, address: Address, boardUser: BoardUser) {
     this.#host = host;
     this.#address = address;
-    this.presence = new Presence(host.clock, () => host.store.turns.runningChats().length);
+    this.presence = new Presence(host.clock, () => host.ledger.runningChats().length);
     this.live = new Live(this.presence, host.clock, host.log);
     this.mail = new Mail(host, this.presence, this.live);
     this.board = new Board(host, boardUser);

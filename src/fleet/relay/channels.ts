@@ -5,6 +5,7 @@ import { ANNOTATIONS_SUFFIX } from "../../host/ledger/summaries.ts";
 import { findChannel } from "../../host/targets.ts";
 import { parseChangesetUri } from "../../protocol/changesets.ts";
 import { CONTENT_PREFIX } from "../../protocol/identity.ts";
+import { DamagedRecord } from "../../store/faults.ts";
 import type { Chat } from "../../store/records.ts";
 
 export type RelayedKind = "session" | "chat" | "changeset" | "annotations";
@@ -25,11 +26,16 @@ export function behind(host: Host, uri: string): Behind | undefined {
   return { kind, chat: host.ledger.chat(owner.session.defaultChat) };
 }
 
-/** Absent for a channel of this host's. */
+/** Absent for a channel of this host's, and for one that is damaged here, which only this host can delete. */
 export function remoteBehind(host: Host, uri: string): (Behind & { machine: string }) | undefined {
-  const found = behind(host, uri);
-  const machine = found?.chat.machine;
-  return found && machine !== undefined ? { ...found, machine } : undefined;
+  try {
+    const found = behind(host, uri);
+    const machine = found?.chat.machine;
+    return found && machine !== undefined ? { ...found, machine } : undefined;
+  } catch (error) {
+    if (error instanceof DamagedRecord) return undefined;
+    throw error;
+  }
 }
 
 /** Inside a string the quotes would be escaped, so this matches only a real field. */

@@ -62,9 +62,11 @@ async function usesOf(site: Site, prose: Prose): Promise<Record<string, (run: nu
   const { client } = site;
   const { items } = await client.request("listSessions", {});
   const chatOf = (run: number) => items[Math.floor((run * items.length) / PAGE)]!.defaultChat!;
+  const open = (run: number) => timed(async () => (await client.subscribe("chat", chatOf(run))).close());
   return {
     "first page of the list": () => firstPage(site),
-    "opening a chat": (run) => timed(async () => (await client.subscribe("chat", chatOf(run))).close()),
+    "opening a chat": open,
+    "opening it again": open,
     async "sending a message, to its reply"(run) {
       const chat = await client.subscribe("chat", chatOf(run), { view: { turns: 1 } });
       const text = promptFor({ text: prose.words(30), deltaBytes: 1000 }, prose.words(10));

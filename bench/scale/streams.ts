@@ -32,8 +32,9 @@ class Streams {
     const added = Array.from({ length: chats - this.chats }, () => this.#clients[this.chats++ % CLIENTS]!);
     const opened = await Promise.all(added.map((client) => openSession(client, this.#folder)));
     const message = userMessage(promptFor({ beatMs: BEAT_MS }));
-    for (const { chat } of opened)
+    for (const { chat } of opened) {
       chat.onAction((action) => action.type === "chat/delta" && this.#note(action.content));
+    }
     await Promise.all(opened.map(({ chat }, index) => startTurn(added[index]!, chat.uri, message)));
   }
 
@@ -53,8 +54,9 @@ class Streams {
 
   #note(content: string): void {
     const nowMs = performance.timeOrigin + performance.now();
-    for (const dueMs of content.trimEnd().split(" "))
+    for (const dueMs of content.trimEnd().split(" ")) {
       this.#delays.record(Math.max(1, Math.round(nowMs - Number(dueMs))));
+    }
   }
 }
 

@@ -39,8 +39,9 @@ export async function withBrowser(use: (tour: Tour) => Promise<void>): Promise<v
       await page.keyboard.insertText(printLines(world));
       await time("a terminal's output", () => page.keyboard.press("Enter").then(() => shown("done2")));
       const root = await world.client.subscribe("root", ROOT_CHANNEL);
-      for (const { resource } of root.state.terminals ?? [])
+      for (const { resource } of root.state.terminals ?? []) {
         await world.client.request("disposeTerminal", { channel: resource });
+      }
       root.close();
     });
   await use(tour).finally(() => browser.close());

@@ -101,8 +101,9 @@ async function newProject({ sandbox, prose, size }: World): Promise<string> {
   for (const setting of [
     ["user.name", "Bench"],
     ["user.email", "bench@example.invalid"],
-  ])
+  ]) {
     await run(sandbox, "git", ["config", ...setting], project);
+  }
   return project;
 }
 
@@ -137,8 +138,9 @@ function agreeToAll({ client, prose, size }: World, session): void {
   session.onAction(({ type, request: need }) => {
     if (type !== "session/inputNeededSet") return;
     if (isConfirmation(need)) return approve(client, need);
-    if (isQuestion(need))
+    if (isQuestion(need)) {
       return answer(client, need, { question: { state: "submitted", value: { kind: "text", value: "Yes" } } });
+    }
     const content = [{ type: "text", text: prose.words(20 * size.promptWords) }];
     const { turnId, toolCall } = need;
     const result = { success: true, pastTenseMessage: "Ran it", content };

@@ -24,13 +24,12 @@ async function follow(wire: Wire, channel: string) {
     channel,
     first,
     state: () => wire.actionsOn(channel).reduce((state, action) => reduce("terminal", state, action), first),
-    /** All of it, where the state has only the end. */
+    /** All since it was last cleared, where the state has only the end. */
     output: (): string =>
-      (first.content[0]?.value ?? "") +
-      wire
-        .actionsOn(channel)
-        .map((action) => (action.type === "terminal/data" ? action.data : ""))
-        .join(""),
+      wire.actionsOn(channel).reduce((text, action) => {
+        if (action.type === "terminal/cleared") return "";
+        return action.type === "terminal/data" ? text + action.data : text;
+      }, first.content[0]?.value ?? ""),
     type: (data: string) => wire.dispatch(channel, { type: "terminal/input", data }),
     shows: (text: string) => expect.poll(() => terminal.output().includes(text), { message: text }).toBe(true),
     exited: () => wire.frame(({ params }) => params?.channel === channel && params.action.type === "terminal/exited"),

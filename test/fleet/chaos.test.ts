@@ -48,8 +48,9 @@ test(`${MESSAGES} messages each start one turn, in order for each sender`, { tim
   });
   const chats = await Promise.all(all.map(async (machine) => (await machine.begin("Receive"))[0].uri));
   for (const machine of all) {
-    for (const target of chats)
+    for (const target of chats) {
       await vi.waitFor(() => machine.client.request("x-hostler/resolveTarget", { target }), PATIENCE);
+    }
   }
   const senders = await Promise.all(all.map(senderOn));
 

@@ -47,6 +47,7 @@ test("keeps the branch that the person ended on, with its title and its own time
   const file = claudeFile(linesOf([...exchange("a"), ...exchange("b", "a"), ...exchange("c", "a"), title]));
   const { replies, session } = await imported(file);
   expect(replies).toEqual(["Reply a", "Reply c"]);
+  expect((await host.run(["tree", session])).stderr).toContain("it is in no task");
   const summary = (await host.sessions()).find(({ resource }) => resource === session);
   expect(summary).toMatchObject({ title: "Named by hand", createdAt: AT, modifiedAt: AT });
 });

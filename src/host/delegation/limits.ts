@@ -1,7 +1,7 @@
 // What one task may use, and what happens when it has.
 import { ErrorCode, ProtocolError } from "../../protocol/errors.ts";
 import { LIMIT_REACHED, type LimitReached, type Limits, Meta } from "../../protocol/extensions.ts";
-import type { AgentId, ChatId, TaskId } from "../../protocol/identity.ts";
+import { type AgentId, type ChatId, shortId, type TaskId } from "../../protocol/identity.ts";
 import type { Cause, Chat, Task } from "../../store/records.ts";
 import type { Host } from "../host.ts";
 import { setSessionMeta } from "../labels.ts";
@@ -159,10 +159,10 @@ export function showLimit(host: Host, id: TaskId, limitReached: LimitReached | u
 function describe(host: Host, { task, path }: Cause, limit: keyof Limits, what: string): LimitReached {
   const names = path.slice(-STEPS_SHOWN).map((id) => {
     const chat = host.ledger.findChat(id);
-    return `${chat ? `"${clip(titleOf(host, chat), 24)}"` : "deleted"} (${id.slice(0, 8)})`;
+    return `${chat ? `"${clip(titleOf(host, chat), 24)}"` : "deleted"} (${shortId(id)})`;
   });
   const route = names.length > 0 ? ` Path: ${path.length > STEPS_SHOWN ? "… → " : ""}${names.join(" → ")}.` : "";
-  const name = task.slice(0, 8);
+  const name = shortId(task);
   const cure = `The user can raise it with \`hostler extend ${name}\`, or end the task with \`hostler cancel --tree ${name}\`.`;
   return { task, limit, message: `${LIMIT_REACHED}: ${what}.${route} ${cure}` };
 }

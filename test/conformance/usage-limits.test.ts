@@ -6,7 +6,8 @@ import { script } from "../support/model/index.ts";
 onEveryAgent((test) => {
   test("says when a vendor's usage limit resets, and resumes later", async ({ agent, rig, chat, instead }) => {
     const resetsAt = Math.floor(Date.now() / 1000) + 3 * 3600;
-    const prompt = script({ status: 429, resetsAt });
+    let hasReset = false;
+    const prompt = script(() => (hasReset ? { say: "ok" } : { status: 429, resetsAt }));
     if (agent.atUsageLimit !== "namesReset") instead("absent");
 
     if (agent.atUsageLimit === "waits") {
@@ -28,6 +29,7 @@ onEveryAgent((test) => {
       expect(resetTimeOf(error)).toBeUndefined();
       expect(atReset).toMatchObject({ code: 1, stderr: expect.stringContaining("--after") });
     }
+    hasReset = true;
     await rig.host.client.request("x-hostler/resumeLater", { target: chat.uri, at: new Date().toISOString() });
     const resumed = await chat.feed.until(({ turns }) => turns.find(({ state }) => state === "complete"));
     expect(replyText(resumed)).toBe("ok");

@@ -66,7 +66,7 @@ export class EventTranslator {
   }
 
   translate(event: SessionEvent): AgentEvent[] {
-    if (typeof event.data !== "object" || event.data === null) return [];
+    if (!isText(event.id) || typeof event.data !== "object" || event.data === null) return [];
     const events = event.agentId ? [] : this.#ofTurn(event);
     const content = this.#ofContent(event);
     if (content) events.push({ ...content, eventId: event.id });

@@ -18,6 +18,11 @@ function afterSending(transport?: string) {
 }
 
 describe("Copilot's events", () => {
+  test("one whose id is not text is dropped", () => {
+    const unprintable = { toString: "" };
+    expect(translate(new EventTranslator([], undefined), event(unprintable, "assistant.turn_start"))).toEqual([]);
+  });
+
   test("malformed ones never throw, and never become text or usage of the wrong type", () => {
     const type = fc.constantFrom(
       ...["message_delta", "message", "reasoning_delta", "turn_start", "idle", "usage"].map((it) => `assistant.${it}`),

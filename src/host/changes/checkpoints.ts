@@ -83,7 +83,10 @@ export class Checkpoints {
     if (!place && chat.changes) this.#host.ledger.guarded(() => this.#forgetIfMoved(chat));
     if (!place?.isOnDisk) return;
     const tree = known === undefined ? this.take(place.git) : Promise.resolve(known);
-    this.#inLane(chat.sessionId, async () => this.#record(chat, place, await tree, occasion));
+    // Read now: a turn that ends while this waits in its lane was still at work when the files were read.
+    const { ledger, store } = this.#host;
+    const running = store.chats.inSession(chat.sessionId).filter((id) => ledger.findChat(id)?.state.activeTurn);
+    this.#inLane(chat.sessionId, async () => this.#record(chat, place, await tree, occasion, running));
     await within<unknown>(this.#host.clock, PATIENCE_MS, Promise.allSettled([tree]), () => {
       this.#host.log.warn({ chat: chat.id }, "a checkpoint is slow, so it may miss the edge of its turn");
     });
@@ -147,7 +150,7 @@ export class Checkpoints {
     });
   }
 
-  async #record(actor: Chat, place: Place, tree: string, occasion: Occasion): Promise<void> {
+  async #record(actor: Chat, place: Place, tree: string, occasion: Occasion, running: ChatId[]): Promise<void> {
     const host = this.#host;
     if (!host.ledger.findChat(actor.id)) return;
     for (const id of new Set([actor.id, leaderOf(host, actor).id])) {
@@ -160,7 +163,7 @@ export class Checkpoints {
       const isAtWork = (each: ChatId) =>
         each === actor.id && "id" in occasion
           ? occasion.kind === "turnStarted"
-          : old.working.includes(each) && host.ledger.findChat(each)?.state.activeTurn;
+          : old.working.includes(each) && running.includes(each);
       const working = [...new Set([...old.working, actor.id])].filter(isAtWork);
       const turns = id === actor.id ? withTurn(old.turns, occasion, tree, isOwnWork ? old.seen : tree) : old.turns;
       await this.#save(chat, place.git, { ...old, start, seen: tree, working, turns });

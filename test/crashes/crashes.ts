@@ -103,10 +103,11 @@ class Trial {
     const client = await this.#connect();
     for (const [id, { isDone }] of this.#witness.merges) if (!isDone) await merge(client, this.#scene, id);
     this.#checkMerges();
-    this.#git("fsck", "--no-dangling");
     this.#host!.child.kill("SIGTERM");
     assert.equal((await this.#host!.finished).code, 0);
     assert.deepEqual(this.#agent.pids(), []);
+    // Only now, since a worktree that the host is just adding looks broken.
+    this.#git("fsck", "--no-dangling");
     this.#witness.checkNotes(this.#agent.notes());
     assert.deepEqual(this.#sandbox.loggedErrors(), []);
   }

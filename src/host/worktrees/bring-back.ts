@@ -1,10 +1,10 @@
 // Putting a worktree on disk: for the first time, after it was put away, or after someone removed it.
-import { mkdir, rm } from "node:fs/promises";
+import { mkdir } from "node:fs/promises";
 import { dirname } from "node:path";
 import { invalid } from "../../protocol/errors.ts";
 import type { Site } from "../../store/records.ts";
 import { isCheckout } from "../../workspace/git/checkout.ts";
-import { checkOut, isWorktree, occupies, unregister } from "../../workspace/worktrees/check-out.ts";
+import { checkOut, isWorktree, occupies, removeHalfMade, unregister } from "../../workspace/worktrees/check-out.ts";
 import { copyIgnored } from "../../workspace/worktrees/copies.ts";
 import { moveBack, sweep } from "../../workspace/worktrees/leftovers.ts";
 import { salvageState } from "../../workspace/worktrees/state.ts";
@@ -39,7 +39,7 @@ export async function steady(host: Host, path: string): Promise<Site> {
     case "absent":
       return site;
     case "checkingOut":
-      await rm(path, { recursive: true, force: true });
+      await removeHalfMade(repository, path);
       return absent();
     case "unpacking":
       if (occupies(kept)) await moveBack(kept, path);

@@ -1,5 +1,7 @@
 // Adding a worktree to a repository, and taking it off again.
-import { lstatSync } from "node:fs";
+import { existsSync, lstatSync } from "node:fs";
+import { readdir, readFile, rm } from "node:fs/promises";
+import { join, resolve } from "node:path";
 import type { CheckoutState } from "../../store/records.ts";
 import { mainCheckoutOf } from "../git/checkout.ts";
 import type { Git } from "../git/git.ts";
@@ -27,6 +29,17 @@ export async function checkOut(repository: Git, path: string, { head, branch, co
 export async function unregister(repository: Git, path: string): Promise<void> {
   // It fails if git has forgotten the worktree already.
   if (!occupies(path)) await repository.attempt(["worktree", "remove", "--force", "--force", "--", path]);
+}
+
+/** For one whose `git worktree add` was killed. Git cannot remove an entry that it had only half written. */
+export async function removeHalfMade(repository: Git, path: string): Promise<void> {
+  await rm(path, { recursive: true, force: true });
+  const entries = resolve(repository.folder, await repository.run(["rev-parse", "--git-path", "worktrees"]));
+  for (const name of existsSync(entries) ? await readdir(entries) : []) {
+    const named = await readFile(join(entries, name, "gitdir"), "utf8").catch(() => "");
+    const isIt = resolve(entries, name, named.trimEnd()) === join(path, ".git");
+    if (isIt) await rm(join(entries, name), { recursive: true, force: true });
+  }
 }
 
 /** False for a link to one, and for a folder that its repository no longer knows. */

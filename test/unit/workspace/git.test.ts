@@ -7,6 +7,7 @@ import { checkoutOf, mainCheckoutOf } from "../../../src/workspace/git/checkout.
 import { harmlessConfig } from "../../../src/workspace/git/distrust.ts";
 import { failureOf, Git } from "../../../src/workspace/git/git.ts";
 import { snapshotTree } from "../../../src/workspace/git/snapshot.ts";
+import { removeHalfMade } from "../../../src/workspace/worktrees/check-out.ts";
 import { writeFile } from "../../support/host/sandbox.ts";
 import { tempFolder } from "../temp-folder.ts";
 
@@ -157,4 +158,16 @@ test("a folder belongs to a repository only if the repository agrees", () => {
 
   expect([folder, linked, pretender].map(mainCheckoutOf)).toEqual([folder, folder, pretender]);
   expect(checkoutOf(join(folder, "src"))).toBe(folder);
+});
+
+test("a worktree that git had half registered is removed, and no other", async () => {
+  const { home, real, write, git } = repository();
+  for (const name of ["half", "whole"]) real("worktree", "add", join(home, name));
+  write(".git/worktrees/half/HEAD", `${"0".repeat(40)}\n`);
+  write(".git/worktrees/half/commondir", "");
+
+  await removeHalfMade(git(), join(home, "half"));
+
+  expect(real("worktree", "list").match(/\[\w+\]/g)).toEqual(["[main]", "[whole]"]);
+  expect(real("fsck", "--no-dangling")).toBe("");
 });

@@ -1,12 +1,14 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { serveMcp } from "../../../src/server/mcp.ts";
+import { McpEndpoint } from "../../../src/server/mcp.ts";
 
 const tools = [{ name: "wait_for", description: "Waits.", inputSchema: { type: "object", required: ["chats"] } }];
 
 async function post(method, params, callTool?) {
-  const server = createServer((request, response) => void serveMcp(request, response, { tools, callTool }));
+  const server = createServer(
+    (request, response) => void new McpEndpoint().serve(request, response, { tools, callTool }),
+  );
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => server.close().closeAllConnections());
   return fetch(`http://127.0.0.1:${server.address().port}/mcp`, {
@@ -31,7 +33,7 @@ test("a long call is answered at once, reports progress, and fails as a result",
   const callTool = vi.fn(() => new Promise((resolve) => (finish = resolve)));
 
   const response = await post("tools/call", { name: "wait_for", _meta: { progressToken: "p" } }, callTool);
-  expect(callTool).toHaveBeenCalledWith({ name: "wait_for", input: {} });
+  expect(callTool).toHaveBeenCalledWith({ name: "wait_for", input: {} }, expect.anything());
   await vi.advanceTimersByTimeAsync(40_000);
   finish({ ok: false, text: "Name a chat." });
 

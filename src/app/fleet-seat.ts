@@ -66,7 +66,7 @@ export class FleetSeat {
       const problem = await fleet.leave();
       this.#store(null);
       this.#set(undefined);
-      return { name: fleet.machine, problem };
+      return { name: fleet.machine, problem, unsent: fleet.status().unsent };
     });
   }
 

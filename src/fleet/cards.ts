@@ -5,7 +5,7 @@ import { Meta, type ParentInfo, type PermissionLevel } from "../protocol/extensi
 import type { AgentId, ChatId } from "../protocol/identity.ts";
 import { count, id, limits, permissionLevel, time, uri } from "../protocol/schemas/values.ts";
 import { Status } from "../protocol/state.ts";
-import type { Chat } from "../store/records.ts";
+import type { Chat, Session } from "../store/records.ts";
 
 /** With these, a card stays within one NATS message. */
 export const MAX_TEXT = 300;
@@ -15,7 +15,7 @@ export const MAX_MODELS = 400;
 const text = z.string().max(MAX_TEXT);
 const path = z.string().max(4096);
 const agentId = id().transform((each) => each as AgentId);
-const chatId = id().transform((each) => each as ChatId);
+export const chatId = id().transform((each) => each as ChatId);
 
 export const modelCard = z.object({
   id: id(),
@@ -97,6 +97,9 @@ export const sessionCard = z.object({
   _meta: shownMeta,
 });
 export type SessionCard = z.infer<typeof sessionCard>;
+
+export const isolationOf = ({ state }: Session): SessionCard["isolation"] =>
+  state.config?.values.isolation === "worktree" ? "worktree" : "folder";
 
 export interface PlannedSession {
   uri: string;

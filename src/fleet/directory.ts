@@ -9,6 +9,7 @@ import type { Chat, Session } from "../store/records.ts";
 import type { BoardUser } from "./carrier/board.ts";
 import {
   type ChatCard,
+  isolationOf,
   type MachineCard,
   machineCard,
   MAX_CHATS,
@@ -93,7 +94,7 @@ export class Directory implements BoardUser {
       title: clip(state.title, MAX_TEXT),
       status: state.status,
       level: levelOf(session),
-      isolation: state.config?.values.isolation === "worktree" ? "worktree" : "folder",
+      isolation: isolationOf(session),
       hasEdits,
       pullRequest,
       chats: [describeChat(main), ...peers.filter((chat) => chat.id !== main.id).map(describeChat)],

@@ -9,13 +9,14 @@ import type { Session } from "../store/records.ts";
 import type { MachineCard } from "./cards.ts";
 import { Carrier } from "./carrier/carrier.ts";
 import { Directory, MACHINE_KEY, sessionKey } from "./directory.ts";
-import { Leftovers } from "./leftovers.ts";
 import { Errands } from "./errands/errands.ts";
+import { Leftovers } from "./leftovers.ts";
 import { addressOf, explainFailure, type Membership } from "./membership.ts";
 import { Offers } from "./offers.ts";
 import { Placement } from "./placement.ts";
 import { Relay } from "./relay/relay.ts";
 import type { Switchboard } from "./relay/switchboard.ts";
+import { unsentNotice } from "./relay/unsent.ts";
 import { Remotes } from "./remotes.ts";
 import { StandIns } from "./stand-ins.ts";
 
@@ -127,6 +128,7 @@ export class Fleet implements FleetRoute {
         : presence.isNameShared
           ? shared
           : undefined,
+      unsent: unsentNotice(this.host),
       machines: [[this.machine, this.directory.ownCard()] as const, ...others].map((each) => this.#describe(...each)),
     };
   }
@@ -198,7 +200,7 @@ export class Fleet implements FleetRoute {
       isLocal,
       isReachable: isLocal || this.isReachable(name),
       load: this.loadOf(name),
-      lettersWaiting: this.host.store.letters.count(name),
+      lettersWaiting: this.host.store.letters.count(name) + this.relay.waitingFor(name),
       labels,
       level,
       agents: agents.map(({ models = [], ...agent }) => ({

@@ -8,6 +8,11 @@ import type { ChatCard, SessionCard } from "./cards.ts";
 /** It is not absolute, so it never names a folder of this machine's, whatever the other one says. */
 export const pathOn = (machine: string, path: string): string => `@${machine}:${path}`;
 
+export function machineOfStandIn({ machine, uri }: Chat): string {
+  if (machine === undefined) throw new Error(`${uri} is no stand-in.`);
+  return machine;
+}
+
 export function sessionIdOf({ uri }: SessionCard): SessionId {
   const target = parseTarget(uri);
   if (target?.kind !== "session") throw invalid(`${uri} is not the URI of a session.`);

@@ -5,6 +5,7 @@ import pino from "pino";
 import { afterEach, beforeEach, expect, test } from "vitest";
 import * as z from "zod";
 import { Carrier } from "../../src/fleet/carrier/carrier.ts";
+import { MAX_MESSAGE_BYTES } from "../../src/fleet/carrier/line.ts";
 import { systemClock as clock } from "../../src/host/clock.ts";
 import { Ledger } from "../../src/host/ledger/ledger.ts";
 import { invalid } from "../../src/protocol/errors.ts";
@@ -41,7 +42,7 @@ async function machine(name: string, store = openStore(new Database(":memory:"))
   const [notes, returned]: string[][] = [[], []];
   carrier.mail.on(NOTE, {
     receive(note, from) {
-      if (note === "unwelcome") throw invalid("Not here.");
+      if (note.startsWith("unwelcome")) throw invalid("Not here.");
       notes.push(`${from}: ${note}`);
     },
     returned: (note, by, reason) => returned.push(`${by}: ${note}: ${reason}`),
@@ -63,6 +64,15 @@ test("a call of any size is answered, and a refusal or an absence says so", asyn
   await b.close();
   await expect(a.live.call("b", ECHO, "Hello")).rejects.toThrow("b is unreachable");
   expect(server.log).not.toContain("Violation");
+});
+
+test("the largest letter can be refused, and holds up none behind it", async () => {
+  const [a, b] = [await machine("a"), await machine("b")];
+  const largest = "unwelcome".padEnd(MAX_MESSAGE_BYTES - 2, ".");
+  expect(() => a.mail.post("b", NOTE, `${largest}.`)).toThrow("That is more than");
+  for (const note of [largest, "Next"]) a.mail.post("b", NOTE, note);
+  await expect.poll(() => b.notes).toEqual(["a: Next"]);
+  await expect.poll(() => a.returned.map((each) => each.slice(-9))).toEqual(["Not here."]);
 });
 
 test("letters arrive once and in order, though the server loses its store and the receiver restarts", async () => {

@@ -1,4 +1,6 @@
 // A client of one host uses a session of another.
+import { readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { hasFlag, machineOf, replyText, Status, userMessage } from "../../src/client/index.ts";
 import { readsAs, scriptedPair } from "../support/fleet/scripted-pair.ts";
@@ -186,6 +188,31 @@ test("a waiting message outlives both hosts' restarts and runs once, and a refus
   expect(b.host.prompts("Too late")).toEqual([]);
 });
 
+test("a waiting message whose session goes, or whose host leaves, is kept and told of", async () => {
+  const { a, b, openOnB, listed } = await scriptedPair();
+  const [deleted, kept] = [await openOnB(), await openOnB()];
+  for (const chat of [deleted, kept]) {
+    await chat.start("First");
+    await listed(chat);
+  }
+  const file = join(dirname(databaseIn(a.host.sandbox)), "unsent-messages.txt");
+
+  a.link.cut();
+  await readsAs(deleted, false);
+  await deleted.queue("Too late");
+  expect(await a.status()).toMatchObject({ machines: [{}, { lettersWaiting: 1 }] });
+  await b.host.client.request("disposeSession", { channel: deleted.session.uri });
+  a.link.mend();
+  await expect.poll(async () => (await a.status()).unsent, { timeout: 60_000 }).toContain(file);
+
+  await readsAs(kept, true);
+  a.link.cut();
+  await readsAs(kept, false);
+  await kept.queue("Never sent");
+  expect((await a.host.run(["fleet", "leave"])).stderr).toContain(file);
+  expect(readFileSync(file, "utf8")).toMatch(/on b\nToo late\n[^]*on b\nNever sent\n/);
+});
+
 test("each message starts one turn, in order, whichever link is cut under it, and a replica goes once unused", async () => {
   const { a, b, fleet, openOnB, client } = await scriptedPair();
   const chat = await openOnB({}, await client());
@@ -243,6 +270,9 @@ test("the commands work on a session of another machine, and one that follows it
   const sent = a.host.run(["send", "--wait", resource, "More"]);
   (await b.host.turn("More")).end("Nothing more");
   expect(await sent).toMatchObject({ code: 0, stdout: "Nothing more\n" });
+  await watched.client.dispatch(resource, { type: "session/titleChanged", title: "The write-up" });
+  await expect.poll(async () => (await a.host.client.request("listSessions")).items[0].title).toBe("The write-up");
+  expect(await a.host.run(["wait", "the write-up"])).toMatchObject({ code: 0 });
   const [diff, exported] = await Promise.all([a.host.run(["diff", resource]), a.host.run(["export", resource])]);
   expect(diff.stdout).toContain("+on b");
   expect(exported.stdout).toMatch(/Write it[^]*Written[^]*Nothing more/);

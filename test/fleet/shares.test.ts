@@ -35,6 +35,40 @@ test("a cut-off child pauses when its share is spent, goes on when it is topped 
   expect(await a.quiet(chat.uri)).toMatchObject({ state: "active", limits: { tokens: 2000 } });
 });
 
+test("a cap on cost counts all machines, and keeps out an agent that reports none", async () => {
+  const { a, b } = await scriptedFleet(PAIR);
+  const [chat, parent] = await a.begin("Lead", { terms: { limits: { costUsd: 1 } } });
+  const unmetered = { prompt: "Free", machine: "b", provider: "beta", worktree: false, wait: true };
+  expect(JSON.stringify(await parent.attempt("create_session", unmetered))).toContain("reports no cost");
+  const child = await spawnOn(b, parent, "Work");
+  parent.spend(1, 0.25);
+  parent.end();
+  child.spend(1, 0.75);
+  expect(await a.quiet(chat.uri)).toMatchObject({
+    state: "paused",
+    limitReached: { limit: "costUsd" },
+    spending: { costUsd: 1 },
+  });
+  await vi.waitUntil(() => child.isOver, 30_000);
+});
+
+test("a person sees a shared task as its home does, and can stop their machine's part while the home is away", async () => {
+  const { a, b } = await scriptedFleet(PAIR);
+  const [chat, parent] = await a.begin("Lead");
+  const child = await spawnOn(b, parent, "Work");
+  const { id } = await a.task(chat.uri);
+  parent.spend(5, 0.1);
+  await b.taskWhen(id, ({ spending }) => spending.tokens === 5);
+
+  b.link.cut();
+  await b.sees(["b"]);
+  await expect(b.task(id)).rejects.toThrow("a is unreachable");
+  await b.client.request("x-hostler/stopTask", { target: id });
+  await vi.waitUntil(() => child.isOver, 30_000);
+  b.link.mend();
+  expect(await a.quiet(id)).toMatchObject({ state: "stopped" });
+});
+
 test("a remote child can use every message and creation of the task, and no more", async () => {
   const { a, b, c } = await scriptedFleet();
   const [chat, parent] = await a.begin("Lead", { terms: { limits: { messages: 12, created: 4 } } });

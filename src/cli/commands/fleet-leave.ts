@@ -7,5 +7,6 @@ export function main(options: HostOptions & { json?: boolean }): Promise<void> {
     if (options.json) return printJson(left);
     print(`${left.name} has left the fleet. Its own sessions are kept.`);
     if (left.problem) note(left.problem, "yellow");
+    if (left.unsent) note(left.unsent, "yellow");
   });
 }

@@ -12,6 +12,7 @@ export function main(options: HostOptions & { json?: boolean }): Promise<void> {
     if (!fleet) return note("This host has not joined a fleet. See `hostler help fleet`.");
     printTable(HEADER, fleet.machines.map(rowOf));
     note(oneLine(`${fleet.url}: ${fleet.problem ?? "Connected."}`), fleet.problem ? "yellow" : "dim");
+    if (fleet.unsent) note(fleet.unsent, "yellow");
   });
 }
 

@@ -1,11 +1,12 @@
 // Letters between hosts: stored before they are sent, and handled exactly once, in order, whoever is killed.
 import * as z from "zod";
 import type { Host } from "../../host/host.ts";
-import { ProtocolError } from "../../protocol/errors.ts";
+import { clip } from "../../host/text.ts";
+import { invalid, ProtocolError } from "../../protocol/errors.ts";
 import { parseWith } from "../../protocol/schemas/parse.ts";
 import { StorageError } from "../../store/faults.ts";
 import { parseJson } from "./json.ts";
-import type { Line } from "./line.ts";
+import { type Line, MAX_MESSAGE_BYTES } from "./line.ts";
 import type { Kind, Live } from "./live.ts";
 import { MAIL_STREAM, senderOf } from "./names.ts";
 import { OutgoingMail, type SentLetter } from "./outgoing-mail.ts";
@@ -13,8 +14,9 @@ import type { Presence } from "./presence.ts";
 
 /** One sync of the disk, and one confirmation, serve all the letters of this long. */
 const CONFIRM_MS = 50;
+const MAX_REASON = 4000;
 
-const letterSchema = z.object({ seq: z.int(), after: z.int(), kind: z.string(), body: z.unknown() });
+const letterSchema = z.object({ seq: z.int(), after: z.int(), kind: z.string().max(100), body: z.unknown() });
 const CONFIRMATION = { name: "confirmation", body: z.int() };
 const RETURNED = { name: "returned", body: z.object({ kind: z.string(), body: z.unknown(), reason: z.string() }) };
 
@@ -46,6 +48,9 @@ export class Mail {
 
   /** Joins the open transaction. */
   post<Body>(to: string, kind: Kind<Body>, body: Body): void {
+    if (!fits(body)) {
+      throw invalid(`That is more than the ${MAX_MESSAGE_BYTES} bytes that a message to another machine may have.`);
+    }
     this.#outgoing.post(to, kind, body);
   }
 
@@ -99,7 +104,9 @@ export class Mail {
       const isRefusal = error instanceof ProtocolError;
       if (!isRefusal) log.error({ err: error, machine: from }, "a letter could not be handled");
       const reason = isRefusal ? error.message : "That machine could not handle it. Its log says why.";
-      settle(() => kind === RETURNED.name || this.post(from, RETURNED, { kind, body, reason }));
+      // With its reason, the largest letter is over the limit. Unless it is settled, no later one is handled.
+      const returned = { kind, body, reason: clip(reason, MAX_REASON) };
+      settle(() => kind === RETURNED.name || !fits(body) || this.#outgoing.post(from, RETURNED, returned));
     }
   }
 
@@ -121,5 +128,7 @@ export class Mail {
     return this.#host.store.facts.get<number>(receivedKey(machine)) ?? 0;
   }
 }
+
+const fits = (body: unknown): boolean => Buffer.byteLength(JSON.stringify(body ?? null)) <= MAX_MESSAGE_BYTES;
 
 const receivedKey = (machine: string): string => `fleet.received.${machine}`;

@@ -1,8 +1,7 @@
 // The sending half of the mail: a letter stays in the outbox, and is sent again, until its receiver confirms it.
 import type { Host } from "../../host/host.ts";
-import { invalid } from "../../protocol/errors.ts";
 import type { Letter } from "../../store/letters.ts";
-import { type Line, MAX_MESSAGE_BYTES } from "./line.ts";
+import type { Line } from "./line.ts";
 import type { Kind } from "./live.ts";
 import { subjects } from "./names.ts";
 import type { Presence } from "./presence.ts";
@@ -42,9 +41,6 @@ export class OutgoingMail {
   /** Joins the open transaction. If that commits, `to` handles the letter exactly once, after all earlier ones. */
   post<Body>(to: string, { name }: Kind<Body>, body: Body): void {
     const { ledger, store, clock } = this.#host;
-    if (Buffer.byteLength(JSON.stringify(body)) > MAX_MESSAGE_BYTES) {
-      throw invalid(`That is more than the ${MAX_MESSAGE_BYTES} bytes that a message to another machine may have.`);
-    }
     ledger.transact(() => {
       // Tied to the time, so that a new or restored data folder goes on above what its receivers have seen.
       const seq = Math.max((store.facts.get<number>(SEQ_KEY) ?? 0) + 1, clock.now() * 1000);

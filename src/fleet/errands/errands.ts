@@ -4,7 +4,8 @@ import type { TaskEvent } from "../../protocol/extensions.ts";
 import type { ChatId, TaskId } from "../../protocol/identity.ts";
 import type { Assignment, Chat, Delivery, Task } from "../../store/records.ts";
 import type { Fleet, FleetPart } from "../fleet.ts";
-import { Giving, machineOfStandIn } from "./giving.ts";
+import { machineOfStandIn } from "../stand-in-records.ts";
+import { Giving } from "./giving.ts";
 import { isSettled } from "./home.ts";
 import { CALL_OFF, TAKE_BACK, WATCH, WORK } from "./letters.ts";
 import { Reporting } from "./reporting.ts";
@@ -92,6 +93,10 @@ export class Errands implements ErrandsRoute, FleetPart {
 
   timelines(task: Task): Promise<TaskEvent[]> {
     return this.#shares.timelines(task);
+  }
+
+  offersChanged(): void {
+    this.#shares.offersChanged();
   }
 
   leaving(): void {

@@ -17,9 +17,9 @@ import { exceedsLevel, type PermissionLevel } from "../../protocol/extensions.ts
 import { chatUri, sessionUri } from "../../protocol/identity.ts";
 import { MAX_QUEUED_MESSAGES } from "../../protocol/limits.ts";
 import type { Chat, Delivery } from "../../store/records.ts";
-import { newSessionCard } from "../cards.ts";
+import { isolationOf, newSessionCard } from "../cards.ts";
 import type { Fleet } from "../fleet.ts";
-import { pathOn } from "../stand-in-records.ts";
+import { machineOfStandIn, pathOn } from "../stand-in-records.ts";
 import { ENDED, type Work, WORK } from "./letters.ts";
 import type { Shares } from "./shares.ts";
 import type { Watching } from "./watching.ts";
@@ -84,7 +84,7 @@ export class Giving {
       cwd: session.cwd.slice(pathOn(machine, "").length),
       title: session.state.title,
       level,
-      isolation: session.state.config?.values.isolation === "worktree" ? "worktree" : "folder",
+      isolation: isolationOf(session),
     };
     if (host.ledger.findChat(rootOf(caller))) host.store.receipts.set(rootOf(caller), SPANS_MACHINES, true);
     this.#fleet.carrier.mail.post(machine, WORK, {
@@ -108,13 +108,16 @@ export class Giving {
   refused({ id, from, to, create, path, terms }: Work, by: string, reason: string): void {
     const host = this.#host;
     this.#shares.unsend(terms, by);
-    const work = host.store.assignments.get(id);
-    if (work) forgetAssignment(host, work);
+    // The letter comes back in the other machine's words, so it counts only as far as this host's records bear it out.
     const target = host.ledger.findChat(to);
-    if (!target) return;
+    if (target?.machine !== by) return;
+    const { assignments } = host.store;
+    const work = assignments.between(terms.task, from, to).find((each) => each.id === id);
+    if (work) forgetAssignment(host, work);
+    const wasSent = work !== undefined || assignments.between(terms.task, to, from).length > 0;
     const error = `The machine ${by} refused ${create ? "to create it" : "your message"}: ${reason}`;
     const cause = { task: terms.task, path };
-    if (!this.#watching.fail(from, to, error)) reportRefusal(host, { from, to, cause }, error);
+    if (wasSent && !this.#watching.fail(from, to, error)) reportRefusal(host, { from, to, cause }, error);
     if (create) this.#remove(target);
   }
 
@@ -133,11 +136,6 @@ export class Giving {
     if (isDefaultChat(host, chat)) disposeSession(host, sessionOf(host, chat));
     else disposeChat(host, chat.id);
   }
-}
-
-export function machineOfStandIn({ machine, uri }: Chat): string {
-  if (machine === undefined) throw new Error(`${uri} is no stand-in.`);
-  return machine;
 }
 
 const higher = (a: PermissionLevel, b: PermissionLevel): PermissionLevel => (exceedsLevel(a, b) ? a : b);

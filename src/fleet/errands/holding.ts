@@ -94,6 +94,12 @@ export class Holding {
     return status.isQuiet;
   }
 
+  /** For when this machine may offer less than it did. */
+  lowerGrant(task: HeldTask): void {
+    const grantLevel = this.#withinOffer(task);
+    if (grantLevel !== task.grantLevel) this.#host.store.tasks.save({ ...task, grantLevel });
+  }
+
   /** Nobody is left to keep its limits, so it ends here. */
   abandon(id: TaskId): void {
     if (!isHeld(this.#host.store.tasks.get(id))) return;
@@ -115,7 +121,7 @@ export class Holding {
   }
 
   /** A person elsewhere can grant no more here than this machine offers. */
-  #withinOffer({ grantLevel }: Orders): Orders["grantLevel"] {
+  #withinOffer({ grantLevel }: Pick<Orders, "grantLevel">): Orders["grantLevel"] {
     const { level } = this.#fleet.offers;
     return grantLevel && exceedsLevel(grantLevel, level) ? level : grantLevel;
   }

@@ -1,14 +1,13 @@
 // What hosts write to each other about delegated work. Amounts are changes, since each letter is handled exactly once.
 import * as z from "zod";
 import { CHAT_PHASES } from "../../protocol/extensions.ts";
-import type { ChatId, TaskId } from "../../protocol/identity.ts";
+import type { TaskId } from "../../protocol/identity.ts";
 import { count, id, jsonObject, permissionLevel, time, uri } from "../../protocol/schemas/values.ts";
-import { sessionCard } from "../cards.ts";
+import { chatId, sessionCard } from "../cards.ts";
 
 /** More than a notice or a wait's result can quote. */
 export const MAX_OUTCOME_TEXT = 12_000;
 
-const chatId = id().transform((each) => each as ChatId);
 const taskId = id().transform((each) => each as TaskId);
 const machine = z.string().regex(/^[\w-]{1,64}$/);
 const amount = z.number().min(0);

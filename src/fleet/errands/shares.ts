@@ -113,6 +113,10 @@ export class Shares {
     return (await Promise.allSettled(asked)).flatMap((each) => (each.status === "fulfilled" ? each.value : []));
   }
 
+  offersChanged(): void {
+    for (const task of this.#host.store.tasks.shared()) if (isHeld(task)) this.#holding.lowerGrant(task);
+  }
+
   /** That machine, or else this one, is no longer in the fleet. */
   part(machine?: string): void {
     for (const task of this.#host.store.tasks.shared()) {

@@ -10,7 +10,7 @@ import { createSession } from "../../host/sessions.ts";
 import { rootOf, sessionOf } from "../../host/targets.ts";
 import { invalid } from "../../protocol/errors.ts";
 import { exceedsLevel } from "../../protocol/extensions.ts";
-import type { ChatId } from "../../protocol/identity.ts";
+import type { ChatId, TaskId } from "../../protocol/identity.ts";
 import type { Chat } from "../../store/records.ts";
 import type { Fleet } from "../fleet.ts";
 import { SPANS_MACHINES } from "./giving.ts";
@@ -47,7 +47,8 @@ export class Taking {
     if (state === "stopped") throw invalid("The task has been stopped.");
     refuseUnenforceableCost(host, limits, sessionOf(host, taker).agent);
     joinTask(host, cause.task, giver.id);
-    const kind = taker.state.activeTurn ? work.kind : "queued";
+    if (!isReply) this.#admitToTask(cause.task, machine);
+    const kind = this.#maySteer(taker, cause.task) ? work.kind : "queued";
     const delivery = deliver(host, {
       ...messageFrom(host, giver, turnId, { text, model }),
       id,
@@ -84,6 +85,28 @@ export class Taking {
     if (exceedsLevel(level, ceiling)) {
       throw invalid(`That chat is now at ${level}, and the message was allowed only up to ${ceiling}. Send it again.`);
     }
+  }
+
+  /** A grant above the offer serves the machines that this host gave work of the task, and not all that know its id. */
+  #admitToTask(task: TaskId, machine: string): void {
+    if (!this.#isGrantedMore(task)) return;
+    const { ledger, store } = this.#host;
+    const given = (["open", "withheld", "closed"] as const).flatMap((state) => store.assignments.inTask(task, state));
+    if (given.some(({ to }) => ledger.findChat(to)?.machine === machine)) return;
+    throw invalid(
+      `That task is granted more on ${this.#fleet.machine} than it offers, and it gave ${machine} no work.`,
+    );
+  }
+
+  /** A steer joins the running turn, and would have the use of its task's grant. */
+  #maySteer({ state, latest }: Chat, task: TaskId): boolean {
+    if (!state.activeTurn || !latest) return false;
+    return latest.cause.task === task || !this.#isGrantedMore(latest.cause.task);
+  }
+
+  #isGrantedMore(task: TaskId): boolean {
+    const grantLevel = this.#host.store.tasks.get(task)?.grantLevel;
+    return grantLevel !== undefined && exceedsLevel(grantLevel, this.#fleet.offers.level);
   }
 
   #giveBack(chat: ChatId, id: string, machine: string): void {

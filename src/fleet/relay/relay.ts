@@ -6,7 +6,7 @@ import type { Place } from "../../host/fleet-route.ts";
 import type { AnswerHere, ChatReading, RelayRoute } from "../../host/relay-route.ts";
 import { channelExists } from "../../host/snapshots.ts";
 import { isIdTaken } from "../../host/targets.ts";
-import { ErrorCode, invalid, ProtocolError } from "../../protocol/errors.ts";
+import { ErrorCode, ProtocolError } from "../../protocol/errors.ts";
 import { parseTarget, type TaskId } from "../../protocol/identity.ts";
 import { fieldsOf } from "../../protocol/json.ts";
 import type { ParamsOf } from "../../protocol/messages.ts";
@@ -14,6 +14,7 @@ import { parseParams } from "../../protocol/schemas/index.ts";
 import type { JsonObject } from "../../protocol/state.ts";
 import type { Chat } from "../../store/records.ts";
 import type { Fleet, FleetPart } from "../fleet.ts";
+import { machineOfStandIn } from "../stand-in-records.ts";
 import { remoteBehind } from "./channels.ts";
 import { Dispatches } from "./dispatches.ts";
 import { Epochs } from "./epochs.ts";
@@ -23,6 +24,7 @@ import { answerReadings } from "./owner/readings.ts";
 import { Visitors } from "./owner/visitors.ts";
 import { Replicas } from "./replicas.ts";
 import type { Switchboard } from "./switchboard.ts";
+import { keepUnsent } from "./unsent.ts";
 import { Waiting } from "./waiting.ts";
 import { READ } from "./wire.ts";
 
@@ -98,7 +100,7 @@ export class Relay implements RelayRoute, FleetPart, Feature {
   }
 
   read(reading: ChatReading, chat: Chat, reader: Chat, input: object): Promise<JsonObject> {
-    return this.#fleet.carrier.live.call(machineOf(chat), READ, {
+    return this.#fleet.carrier.live.call(machineOfStandIn(chat), READ, {
       reading,
       channel: chat.uri,
       reader: reader.uri,
@@ -112,7 +114,12 @@ export class Relay implements RelayRoute, FleetPart, Feature {
   }
 
   withMergePlan<Result>(chat: Chat, use: PlanUser<Result>): Promise<Result> {
-    return withMergePlan(this.#fleet, chat, machineOf(chat), use);
+    return withMergePlan(this.#fleet, chat, machineOfStandIn(chat), use);
+  }
+
+  /** How many messages of people's are still to be sent to that machine. */
+  waitingFor(machine: string): number {
+    return this.#waiting.chatsOn(machine).flatMap((chat) => this.#waiting.in(chat)).length;
   }
 
   released(uri: string): void {
@@ -125,6 +132,8 @@ export class Relay implements RelayRoute, FleetPart, Feature {
 
   removingChat(chat: Chat): void {
     if (chat.machine === undefined) return;
+    const unsent = this.#waiting.in(chat).map(({ message }) => message);
+    keepUnsent(this.#fleet.host, chat, unsent);
     this.#waiting.remove(chat);
     this.#replicas.removeChat(chat.id);
   }
@@ -149,9 +158,4 @@ export class Relay implements RelayRoute, FleetPart, Feature {
       return learnt && this.#replicas.open(uri, learnt, params);
     });
   }
-}
-
-function machineOf({ machine, uri }: Chat): string {
-  if (machine === undefined) throw invalid(`${uri} is not on another machine.`);
-  return machine;
 }

@@ -37,17 +37,22 @@ export class RemoteTasks {
       remember(this.#machines, MAX_REMEMBERED, task, machine);
       return this.#epochs.request(machine, method, { ...fieldsOf(params), target: task });
     };
+    const answerHere = (task: string) => here({ ...fieldsOf(params), target: task });
+    // A person can stop what runs on their own machine, though the home is away or refuses them.
+    const askHome = (home: string, task: string) =>
+      method === "x-hostler/stopTask" ? ask(home, task).catch(() => answerHere(task)) : ask(home, task);
     const known = this.#known(target);
     if (known) {
       const home = this.#homeOf(known);
-      return home === undefined ? undefined : ask(home, known.id);
+      return home === undefined ? undefined : askHome(home, known.id);
     }
     const chat = findTarget(this.#fleet, target);
     if (chat ? chat.machine === undefined : !TASK_ID.test(target)) return undefined;
     return this.#locate(target, chat).then(({ machine, task }) => {
       const own = this.#known(task);
-      const home = own ? this.#homeOf(own) : machine;
-      return home === undefined ? here({ ...fieldsOf(params), target: task }) : ask(home, task);
+      if (!own) return ask(machine, task);
+      const home = this.#homeOf(own);
+      return home === undefined ? answerHere(task) : askHome(home, task);
     });
   }
 

@@ -41,6 +41,8 @@ export interface FleetStatus {
   name: string;
   /** Absent while it is connected, and all is well. */
   problem?: string;
+  /** Says where the messages are kept that waited for a chat which has gone. */
+  unsent?: string;
   /** This one first. */
   machines: MachineStatus[];
 }
@@ -50,7 +52,7 @@ export interface FleetRequests {
   "x-hostler/fleet": { params: Empty; result: FleetStatus | null };
   "x-hostler/joinFleet": { params: FleetTerms; result: FleetStatus };
   /** `problem` says what the other machines could not be told. */
-  "x-hostler/leaveFleet": { params: Empty; result: { name: string; problem?: string } };
+  "x-hostler/leaveFleet": { params: Empty; result: Pick<FleetStatus, "name" | "problem" | "unsent"> };
   /** Where such a session would run. Null means on this host. */
   "x-hostler/place": {
     params: {

@@ -28,8 +28,9 @@ export function resolveTask(host: Host, spelling: string): TaskId {
     (chat.latest && host.store.tasks.get(chat.latest.cause.task)?.id) ??
     host.store.inbox.of(chat.id)[0]?.cause.task ??
     (chat.machine && host.store.tasks.ofSession(chat.sessionId, 1, 0)[0]?.id);
-  if (!id)
+  if (!id) {
     throw new ProtocolError(ErrorCode.notFound, "That chat has had no message yet in Hostler, so it is in no task.");
+  }
   return id;
 }
 

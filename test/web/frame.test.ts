@@ -129,12 +129,31 @@ test("a lost link shows and mends itself, with what changed meanwhile, and a pro
     .toEqual(["Sent in the gap", "confirm meanwhile"]);
   await expect.poll(() => page.title()).toBe("(1) Sent in the gap · Hostler");
   expect(await host.sessions()).toHaveLength(2);
+  await page.getByRole("log").getByText("Sent in the gap").first().waitFor();
 
   relay.cut();
   await banner.waitFor();
   await page.getByRole("link", { name: "Needs you" }).first().click();
   relay.mend();
   await page.getByRole("article", { name: "confirm meanwhile" }).waitFor();
+});
+
+test("a view whose script is cut off comes by itself once the link is back, and one that never loads says so", async () => {
+  const host = await hostForTest();
+  const relay = await relayForTest(() => host.url);
+  const page = await openPage(host, "/", { url: relay.url, expectedErrors: /ERR_FAILED|dynamically imported module/ });
+  await heading(page, "Welcome").waitFor();
+
+  await page.route("**/usage-page-*.js", (route) => (relay.cut(), route.abort()), { times: 1 });
+  const probed = page.waitForEvent("requestfailed", (request) => request.method() === "HEAD");
+  await page.getByRole("link", { name: "Usage" }).click();
+  await probed;
+  relay.mend();
+  await heading(page, "Usage").waitFor();
+
+  await page.route("**/schedules-page-*.js", (route) => route.abort());
+  await page.getByRole("link", { name: "Schedules" }).click();
+  await page.getByText("This view could not be shown").waitFor();
 });
 
 test("any spelling of a chat has an address, and a wrong address says so", async () => {

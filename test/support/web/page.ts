@@ -14,8 +14,9 @@ export interface PageOptions {
   expectedErrors?: RegExp;
 }
 
-/** Chromium reports these by itself while a host is down. */
-const LOST_HOST = /^WebSocket connection to |net::ERR_(CONNECTION_(REFUSED|RESET)|EMPTY_RESPONSE|SOCKET_NOT_CONNECTED)/;
+/** Chromium reports these by itself while a host is down, or when it goes in mid-reply. */
+const LOST_HOST =
+  /^WebSocket connection to |net::ERR_(CONNECTION_|EMPTY_RESPONSE|SOCKET_NOT_CONNECTED|CONTENT_LENGTH_MISMATCH|INCOMPLETE_CHUNKED)/;
 
 let browser: Promise<Browser> | undefined;
 afterAll(async () => (await browser)?.close());

@@ -18,7 +18,6 @@ export class Boundary extends Component<BoundaryProps, { failure?: { error: unkn
   override render() {
     const { failure } = this.state;
     if (!failure) return <Suspense fallback={!this.props.isQuiet && <Loading />}>{this.props.children}</Suspense>;
-    // A browser remembers a script that failed to load, as after an upgrade of the host, until the page reloads.
     return <ErrorState title="This view could not be shown" error={failure.error} onRetry={() => location.reload()} />;
   }
 }

@@ -22,7 +22,19 @@ export const time = z
   .refine((text) => /^\d{4}-\d\d-\d\d/.test(text) && !Number.isNaN(Date.parse(text)), "must be an ISO 8601 time");
 
 export const cursor = z.string().max(2000).optional().describe("The nextCursor of the page before.");
+export const sameCallCursor = z
+  .string()
+  .max(200)
+  .optional()
+  .describe("The nextCursor of the page before, with the same other arguments.");
 export const offset = z.int().min(0).max(1e9).optional().describe("The last result's nextOffset.");
+
+export const repositoryPath = z
+  .string()
+  .max(4096)
+  .refine((path) => !path.includes("\0"), "must not hold NUL")
+  .optional()
+  .describe("Only this file or folder, from the repository's root.");
 
 /** Not a path, even one that starts with a drive letter. */
 export const isUri = (text: string): boolean => /^[a-z][a-z0-9+.-]+:/i.test(text) && URL.canParse(text);

@@ -1,6 +1,9 @@
 /** Runtimes cut or hide a result of much over 10 KB. This leaves room for a sentence before it. */
 export const MAX_DATA_BYTES = 9000;
 
+/** As much text as is worth reading for one result. */
+export const PAGE_BYTES = 8000;
+
 export const fits = (data: object): boolean => Buffer.byteLength(JSON.stringify(data)) <= MAX_DATA_BYTES;
 
 /** The result for the largest size, from `least` to `most`, that fits. Results must grow with the size. */
@@ -25,4 +28,21 @@ export function pageThatFits<Item, Row>(items: Item[], toRow: (item: Item) => Ro
     rows.push(row);
   }
   return { rows, nextOffset: undefined };
+}
+
+/** The result for as much of the page's text as fits, with the cursor for the rest. */
+export function textThatFits<Data extends object>(
+  page: { data: Buffer; cursorAfter(bytes: number): string | undefined },
+  build: (text: string) => Data,
+) {
+  return largestThatFits(1, page.data.length, (most) => {
+    const bytes = page.cursorAfter(most) === undefined ? most : wholeCharacters(page.data, most);
+    return { ...build(page.data.toString("utf8", 0, bytes)), nextCursor: page.cursorAfter(bytes) };
+  });
+}
+
+/** The longest start of `data`, up to `most` bytes, that does not end inside a UTF-8 sequence. */
+function wholeCharacters(data: Buffer, most: number): number {
+  const tail = data.toString("latin1", Math.max(0, most - 4), most);
+  return most - (/[\xc0-\xff][\x80-\xbf]*$/.exec(tail)?.[0].length ?? 0) || most;
 }

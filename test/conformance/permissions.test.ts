@@ -104,6 +104,18 @@ onEveryAgent((test) => {
     expect(rig.model.resultsFor(prompt).at(-1)!.text).toContain(content);
   });
 
+  test("is pointed from git to the host's tool when read-only, and reads a commit with it", async ({ agent, rig }) => {
+    const folder = rig.host.sandbox.project({ "notes.txt": "committed\n" });
+    const chat = await rig.open(agent, { folder, level: "read-only" });
+    const prompt = script(agent.command("git show"), { tool: "get_commits", input: { show: "diff" } });
+
+    await chat.send(prompt);
+
+    const [refusal, commit] = rig.model.resultsFor(prompt);
+    expect(refusal!.text).toContain("use get_commits");
+    expect(commit!.text).toContain("+committed");
+  });
+
   test("counts a write through a link that leaves the folder as outside", async ({ agent, rig, chat }) => {
     const link = join(chat.folder, "link");
     symlinkSync(rig.host.sandbox.folder("outside"), link);

@@ -11,8 +11,8 @@ import { ToolCard } from "../tool-card.ts";
 import { remark, runningTurn } from "../turns.ts";
 
 const READ_ONLY =
-  "This session is read-only, so the call was refused. You can still read files, and diffs with get_changes. " +
-  "Otherwise, say what you would have done.";
+  "This session is read-only, so the call was refused. You can still read files. In place of git, use get_commits " +
+  "for history and get_changes for what is uncommitted. Otherwise, say what you would have done.";
 
 /** Turns the neutral events of one turn into AHP actions. It is the only place where that happens. */
 export class ReplyWriter {

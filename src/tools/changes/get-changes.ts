@@ -10,12 +10,11 @@ import type { JsonObject } from "../../protocol/state.ts";
 import type { Chat } from "../../store/records.ts";
 import { nameOf } from "../../workspace/changes/trees.ts";
 import { describeChat } from "../describe.ts";
-import { target } from "../input.ts";
-import { largestThatFits } from "../result-size.ts";
+import { repositoryPath, sameCallCursor, target } from "../input.ts";
+import { largestThatFits, PAGE_BYTES, textThatFits } from "../result-size.ts";
 import { defineTool } from "../tool.ts";
 
 const MOST_FILES = 150;
-const PATCH_BYTES = 8000;
 const NAME_CHARACTERS = 100;
 
 export const changesInput = z.strictObject({
@@ -23,13 +22,8 @@ export const changesInput = z.strictObject({
   scope: z.enum(["session", "branch", "uncommitted"]).optional().describe("The default is session."),
   turn: z.int().positive().optional().describe("Only that turn's changes, in place of scope. The first is 1."),
   diff: z.boolean().optional().describe("Return the patch in place of the list of files."),
-  path: z
-    .string()
-    .max(4096)
-    .refine((path) => !path.includes("\0"), "must not hold NUL")
-    .optional()
-    .describe("Only this file or folder, from the repository's root."),
-  cursor: z.string().max(200).optional().describe("The nextCursor of the page before, with the same other arguments."),
+  path: repositoryPath,
+  cursor: sameCallCursor,
 });
 
 type ChangesInput = z.infer<typeof changesInput>;
@@ -83,16 +77,7 @@ async function filesOf(host: Host, changeset: Changeset, { cursor, path }: Chang
 }
 
 async function patchOf(host: Host, changeset: Changeset, { cursor, path }: ChangesInput): Promise<JsonObject> {
-  const page = await patchPage(host, changeset, { cursor, path, maxBytes: PATCH_BYTES });
+  const page = await patchPage(host, changeset, { cursor, path, maxBytes: PAGE_BYTES });
   const tooLargeToShow = page.leftOut.length > 0 ? page.leftOut.map((name) => clip(name, NAME_CHARACTERS)) : undefined;
-  return largestThatFits(1, page.data.length, (most) => {
-    const bytes = page.cursorAfter(most) === undefined ? most : wholeCharacters(page.data, most);
-    return { diff: page.data.toString("utf8", 0, bytes), tooLargeToShow, nextCursor: page.cursorAfter(bytes) };
-  });
-}
-
-/** The longest start of `data`, up to `most` bytes, that does not end inside a UTF-8 sequence. */
-function wholeCharacters(data: Buffer, most: number): number {
-  const tail = data.toString("latin1", Math.max(0, most - 4), most);
-  return most - (/[\xc0-\xff][\x80-\xbf]*$/.exec(tail)?.[0].length ?? 0) || most;
+  return textThatFits(page, (diff) => ({ diff, tooLargeToShow }));
 }

@@ -3,10 +3,9 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { Meta } from "../../src/client/index.ts";
-import { linkOf, scriptedFleet, spawnOn } from "../support/fleet/scripted-fleet.ts";
+import { linkOf, PAIR, scriptedFleet, spawnOn } from "../support/fleet/scripted-fleet.ts";
 import { outcomes } from "../support/host/scripted-host.ts";
 
-const PAIR = { machines: ["a", "b"] };
 const phases = ({ chats }: any) => chats.map(({ phase }: any) => phase);
 
 test("a child works in a worktree of its own machine, and each way that it can end is told", async () => {

@@ -9,9 +9,8 @@ import { systemClock as clock } from "../../src/host/clock.ts";
 import { Ledger } from "../../src/host/ledger/ledger.ts";
 import { Database } from "../../src/store/database.ts";
 import { openStore } from "../../src/store/store.ts";
-import { scriptedFleet, spawnOn } from "../support/fleet/scripted-fleet.ts";
+import { PAIR, scriptedFleet, spawnOn } from "../support/fleet/scripted-fleet.ts";
 
-const PAIR = { machines: ["a", "b"] };
 const GRANTED = { level: "ask", terms: { grantLevel: "full" } } as const;
 
 test("a letter that comes back, but was never sent, removes no session and reaches no chat", async () => {

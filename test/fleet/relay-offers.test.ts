@@ -5,7 +5,7 @@ import { admitAction } from "../../src/fleet/relay/owner/actions.ts";
 import { answerRequest } from "../../src/fleet/relay/owner/requests.ts";
 import { parseClientAction } from "../../src/protocol/schemas/actions.ts";
 import { PARAMS } from "../../src/protocol/schemas/requests.ts";
-import { scriptedPair } from "../support/fleet/scripted-pair.ts";
+import { PAIR, scriptedFleet } from "../support/fleet/scripted-fleet.ts";
 import { userTurn } from "../support/host/wire.ts";
 
 const NOT_OPEN = "is not open to other machines";
@@ -43,13 +43,13 @@ test("of all requests and actions, just these are open to another machine", asyn
 });
 
 test("nothing above the offered level is created, messaged, approved or raised to", async () => {
-  const { a, b, openOnB, listed } = await scriptedPair({ level: "ask" });
-  const { client } = a.host;
-  await expect(openOnB({ permissionLevel: "full" })).rejects.toThrow("full");
+  const { a, b } = await scriptedFleet({ ...PAIR, level: "ask" });
+  const { client } = a;
+  await expect(a.openOn(b, { permissionLevel: "full" })).rejects.toThrow("full");
 
-  const [own, ownTurn] = await b.host.begin("At edits", { folder: b.project, level: "edits" });
-  await listed(own);
-  const high = await a.host.chat(own.uri);
+  const [own, ownTurn] = await b.begin("At edits", { level: "edits" });
+  await a.lists(own);
+  const high = await a.chat(own.uri);
   void ownTurn.requestCommand("make");
   await expect(high.approve()).rejects.toThrow(ABOVE);
   for (const act of [
@@ -65,24 +65,24 @@ test("nothing above the offered level is created, messaged, approved or raised t
   const discard = { channel: `${own.uri}/changeset/session`, operationId: "commit" };
   await expect(client.request("invokeChangesetOperation", discard)).rejects.toThrow(ABOVE);
 
-  const [granted] = await b.host.begin("Granted", { folder: b.project, level: "ask", terms: { grantLevel: "full" } });
-  await listed(granted);
-  await expect((await a.host.chat(granted.uri)).queue("Use that grant", "steering")).rejects.toThrow(ABOVE);
+  const [granted] = await b.begin("Granted", { level: "ask", terms: { grantLevel: "full" } });
+  await a.lists(granted);
+  await expect((await a.chat(granted.uri)).queue("Use that grant", "steering")).rejects.toThrow(ABOVE);
 
-  const chat = await openOnB();
+  const chat = await a.openOn(b);
   await expect(chat.setLevel("edits")).rejects.toThrow(ABOVE);
   const asVsCode = {
     type: "session/configChanged",
     config: { permissionLevel: "ask", permissionMode: "full" },
   } as const;
-  await expect((await a.host.connect("vscode")).dispatch(chat.session.uri, asVsCode)).rejects.toThrow(ABOVE);
+  await expect((await a.connect("vscode")).dispatch(chat.session.uri, asVsCode)).rejects.toThrow(ABOVE);
   await expect(chat.start("Grant", { terms: { grantLevel: "full" } })).rejects.toThrow(ABOVE);
   await chat.start("Delegate");
-  const turn = await b.host.turn("Delegate");
+  const turn = await b.turn("Delegate");
   await expect(client.request("x-hostler/extendTask", { target: chat.uri, grantLevel: "full" })).rejects.toThrow(ABOVE);
   for (const [tool, input, refusal] of [
     ["create_session", { prompt: "Higher", permissionLevel: "full" }, ABOVE],
-    ["create_session", { prompt: "Outside", workspace: b.host.folder }, "does not offer"],
+    ["create_session", { prompt: "Outside", workspace: b.sandbox.folder() }, "does not offer"],
     ["send_message", { session: own.uri, message: "Higher" }, ABOVE],
     ["search_sessions", { query: "secret", everywhere: true }, NOT_OPEN],
   ] as const) {
@@ -94,23 +94,23 @@ test("nothing above the offered level is created, messaged, approved or raised t
 });
 
 test("a project that is no longer offered is closed, even to a client that has it open", async () => {
-  const { a, b, openOnB, repoOf } = await scriptedPair();
-  const { client } = a.host;
+  const { a, b } = await scriptedFleet(PAIR);
+  const { client } = a;
   // It is not listed yet, so the board does not take its stand-in away.
-  const chat = await openOnB();
-  const file = repoOf(b).uri("README.md");
+  const chat = await a.openOn(b);
+  const file = b.repo.uri("README.md");
   await expect(client.request("resourceRead", { uri: file })).rejects.toThrow("not within a session's folder");
-  await expect(client.request("resourceRead", { uri: `hostler-content:/@b/${b.project}` })).rejects.toThrow(
+  await expect(client.request("resourceRead", { uri: `hostler-content:/@b/${b.folder}` })).rejects.toThrow(
     "shares no content",
   );
   await expect(client.request("x-hostler/resumeCommand", { target: chat.uri })).rejects.toThrow(NOT_OPEN);
-  const folder = { type: "session/configChanged", config: { folder: b.host.folder } } as const;
+  const folder = { type: "session/configChanged", config: { folder: b.sandbox.folder() } } as const;
   await client.dispatch(chat.session.uri, folder);
-  expect((await b.host.chat(chat.uri)).folder).toBe(b.project);
+  expect((await b.chat(chat.uri)).folder).toBe(b.folder);
 
   await b.join({ offers: [] });
   const notOffered = "does not offer that session's project";
-  await (await b.host.chat(chat.uri)).dispatch({ type: "chat/draftChanged", draft: userMessage("Private now") });
+  await (await b.chat(chat.uri)).dispatch({ type: "chat/draftChanged", draft: userMessage("Private now") });
   await expect(chat.dispatch(userTurn("Hello"))).rejects.toThrow(notOffered);
   expect(chat.state.draft).toBeUndefined();
   const changes = `${chat.uri}/changeset/session`;

@@ -1,8 +1,6 @@
 // A task's limits hold over all its machines, whether or not they can reach each other.
 import { expect, test, vi } from "vitest";
-import { scriptedFleet, spawnOn } from "../support/fleet/scripted-fleet.ts";
-
-const PAIR = { machines: ["a", "b"] };
+import { PAIR, scriptedFleet, spawnOn } from "../support/fleet/scripted-fleet.ts";
 
 test("a cut-off child pauses when its share is spent, goes on when it is topped up, and stops at the cap", async () => {
   const { a, b } = await scriptedFleet(PAIR);

@@ -11,10 +11,8 @@ export interface FleetOptions {
   machines?: string[];
   /** The highest that each offers. */
   level?: PermissionLevel;
-  /** In place of a plain host. */
+  /** In place of a plain host. One that has no `close` has to end by itself. */
   start?: (name: string) => Promise<TestHost>;
-  /** Whether it offers its project. Each does by default. */
-  offers?: (name: string) => boolean;
 }
 
 export interface TestMachine {
@@ -25,6 +23,8 @@ export interface TestMachine {
   /** Joins again, with these terms in place of the usual. */
   join(terms?: Partial<FleetTerms>): Promise<FleetStatus>;
   status(): Promise<FleetStatus>;
+  /** Waits until these are the machines that it can reach, and it knows their models. */
+  sees(names: string[]): Promise<void>;
 }
 
 export class TestFleet {
@@ -54,25 +54,19 @@ export class TestFleet {
     return fleet;
   }
 
-  /** Waits until each can reach all the others, and knows their models. */
   async connected(): Promise<void> {
-    const isKnown = ({ isReachable, agents }: FleetStatus["machines"][number]) =>
-      isReachable && agents.some(({ models }) => models.length > 0);
-    for (const machine of this.machines) {
-      const seesAll = async () => (await machine.status()).machines.filter(isKnown).length === this.machines.length;
-      await vi.waitUntil(seesAll, { timeout: 60_000, interval: 50 });
-    }
+    for (const machine of this.machines) await machine.sees(this.machines.map(({ name }) => name));
   }
 
   async close(): Promise<void> {
-    const closed = await Promise.allSettled(this.machines.map(({ host }) => host.close()));
+    const closed = await Promise.allSettled(this.machines.map(({ host }) => host.close?.()));
     for (const { link } of this.machines) link.close();
     await this.server?.close();
     this.#origin.remove();
     for (const result of closed) if (result.status === "rejected") throw result.reason;
   }
 
-  async #add(name: string, origin: string, { level = "full", start, offers }: FleetOptions): Promise<void> {
+  async #add(name: string, origin: string, { level = "full", start }: FleetOptions): Promise<void> {
     const host = await (start?.(name) ?? TestHost.start());
     const project = host.sandbox.folder("project");
     const link = await openRelay(() => this.server.url);
@@ -80,7 +74,7 @@ export class TestFleet {
       url: link.url.replace("ws:", "nats:"),
       name,
       credsFile: this.server.credsOf(name),
-      offers: offers?.(name) === false ? [] : [project],
+      offers: [project],
       level,
     };
     const machine: TestMachine = {
@@ -90,9 +84,19 @@ export class TestFleet {
       link,
       join: (terms) => host.client.request("x-hostler/joinFleet", { ...usual, ...terms }),
       status: async () => (await host.client.request("x-hostler/fleet"))!,
+      async sees(names) {
+        const seen = async () => (await machine.status()).machines.filter(isKnown).map((each) => each.name);
+        await vi.waitUntil(async () => (await seen()).sort().join() === names.join(), {
+          timeout: 60_000,
+          interval: 20,
+        });
+      },
     };
     this.machines.push(machine);
     Object.assign(this, { [name]: machine });
     execFileSync("git", ["clone", "--quiet", origin, project], { env: host.sandbox.env });
   }
 }
+
+const isKnown = ({ isReachable, agents }: FleetStatus["machines"][number]) =>
+  isReachable && agents.some(({ models }) => models.length > 0);

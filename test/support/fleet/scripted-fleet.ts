@@ -1,67 +1,74 @@
 // A fleet of hosts with scripted agents, which lasts as long as the running test.
-import { execFileSync } from "node:child_process";
-import { onTestFinished, vi } from "vitest";
-import type { FleetTerms } from "../../../src/protocol/requests/fleet.ts";
-import { relayForTest } from "../host/relay.ts";
+import { pathToFileURL } from "node:url";
+import { expect, onTestFinished } from "vitest";
+import type { Agent } from "../../../src/app/index.ts";
+import { type Client, connect, createSession, machineOf } from "../../../src/client/index.ts";
+import { TestChat } from "../host/chat.ts";
+import { checkout } from "../host/repository.ts";
 import { scriptedHost } from "../host/scripted-host.ts";
 import type { ScriptedTurn } from "../scripted-agent.ts";
-import { NatsServer } from "./nats-server.ts";
+import { type FleetOptions, TestFleet, type TestMachine } from "./fleet.ts";
 
-interface Options {
-  machines?: string[];
+interface Options extends Omit<FleetOptions, "start"> {
   killable?: boolean;
+  built?: boolean;
   play?: (turn: ScriptedTurn, machine: string) => unknown;
+  /** By machine, besides the usual. */
+  agents?: Record<string, Record<string, Agent>>;
 }
 
-export type ScriptedMachine = Awaited<ReturnType<typeof startMachine>>;
+export type ScriptedMachine = ReturnType<typeof asMachine>;
 
-/** Each machine is a member under its name. Each offers its `folder`, a clone of one project, at `full`. */
-export async function scriptedFleet({ machines = ["a", "b", "c"], ...options }: Options = {}) {
-  const server = await NatsServer.start(machines);
-  onTestFinished(() => server.close());
-  const all = await Promise.all(machines.map((name) => startMachine(name, server, options)));
-  const origin = all[0]!.sandbox.project();
-  for (const machine of all) {
-    execFileSync("git", ["clone", "--quiet", origin, machine.folder], { env: machine.sandbox.env });
-    await machine.join();
-  }
-  for (const machine of all) await machine.sees(machines);
-  return { ...Object.fromEntries(all.map((machine) => [machine.name, machine])), all, server } as {
-    all: ScriptedMachine[];
-    server: NatsServer;
-  } & Record<"a" | "b" | "c", ScriptedMachine>;
+export const PAIR = { machines: ["a", "b"] };
+
+/** Each machine is a member under its name, and offers its `folder`. */
+export async function scriptedFleet({ killable, built, play, agents, ...options }: Options = {}) {
+  const start = (name: string) =>
+    scriptedHost({ killable, built, agents: agents?.[name], play: play && ((turn) => play(turn, name)) });
+  const fleet = await TestFleet.start({ ...options, start });
+  onTestFinished(() => fleet.close());
+  const all = fleet.machines.map(asMachine);
+  const [a, b, c] = all;
+  return { a, b, c, all, server: fleet.server, connected: () => fleet.connected() };
 }
 
-async function startMachine(name: string, server: NatsServer, { killable, play }: Options) {
-  const host = await scriptedHost({ killable, play: play && ((turn) => play(turn, name)) });
-  const link = await relayForTest(() => server.url);
-  const usual = {
-    url: link.url.replace("ws:", "nats:"),
-    name,
-    credsFile: server.credsOf(name),
-    level: "full" as const,
-  };
-  return Object.assign(host, {
-    name,
-    link,
-    join: (terms?: Partial<FleetTerms>) =>
-      host.client.request("x-hostler/joinFleet", { ...usual, offers: [host.folder], ...terms }),
-    /** Waits until these are the machines that it can reach and give work. */
-    async sees(names: string[]): Promise<void> {
-      const seen = async () =>
-        (await host.client.request("x-hostler/fleet"))!.machines
-          .filter(({ isReachable, projects }) => isReachable && projects.some(({ remote }) => remote))
-          .map((machine) => machine.name);
-      await vi.waitUntil(async () => (await seen()).sort().join() === names.join(), { timeout: 60_000, interval: 20 });
+function asMachine({ host: started, project, ...member }: TestMachine) {
+  const host = started as Awaited<ReturnType<typeof scriptedHost>>;
+  return Object.assign(host, member, {
+    folder: project,
+    repo: checkout(host.sandbox, project),
+    /** One that reconnects, as real ones do. */
+    async lastingClient(): Promise<Client> {
+      const client = await connect({ url: host.url, token: host.token, pingIntervalMs: 60_000 });
+      onTestFinished(() => client.close());
+      return client;
+    },
+    /** Creates a session on another machine, through a client of this one. */
+    async openOn({ name }: { name: string }, config: object = {}, client = host.client): Promise<TestChat> {
+      const { session, chat } = await createSession(client, {
+        provider: "alpha",
+        workingDirectories: [pathToFileURL(project).href],
+        config: { machine: name, ...config },
+      });
+      return new TestChat(client, session, chat);
+    },
+    /** Waits until it has heard of another machine's session, and returns the summary. */
+    async lists({ session }: TestChat) {
+      const find = async () =>
+        (await host.client.request("listSessions")).items.find(({ resource }) => resource === session.uri);
+      await expect.poll(find).toBeDefined();
+      return (await find())!;
     },
   });
 }
 
 /** Has `parent` create a session on `machine`. Returns its first turn, with the link to it. */
 export async function spawnOn(machine: ScriptedMachine, parent: ScriptedTurn, prompt: string, input: object = {}) {
-  const { link } = await parent.call("create_session", { prompt, machine: machine.name, worktree: false, ...input });
-  return Object.assign(await machine.turn(prompt), { link });
+  return machine.spawn(parent, prompt, { machine: machine.name, worktree: false, ...input });
 }
 
 /** Of the chat whose turn it is. */
 export const linkOf = async (turn: ScriptedTurn): Promise<string> => (await turn.call("get_current_session", {})).link;
+
+export const readsAs = ({ session }: TestChat, isReachable: boolean) =>
+  session.until((state) => machineOf(state)?.isReachable === isReachable);

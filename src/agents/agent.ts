@@ -102,6 +102,8 @@ export interface ConversationContext {
   emit(event: AgentEvent): void;
   /** Runs a host tool. The host shows and confirms the call, so drop the runtime's own copy. Never rejects. */
   callTool(call: HostToolCall): Promise<HostToolResult>;
+  /** Resolves once the turn may change files. `callTool` and `requestPermission` wait for that themselves. */
+  prepared(): Promise<void>;
   /** Ask before every tool of the runtime's that does more than read. Never rejects. */
   requestPermission(use: ToolUse): Promise<PermissionDecision>;
   /** Resolves with no answers when the person declines or the turn ends. Never rejects. */
@@ -119,6 +121,11 @@ export interface AgentCredential {
 export interface Conversation {
   /** Starts a turn, which ends with one `turnEnded` or `exited` event. Never called during a turn. */
   send(prompt: Prompt, settings: TurnSettings): Promise<void>;
+  /**
+   * True if nothing that this prompt sets off, such as a hook, can change a file before it has asked the host or awaited
+   * `prepared`. The prompt is then sent while the turn's checkpoint is still being taken.
+   */
+  asksBeforeWriting?(prompt: Prompt): Promise<boolean>;
   /** Adds a message to the running turn; false if it came too late. Without it, the message runs next. */
   steer?(prompt: Prompt): Promise<boolean>;
   /** Asks the runtime to end the turn. If `turnEnded` does not follow soon, the host aborts `signal`. */

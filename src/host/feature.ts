@@ -16,6 +16,8 @@ export interface Feature {
 
   /** The prompt is sent once this has resolved, and the turn fails if it rejects. A resumed turn comes here again. */
   beforeTurn?(chat: ChatId, turnId: string, turnEnded: AbortSignal): Promise<void>;
+  /** Follows every `beforeTurn`, and runs beside the runtime. Until it has settled, the turn changes no file. */
+  beforeWrites?(chat: ChatId, turnId: string): Promise<void>;
   /** The turn has ended and its runtime has stopped. The chat's next turn waits for this. Its chat may be gone. */
   afterTurn?(chat: ChatId, turnId: string): Promise<void>;
 

@@ -53,6 +53,29 @@ describe("checkpoints", () => {
     expect(await work.listed()).toHaveLength(3);
   });
 
+  test("are taken beside the model of an agent that asks before writing, whose calls wait for them", async () => {
+    const host = await repositoryHost(undefined, { conversation: () => ({ asksBeforeWriting: async () => true }) });
+    const { repo, rig, wire } = host;
+    const released = join(rig.sandbox.folder(), "released");
+    repo.git("config", "core.fsmonitor", `until [ -e '${released}' ]; do sleep 0.01; done; false`);
+    await wire.result("x-hostler/trust", { folder: repo.folder, trusted: true });
+    const work = await host.open({ permissionLevel: "full" });
+
+    const turn = await work.begin();
+    const writes = Object.entries({
+      "own.txt": turn.requestPermission({ id: "1", name: "run", title: "Run", input: {}, effect: { kind: "other" } }),
+      "host.txt": turn.callTool({ name: "get_current_session", input: {} }),
+      "unasked.txt": turn.prepared(),
+    }).map(([name, allowed]) => allowed.then(() => repo.write(name, "new\n")));
+    await wire.state(work.chat);
+    writeFileSync(released, "");
+    await Promise.all(writes);
+    turn.end();
+    await wire.action(({ type }) => type === "chat/turnComplete");
+
+    expect(await work.listed("turn/1")).toEqual(["added host.txt", "added own.txt", "added unasked.txt"]);
+  });
+
   test("go when their chat leaves the repository", async () => {
     const host = await repositoryHost();
     const work = await host.open({ permissionLevel: "full" });

@@ -109,6 +109,13 @@ class ClaudeConversation implements Conversation {
     this.#runtime.write(message);
   }
 
+  async asksBeforeWriting({ text, literal }: Prompt): Promise<boolean> {
+    // A slash command may have a shell command written into it.
+    if (!literal && text.trimStart().startsWith("/")) return false;
+    const { hooks, policy } = await this.#runtime.query.getHooksListing();
+    return hooks.length + policy.policyHookCount === 0;
+  }
+
   async steer(prompt: Prompt): Promise<boolean> {
     if (!this.#turn.isOpen || this.#turn.isStopping) return false;
     const message = userMessage(prompt);

@@ -22,6 +22,8 @@ export function permissionOptions(context: ConversationContext, tasks: Tasks): P
   async function decide(call: ToolCall, taskId: string | undefined): Promise<PermissionDecision> {
     // The SDK hands over a request ahead of the output that it has queued. Let what led up to the call be shown first.
     await setImmediate();
+    // Even a call that only reads can run a command, when it loads a skill or a subagent that has one.
+    await context.prepared();
     const use = describeTool({ ...call, subagentId: tasks.subagentIdOf(taskId) }, context.cwd);
     if (use.effect.kind === "read" || hostTools.has(use.name)) return { allowed: true };
     return context.requestPermission(use);

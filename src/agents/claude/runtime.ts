@@ -24,6 +24,8 @@ export interface LaunchOptions extends ClaudeSdk.Options {
 interface Query extends ClaudeSdk.Query {
   /** The SDK's types describe this option, but leave it out of the signature. */
   interrupt(options?: { cancelQueued: boolean }): ReturnType<ClaudeSdk.Query["interrupt"]>;
+  /** Likewise described, but left out. An organization's hooks may be counted and not listed. */
+  getHooksListing(): Promise<{ hooks: unknown[]; policy: { policyHookCount: number } }>;
 }
 
 export function loadSdk(setup: AdapterSetup): Promise<Sdk> {

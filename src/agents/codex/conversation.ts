@@ -78,6 +78,10 @@ export class CodexConversation implements Conversation, ThreadOwner {
     if (end) this.#emit(end);
   }
 
+  async asksBeforeWriting(): Promise<boolean> {
+    return !this.#loaded.mayHaveHooks;
+  }
+
   async steer(prompt: Prompt): Promise<boolean> {
     const threadId = this.#threadId;
     const expectedTurnId = this.#translator.threads.get(threadId)?.turnId;

@@ -5,6 +5,7 @@ import type { AppServer } from "./app-server.ts";
 import { refusesNewProvider } from "./failures.ts";
 import { configuredServers, loadingConfig } from "./loaded.ts";
 import type { Rpc } from "./rpc.ts";
+import { isGate } from "./tool-gate.ts";
 import { trustParams } from "./trust.ts";
 import type { OpenedThread, ThreadParams } from "./wire.ts";
 
@@ -25,6 +26,8 @@ export interface LoadedThread extends OpenedThread {
   /** Part of the config follows from this, and changes only when the thread is loaded again. */
   atFullLevel: boolean;
   configuredServers: string[];
+  /** Of the user's or the project's own. */
+  mayHaveHooks: boolean;
 }
 
 /** Starts, resumes or forks a thread. Codex keeps few of these settings, so each of the three sends them all. */
@@ -59,12 +62,17 @@ export async function openThread(
       "features.unbounded_connection_retries": false,
     },
   };
-  const opened = await load(rpc, start, params, context.tools);
+  const [opened, { data: listed }] = await Promise.all([
+    load(rpc, start, params, context.tools),
+    rpc.request("hooks/list", { cwds: [context.cwd] }),
+  ]);
   return {
     ...opened,
     configuredEffort: config.model_reasoning_effort,
     atFullLevel,
     configuredServers: servers.map(({ name }) => name),
+    // The list leaves out those of a project that only the host trusts.
+    mayHaveHooks: trust.config.bypass_hook_trust === true || !listed.every(({ hooks }) => hooks.every(isGate)),
   };
 }
 

@@ -19,9 +19,11 @@ export const GATE_ARGUMENTS = [
     `command = ${JSON.stringify(hookCommand)}, timeout = ${HOOK_TIMEOUT_SECONDS} }] }]`,
 ];
 
+export const isGate = ({ command }: Hook): boolean => command === hookCommand;
+
 /** The thread config that marks the hook as reviewed, without which Codex would not run it. */
 export function gateConfig(hooks: Hook[]): JsonObject {
-  const hook = hooks.find(({ command }) => command === hookCommand);
+  const hook = hooks.find(isGate);
   if (!hook) {
     throw new AgentError(
       "failed",

@@ -51,7 +51,7 @@ export class Changesets implements Feature {
     return { changesets: catalogOf(this.#host, chat, chat.uri) };
   }
 
-  async beforeTurn(id: ChatId, turnId: string): Promise<void> {
+  async beforeWrites(id: ChatId, turnId: string): Promise<void> {
     const chat = this.#host.ledger.findChat(id);
     const startedAt = chat?.state.activeTurn?.startedAt;
     if (startedAt) await this.checkpoints.note(chat, { kind: "turnStarted", id: turnId, startedAt });

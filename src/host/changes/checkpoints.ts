@@ -84,8 +84,7 @@ export class Checkpoints {
     if (!place?.isOnDisk) return;
     const tree = known === undefined ? this.take(place.git) : Promise.resolve(known);
     // Read now: a turn that ends while this waits in its lane was still at work when the files were read.
-    const { ledger, store } = this.#host;
-    const running = store.chats.inSession(chat.sessionId).filter((id) => ledger.findChat(id)?.state.activeTurn);
+    const running = this.#host.ledger.runningChats().map(({ id }) => id);
     this.#inLane(chat.sessionId, async () => this.#record(chat, place, await tree, occasion, running));
     await within<unknown>(this.#host.clock, PATIENCE_MS, Promise.allSettled([tree]), () => {
       this.#host.log.warn({ chat: chat.id }, "a checkpoint is slow, so it may miss the edge of its turn");

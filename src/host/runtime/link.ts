@@ -6,6 +6,7 @@ import {
   type HostToolCall,
   type HostToolResult,
   type PermissionDecision,
+  type Prompt,
   type TurnSettings,
 } from "../../agents/agent.ts";
 import type { AgentEvent, AgentFailure, ToolUse } from "../../agents/events.ts";
@@ -95,6 +96,7 @@ export class Link {
       credential,
       emit: (event) => this.#emit(event),
       callTool,
+      prepared: async () => this.#run?.preparing,
       requestPermission: (use) => this.#requestPermission(use),
       askPerson: async (questions) => (this.#liveRun() ? host.questions.ask(chatId, questions) : undefined),
     };
@@ -122,6 +124,13 @@ export class Link {
       host.pushedTokens.tokenFor(agent, settings.model) === this.#openedWith.token &&
       !this.#inventory.isOutdated
     );
+  }
+
+  /** A prompt need not wait for its turn's preparation if its calls can be held until then instead. */
+  async untilSendable(prompt: Prompt, preparing: Promise<void>): Promise<void> {
+    // A command that is already running can be typed into unasked.
+    const asks = this.background.isEmpty ? this.conversation?.asksBeforeWriting?.(prompt) : undefined;
+    if (!(await Promise.race([preparing, asks]).catch(() => false))) await preparing;
   }
 
   /** The runtime's output now goes to `run`. Only once `run.isSent` does the end of its turn end the run. */
@@ -224,6 +233,7 @@ export class Link {
   }
 
   async #callTool(call: HostToolCall, controls?: CallControls): Promise<HostToolResult> {
+    if (this.#run?.preparing) await this.#run.preparing;
     const run = this.#liveRun();
     if (!run) return { ok: false, text: TURN_ENDED };
     run.writer.hasOutput = true;
@@ -233,6 +243,7 @@ export class Link {
   }
 
   async #requestPermission(use: ToolUse): Promise<PermissionDecision> {
+    if (this.#run?.preparing) await this.#run.preparing;
     const run = this.#liveRun();
     const writer = this.isClosed ? undefined : (this.background.writerOf(use.subagentId) ?? run?.writer);
     try {

@@ -20,6 +20,8 @@ export class Run {
   readonly isContinued: boolean;
   /** The runtime has been given the prompt, or began the turn by itself. */
   isSent = false;
+  /** Present until the turn may change files. It never rejects. */
+  preparing: Promise<void> | undefined;
   /** The runtime has taken the prompt, or given some other sign of life. */
   started: Deferred<void> = deferred();
   ended: Deferred<RuntimeEnd> = deferred();

@@ -129,6 +129,7 @@ export class Runner {
     for (const feature of host.features.toReversed()) {
       if (!this.#closed) await feature.afterTurn?.(this.#chatId, run.turnId);
     }
+    await run.preparing; // a short turn can end first
   }
 
   #record(chat: Chat, run: Run, { failure, checkpoint }: RuntimeEnd): void {
@@ -148,6 +149,7 @@ export class Runner {
   async #sendUntilRemembered(run: Run): Promise<RuntimeEnd> {
     const { ledger, features } = this.#host;
     for (const feature of features) if (!run.isOver) await feature.beforeTurn?.(this.#chatId, run.turnId, run.signal);
+    if (!run.isOver) run.preparing = this.#prepareWrites(run).finally(() => (run.preparing = undefined));
     for (let attempt = 1; ; attempt++) {
       const earlierLink = this.#link;
       const end = await this.#send(run).catch((error: unknown): RuntimeEnd => ({ failure: asFailure(error) }));
@@ -157,6 +159,13 @@ export class Runner {
       if (wasReopened) ledger.updateChat(this.#chatId, { conversation: { kind: "new" } });
       run.rewind();
     }
+  }
+
+  async #prepareWrites({ turnId }: Run): Promise<void> {
+    const { features, log } = this.#host;
+    await Promise.all(features.flatMap((feature) => feature.beforeWrites?.(this.#chatId, turnId) ?? [])).catch(
+      (err: unknown) => log.warn({ err, chat: this.#chatId }, "a turn goes ahead without all of its preparation"),
+    );
   }
 
   async #connectWhileIdle(guess: TurnSettings | undefined): Promise<void> {
@@ -192,6 +201,7 @@ export class Runner {
     const conversation = await this.#inTime(link, link.opened);
     if (run.isOver) return {};
     const prompt = await promptForTurn(host, this.#chatId, { isBlank: link.isBlank, isContinued: run.isContinued });
+    if (run.preparing) await link.untilSendable(prompt, run.preparing);
     if (run.isOver) return {};
 
     link.attach(run);

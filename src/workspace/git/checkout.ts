@@ -31,6 +31,12 @@ export function mainCheckoutOf(checkout: string): string {
   }
 }
 
+/** It need not exist: a new repository has none. */
+export function indexOf(checkout: string): string {
+  const marker = join(checkout, ".git");
+  return join(statSync(marker, { throwIfNoEntry: false })?.isFile() ? gitFolderOf(checkout) : marker, "index");
+}
+
 /** A submodule's repository lies apart from its checkout, and each names the other. */
 function submoduleOf(repository: string): string | undefined {
   const [, named] = /^\s*worktree = (.+)$/m.exec(readFileSync(join(repository, "config"), "utf8")) ?? [];

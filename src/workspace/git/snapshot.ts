@@ -3,6 +3,7 @@ import { copyFile, realpath, rm, stat, utimes } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { makeWorkFolder } from "../../config/work-folder.ts";
+import { indexOf } from "./checkout.ts";
 import type { Git } from "./git.ts";
 import { GitError } from "./process.ts";
 import { listUntracked, type Measured, outside, splitBySize } from "./untracked.ts";
@@ -35,16 +36,19 @@ export function snapshotTree(git: Git, privateFolders: string[] = []): Promise<{
   });
 }
 
-/** Gives `use` the environment that points git at a copy of the index. The copy knows which files are unchanged. */
+/**
+ * Gives `use` the environment that points git at a copy of the index. The copy knows which files are unchanged.
+ * `git` must be at the root of the checkout.
+ */
 export async function withPrivateIndex<Result>(
   git: Git,
   use: (env: Record<string, string>) => Promise<Result>,
 ): Promise<Result> {
-  const real = resolve(git.folder, await git.run(["rev-parse", "--git-path", "index"]));
+  const real = indexOf(git.folder);
   const folder = await makeWorkFolder(tmpdir(), "hostler-index");
   const copy = join(folder, "index");
   try {
-    const written = await stat(real).catch(() => undefined); // a new repository has no index
+    const written = await stat(real).catch(() => undefined);
     if (written) {
       await copyFile(real, copy);
       // Git rereads a file that is as new as the index, so a newer copy would hide an edit of the same size.

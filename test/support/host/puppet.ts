@@ -16,7 +16,7 @@ export interface PuppetTurn extends ConversationContext {
 }
 
 /** Optional members for the agent and its conversations, or other ones in place of the usual. */
-interface Extras {
+export interface Extras {
   agent?: Partial<Agent>;
   conversation?(context: ConversationContext): Partial<Conversation>;
 }

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { vi } from "vitest";
 import { FILE_KEY, reduce } from "../../../src/client/index.ts";
-import { puppetHost } from "./puppet.ts";
+import { type Extras, puppetHost } from "./puppet.ts";
 import { type Sandbox, writeFile } from "./sandbox.ts";
 
 export const numbered = (count: number, edits: Record<number, string> = {}): string =>
@@ -35,8 +35,11 @@ export function checkout({ env }: Sandbox, folder: string) {
 
 export type Checkout = ReturnType<typeof checkout>;
 
-export async function repositoryHost(files: Record<string, string> = { "a.txt": numbered(20), "b.txt": "b\n" }) {
-  const rig = await puppetHost();
+export async function repositoryHost(
+  files: Record<string, string> = { "a.txt": numbered(20), "b.txt": "b\n" },
+  extras?: Extras,
+) {
+  const rig = await puppetHost(undefined, extras);
   let wire = await rig.connect();
   const repo = checkout(rig.sandbox, rig.sandbox.project(files));
 

@@ -48,7 +48,15 @@ export { ACTIVITY_MASK, activityOf, hasFlag, Status } from "../protocol/state.ts
 export { plainText, RATE_LIMITED, replyText, resetTimeOf, senderOf, taskOf, turnError } from "../protocol/turns.ts";
 
 export { type TaskNode, taskTree } from "./task-tree.ts";
-export { authorOf, type CommentState, commentState, withCommentState } from "../protocol/comments.ts";
+export {
+  authorOf,
+  COMMENTED_LINE_KEY,
+  type CommentedLine,
+  commentedLineOf,
+  type CommentState,
+  commentState,
+  withCommentState,
+} from "../protocol/comments.ts";
 export type { Annotation, AnnotationEntry } from "../protocol/reducers/annotations.ts";
 export type { ChangesetFile, ChangesetOperation, ChangesetState } from "../protocol/reducers/changeset.ts";
 export type { TerminalClaim, TerminalState } from "../protocol/reducers/terminal.ts";

@@ -21,6 +21,17 @@ export function commentState(comment: Annotation): CommentState {
   return state === "created" || state === "submitted" ? state : "accepted";
 }
 
+export const COMMENTED_LINE_KEY = "hostler.commentedLine";
+
+/** A comment's line and its neighbours, as they were when it was written. */
+export type CommentedLine = Record<"before" | "text" | "after", string>;
+
+export function commentedLineOf({ _meta }: Annotation): CommentedLine | undefined {
+  const { before, text, after } = fieldsOf(_meta?.[COMMENTED_LINE_KEY]);
+  const isWhole = typeof before === "string" && typeof text === "string" && typeof after === "string";
+  return isWhole ? { before, text, after } : undefined;
+}
+
 /** `user`, `agent`, or a name that another client gave. */
 export function authorOf(comment: Annotation, entry: AnnotationEntry): string {
   const { author } = feedbackOf(entry);

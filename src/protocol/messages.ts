@@ -142,4 +142,5 @@ export interface RootNotifications {
   /** Without `line`, the installation has ended. */
   "x-hostler/installProgress": { provider: string; line?: string };
   "x-hostler/taskChanged": { task: string };
+  "x-hostler/hostChanged": Empty;
 }

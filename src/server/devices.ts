@@ -99,6 +99,10 @@ export class Devices {
 
   /** A power cut must not bring a revoked device back. */
   #write(devices: StoredDevice[]): void {
-    this.#host.ledger.transactDurably(() => this.#host.store.facts.set(FACT, devices));
+    const { ledger, store } = this.#host;
+    ledger.transactDurably(() => {
+      store.facts.set(FACT, devices);
+      ledger.notify({ method: "x-hostler/hostChanged", params: {} });
+    });
   }
 }

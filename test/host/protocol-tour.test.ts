@@ -93,7 +93,7 @@ test("a tour of a host succeeds with all that the page calls supported, and with
   });
   expect(resumed.type).toBe("replay");
   expect((await again.result("x-hostler/pair")).url).toBe(rig.host.url);
-  expect(await again.result("x-hostler/devices")).toEqual({ devices: [] });
+  expect(await again.result("x-hostler/devices", { revoke: [] })).toEqual({ devices: [] });
   const { token } = await again.result("x-hostler/rotateToken");
   await (await Wire.initialized({ url: rig.host.url, token })).result("x-hostler/stop");
   await rig.host.closed;
@@ -109,7 +109,7 @@ test("a tour of a host succeeds with all that the page calls supported, and with
     .map(({ channel }) => kindOf(channel));
   expect(new Set(succeeded)).toEqual(new Set(names([...supported(REQUESTS), ...OWN_METHODS])));
   expect(new Set(followed)).toEqual(new Set(names(supported(CHANNELS))));
-  expect(wire.frames.map(({ method }) => method)).toEqual(
+  expect([...wire.frames, ...again.frames].map(({ method }) => method)).toEqual(
     expect.arrayContaining(names(table("Hostler's notifications"))),
   );
 });

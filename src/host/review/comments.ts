@@ -1,6 +1,7 @@
 // Annotations as the review comments that an agent reads and writes.
 import {
   authorOf,
+  commentedLineOf,
   FEEDBACK_KEY,
   feedbackOf,
   REVIEWERS,
@@ -67,6 +68,7 @@ export function markRevealed(comment: Annotation): AnnotationsAction {
 /** The comment as a model reads it, with each text cut to `length`. */
 export function describeComment(comment: Annotation, length = Infinity) {
   const { kind } = feedbackOf(comment);
+  const line = commentedLineOf(comment);
   const [opening, ...replies] = comment.entries.map((entry) => ({
     author: clip(authorOf(comment, entry), 12),
     text: clip(plainText(entry.text), length),
@@ -75,6 +77,8 @@ export function describeComment(comment: Annotation, length = Infinity) {
     id: comment.id,
     resourceUri: clip(comment.resource, Math.max(length, 200)),
     range: comment.range && editorRange(comment.range),
+    // The file may have changed since, which makes the range wrong.
+    lineText: line && clip(line.text, Math.min(length, 200)),
     kind: REVIEWERS.has(kind) ? kind : "user",
     ...opening,
     resolved: comment.resolved,

@@ -12,11 +12,19 @@ export interface OwnCli {
   transcripts?: Transcripts;
 }
 
-/** Files with one JSON record on each line, which only ever grow. A record's `timestamp` is its time. */
+/**
+ * Files with one JSON record on each line, which only ever grow. A record's `timestamp` is its time. A name that ends in
+ * `.zst` is of a file that has been compressed since.
+ */
 export interface Transcripts {
-  folder: string;
-  /** Matches a transcript's path within the folder, written with `/`. Its group is the conversation's handle. */
+  folders: string[];
+  /**
+   * Matches a transcript's path within a folder, written with `/`. Its first group is the conversation's handle. A
+   * second is the id of a later file of that conversation, and the file with the greatest stands for it.
+   */
   path: RegExp;
+  /** From a file's first record: it goes on from the first `bytes` of the file with this id, or else this handle. */
+  baseOf?(first: JsonObject): { id: string; bytes: number } | undefined;
   /** Absent for a conversation that Hostler began. */
   open(file: string): Promise<TranscriptReader | undefined>;
 }

@@ -1,7 +1,7 @@
 // What a transcript's damage, branches and size do to an import. The conformance suite has the real CLIs' files.
 import { randomUUID } from "node:crypto";
-import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { appendFileSync, mkdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import type { ConversationContext } from "../../src/app/index.ts";
@@ -16,7 +16,7 @@ afterAll(() => host.close());
 
 const AT = "2026-03-04T05:06:07.000Z";
 
-function write(path: string, text: string): string {
+function write(path: string, text: string | Buffer): string {
   const file = join(host.sandbox.home, path);
   mkdirSync(dirname(file), { recursive: true });
   writeFileSync(file, text);
@@ -52,18 +52,88 @@ test("keeps the branch that the person ended on, with its title and its own time
   expect(summary).toMatchObject({ title: "Named by hand", createdAt: AT, modifiedAt: AT });
 });
 
+const event = (payload: object) => ({ type: "event_msg", payload });
+const codexTurn = (name: string) => [
+  event({ type: "user_message", message: name }),
+  { type: "response_item", payload: { type: "message", role: "assistant", content: [{ text: `Reply ${name}` }] } },
+];
+
+/** A rollout that goes on from the `text` of the one with this `id`, if that is given. */
+function rollout(names: string[], base?: { id: string; text: string }): string {
+  const history_base = base && { thread_id: base.id, end_byte_offset: Buffer.byteLength(base.text) };
+  const meta = { type: "session_meta", payload: { cwd: host.sandbox.root, source: "cli", history_base } };
+  return linesOf([meta, ...names.flatMap(codexTurn)]);
+}
+
+const codexFile = (id: string, text: string) => write(`.codex/sessions/2026/03/04/rollout-2026-${id}.jsonl`, text);
+
+/** As Codex puts a rollout away, though in one zstd block that is stored as it is. */
+function archiveAndCompress(file: string): string {
+  const bytes = readFileSync(file);
+  const head = Buffer.from("28b52ffd0038000000", "hex");
+  head.writeUIntLE(bytes.length * 8 + 1, 6, 3);
+  const packed = write(`.codex/archived_sessions/${basename(file)}.zst`, Buffer.concat([head, bytes]));
+  utimesSync(packed, new Date(AT), new Date(AT));
+  rmSync(file);
+  return packed;
+}
+
+async function listed(part: string) {
+  const { items } = await host.client.request("x-hostler/importable", {});
+  return items.filter(({ file }) => file.includes(part));
+}
+
 test("drops the turns that Codex rolled back, and reads an older rollout's prompts", async () => {
-  const event = (payload: object) => ({ type: "event_msg", payload });
-  const turn = (name: string) => [
-    event({ type: "user_message", message: name }),
-    { type: "response_item", payload: { type: "message", role: "assistant", content: [{ text: `Reply ${name}` }] } },
-  ];
-  const meta = { type: "session_meta", payload: { cwd: host.sandbox.root, source: "cli" } };
-  const records = [meta, ...turn("a"), ...turn("b"), event({ type: "thread_rolled_back", num_turns: 1 })];
-  const file = write(`.codex/sessions/2026/03/04/rollout-2026-${randomUUID()}.jsonl`, linesOf(records));
+  const rolledBack = linesOf([event({ type: "thread_rolled_back", num_turns: 1 })]);
+  const file = codexFile(randomUUID(), rollout(["a", "b"]) + rolledBack);
   expect((await imported(file, "codex")).replies).toEqual(["Reply a"]);
-  appendFileSync(file, linesOf(turn("c")));
+  appendFileSync(file, linesOf(codexTurn("c")));
   expect((await imported(file, "codex")).replies).toEqual(["Reply a", "Reply c"]);
+});
+
+test("follows a Codex conversation that is archived, compressed, taken back into a new file, and forked", async () => {
+  const [id, sequel, fork] = [randomUUID(), randomUUID(), randomUUID()];
+  const file = codexFile(id, rollout(["é", "b", "c"]));
+  utimesSync(file, new Date(AT), new Date(AT));
+  const { session } = await imported(file, "codex");
+  const packed = archiveAndCompress(file);
+  expect(await listed(id)).toMatchObject([{ file: packed, session, state: "imported" }]);
+
+  const text = rollout(["d"], { id, text: rollout(["é"]) });
+  const later = codexFile(`${id}_${sequel}`, text);
+  expect(await listed(id)).toMatchObject([{ file: later, session, state: "grown" }]);
+  const { chat } = await imported(later, "codex");
+  await expect.poll(() => chat.state.turns.map(replyText)).toEqual(["Reply é", "Reply d"]);
+
+  const forked = archiveAndCompress(codexFile(fork, rollout(["e"], { id: sequel, text })));
+  expect(await imported(forked, "codex")).toMatchObject({ replies: ["Reply é", "Reply d", "Reply e"], problems: [] });
+});
+
+test("a rollout that goes on from a missing one, or from itself, keeps its own turns and says so", async () => {
+  const id = randomUUID();
+  for (const [own, base] of [
+    [id, id],
+    [randomUUID(), randomUUID()],
+  ]) {
+    expect(await imported(codexFile(own, rollout(["b"], { id: base, text: rollout(["a"]) })), "codex")).toMatchObject({
+      replies: ["Reply b"],
+      problems: ["Left out line 1: the earlier turns, whose file is gone."],
+    });
+  }
+});
+
+test("a session that was deleted comes back only on request", async () => {
+  const folder = host.sandbox.folder();
+  const { session } = await imported(claudeFile(linesOf([said("user", "ask", null, "Forget it", folder)])));
+  await host.client.request("disposeSession", { channel: session });
+
+  expect(await host.run(["import", folder, "--json"])).toEqual({
+    code: 0,
+    stdout: "[]\n",
+    stderr: "Left out 1 that you have deleted. --deleted brings them back.\n",
+  });
+  const { stdout } = await host.run(["import", folder, "--deleted", "--json"]);
+  expect(JSON.parse(stdout)).toMatchObject([{ session, addedTurns: 1 }]);
 });
 
 test("a transcript with a BOM, CRLF and blank lines reads like a clean one", async () => {
@@ -142,7 +212,11 @@ test("a conversation that was opened ahead of a message gives way to one with th
     { type: "checkpoint", checkpoint: name },
   ];
   const file = write("puppet/own.jsonl", linesOf([{ type: "folder", cwd: host.sandbox.root }, ...turn("a")]));
-  const transcripts = { folder: dirname(file), path: /^(own)\.jsonl$/, open: async () => (event: object) => [event] };
+  const transcripts = {
+    folders: [dirname(file)],
+    path: /^(own)\.jsonl$/,
+    open: async () => (event: object) => [event],
+  };
   const opened: ConversationContext[] = [];
   const rig = await puppetHost(undefined, {
     agent: { capabilities: { resume: true, fork: true, warmUp: true }, ownCli: async () => ({ transcripts }) },

@@ -33,7 +33,7 @@ export function claudeCli({ env }: AdapterSetup): OwnCli {
     resumeCommand: (handle) => ["claude", "--resume", handle],
     env: { CLAUDE_CONFIG_DIR: env.CLAUDE_CONFIG_DIR },
     transcripts: {
-      folder: join(env.CLAUDE_CONFIG_DIR ?? join(env.HOME ?? homedir(), ".claude"), "projects"),
+      folders: [join(env.CLAUDE_CONFIG_DIR ?? join(env.HOME ?? homedir(), ".claude"), "projects")],
       path: /^[^/]+\/([\da-f-]{36})\.jsonl$/,
       async open() {
         const transcript = new Transcript();

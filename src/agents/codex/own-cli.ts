@@ -16,12 +16,18 @@ const FAILED_EXIT = /^(?:.*\n){0,3}(?:Process exited with code|Exit code:) -?[1-
 const DATA_URL = /^data:(image\/[\w.+-]+);base64,/;
 
 export function codexCli({ env }: AdapterSetup): OwnCli {
+  const home = env.CODEX_HOME ?? join(env.HOME ?? homedir(), ".codex");
   return {
     resumeCommand: (handle) => ["codex", "resume", handle],
     env: { CODEX_HOME: env.CODEX_HOME },
     transcripts: {
-      folder: join(env.CODEX_HOME ?? join(env.HOME ?? homedir(), ".codex"), "sessions"),
-      path: /(?:^|\/)rollout-[^/]+-([\da-f-]{36})\.jsonl$/,
+      folders: [join(home, "sessions"), join(home, "archived_sessions")],
+      // Going back to an earlier turn starts a new file, whose id is a UUID that sorts by time.
+      path: /(?:^|\/)rollout-[^/_]+-([\da-f-]{36})(?:_([\da-f-]{36}))?\.jsonl(?:\.zst)?$/,
+      baseOf({ payload }) {
+        const { thread_id: id, end_byte_offset: bytes } = fieldsOf(fieldsOf(payload).history_base);
+        return typeof id === "string" && typeof bytes === "number" ? { id, bytes } : undefined;
+      },
       async open() {
         const rollout = new Rollout();
         return (record) => rollout.read(record);
@@ -38,7 +44,7 @@ class Rollout {
     const payload = fieldsOf(record.payload);
     switch (record.type) {
       case "session_meta":
-        // A fork repeats that of its source.
+        // The first is this file's own. Others are of the files that it was forked from.
         if (this.#cwd !== undefined) return [];
         this.#cwd = textField(payload, "cwd");
         return payload.originator === "hostler" || "subagent" in fieldsOf(payload.source)

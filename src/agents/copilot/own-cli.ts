@@ -15,7 +15,7 @@ export function copilotCli({ env }: AdapterSetup): OwnCli {
     resumeCommand: (handle) => ["copilot", `--resume=${handle}`],
     env: { COPILOT_HOME: env.COPILOT_HOME },
     transcripts: {
-      folder: join(env.COPILOT_HOME ?? join(env.HOME ?? homedir(), ".copilot"), "session-state"),
+      folders: [join(env.COPILOT_HOME ?? join(env.HOME ?? homedir(), ".copilot"), "session-state")],
       path: /^([\w-]+)\/events\.jsonl$/,
       async open(file) {
         const about = await readFile(join(dirname(file), "workspace.yaml"), "utf8").catch(() => "");

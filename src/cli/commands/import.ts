@@ -8,6 +8,7 @@ import { note, print, printJson, printTable } from "../output.ts";
 
 interface Options extends HostOptions {
   agent?: string;
+  deleted?: boolean;
   list?: boolean;
   json?: boolean;
 }
@@ -21,14 +22,17 @@ export function main(options: Options, folder?: string): Promise<number> {
     for (const problem of problems) note(problem, "yellow");
     if (options.list) return list(items, options);
 
-    const due = items.filter(({ state }) => state !== "imported");
+    const passedOver = options.deleted ? [] : items.filter(({ state }) => state === "deleted");
+    const due = items.filter(({ state }) => state !== "imported" && (options.deleted || state !== "deleted"));
     const outcomes: Outcome[] = [];
     for (const item of due) {
       const outcome = await importOne(client, item);
       report(outcome, `[${outcomes.push(outcome)}/${due.length}]`);
     }
     if (options.json) printJson(outcomes);
-    else print(summary(outcomes, items.length - due.length));
+    else if (items.length === 0) print("Found no conversation that was begun in an agent's own CLI.");
+    else print(summary(outcomes, items.length - due.length - passedOver.length));
+    if (passedOver.length > 0) note(`Left out ${passedOver.length} that you have deleted. --deleted brings them back.`);
     return problems.length > 0 || outcomes.some((outcome) => "error" in outcome) ? ExitCode.failed : ExitCode.ok;
   });
 }
@@ -57,7 +61,6 @@ function report(outcome: Outcome, place: string): void {
 
 function summary(outcomes: Outcome[], unchanged: number): string {
   const added = outcomes.flatMap((outcome) => ("error" in outcome ? [] : outcome.addedTurns));
-  if (outcomes.length + unchanged === 0) return "Found no conversation that was begun in an agent's own CLI.";
   const turns = added.reduce((sum, count) => sum + count, 0);
   return `Conversations imported: ${added.length}. Turns added: ${turns}. Already here: ${unchanged}.`;
 }

@@ -7,6 +7,7 @@ export function addImportCommands(program: Command): void {
     .description("bring in conversations begun in the Claude, Codex and Copilot CLIs")
     .argument("[dir]", "only those begun in or under this folder")
     .option("-a, --agent <name>", "only this agent's", nonEmpty)
+    .option("--deleted", "also those whose sessions you have deleted")
     .option("--list", "show what there is, and import nothing")
     .option("--json", "print JSON")
     .addHelpText("after", examples("import", "import . --agent claude --list"));

@@ -14,7 +14,16 @@ import { stamp } from "../turns.ts";
 import { type Opening, openingOf } from "./importable.ts";
 import { type PastTurn, turnOf } from "./past-turn.ts";
 import { readTranscript, Skipped } from "./read-transcript.ts";
-import { type ImportProgress, progressOf, requireTranscripts, saveProgress, type Source, sourceAt } from "./sources.ts";
+import {
+  type ImportProgress,
+  isUpToDate,
+  noteImported,
+  progressOf,
+  requireTranscripts,
+  saveProgress,
+  type Source,
+  sourceAt,
+} from "./sources.ts";
 
 const BATCH_EVENTS = 200;
 /** How many turns a client that has the chat open is sent when it has grown. */
@@ -65,15 +74,18 @@ class Import {
     this.#source = source;
     // Any id will do that no message sent here can have.
     this.#task = `imported-${source.sessionId}` as TaskId;
-    this.#before = this.#progress = progress;
+    // The lines of one file say nothing of where to go on in another.
+    const { sequel } = source;
+    const { handle, turns } = progress;
+    this.#before = this.#progress = progress.sequel === sequel ? progress : { handle, sequel, line: 0, turns };
   }
 
   async run(): Promise<Omit<ImportResult, "session">> {
-    const { size } = this.#source;
-    if (this.#before.size === size) return { addedTurns: 0, problems: [] };
+    const { size, modifiedMs } = this.#source;
+    if (isUpToDate(this.#before, this.#source)) return { addedTurns: 0, problems: [] };
     const skipped = new Skipped();
     const isWhole = !this.#hasDiverged() && (await this.#read(skipped));
-    this.#host.ledger.transact(() => this.#save({ ...this.#progress, size }));
+    this.#host.ledger.transact(() => this.#save({ ...this.#progress, size, modifiedMs }));
     const addedTurns = Math.max(0, this.#progress.turns - this.#before.turns);
     return { addedTurns, problems: [...skipped.sentences(), ...(isWhole ? [] : [DIVERGED])] };
   }
@@ -107,6 +119,7 @@ class Import {
 
   #store(): boolean {
     const { ledger, store } = this.#host;
+    const { handle, sequel, sessionId } = this.#source;
     const batch = this.#batch;
     const last = batch.at(-1);
     this.#batch = [];
@@ -123,8 +136,9 @@ class Import {
         conversation: checkpoint ? { kind: "fork", ...checkpoint } : { kind: "new" },
         state: { ...state, modifiedAt: new Date(last.endedMs).toISOString() },
       });
-      listSession(this.#host, this.#source.sessionId);
-      this.#save({ handle: this.#source.handle, line: last.line, turns: this.#turns });
+      listSession(this.#host, sessionId);
+      noteImported(this.#host, sessionId);
+      this.#save({ handle, sequel, line: last.line, turns: this.#turns });
       // AHP has no action that appends a finished turn, so clients load the newest ones afresh.
       ledger.publish({ channel: uri, action: { type: "chat/truncated" } });
       ledger.publish({ channel: uri, action: turnsFrom(this.#host, ledger.chat(id), this.#turns - RESENT_TURNS) });

@@ -9,7 +9,17 @@ import { existingFolder } from "../folders.ts";
 import type { Host } from "../host.ts";
 import { headline } from "../text.ts";
 import { readTranscript } from "./read-transcript.ts";
-import { progressOf, requireTranscripts, type Source, sourceAt, transcriptFiles, transcriptsOf } from "./sources.ts";
+import {
+  isUpToDate,
+  latestFiles,
+  progressOf,
+  requireTranscripts,
+  type Source,
+  sourceAt,
+  transcriptFiles,
+  transcriptsOf,
+  wasImported,
+} from "./sources.ts";
 
 export async function listImportable(
   host: Host,
@@ -22,9 +32,10 @@ export async function listImportable(
   for (const agent of only ? [only] : host.catalog.ids()) {
     const transcripts = await (only ? requireTranscripts : transcriptsOf)(host, agent);
     if (!transcripts) continue;
-    for (const file of await transcriptFiles(transcripts)) {
+    const files = await transcriptFiles(transcripts);
+    for (const { file } of latestFiles(files)) {
       try {
-        const item = await describe(host, await sourceAt(agent, transcripts, file));
+        const item = await describe(host, { ...(await sourceAt(agent, transcripts, file)), files });
         if (item && (!within || isInside(within, item.folder))) items.push(item);
       } catch (error) {
         if (!(error instanceof ProtocolError)) throw error;
@@ -36,14 +47,15 @@ export async function listImportable(
 }
 
 async function describe(host: Host, source: Source): Promise<Importable | undefined> {
-  const { agent: provider, file, sessionId, size, modifiedMs } = source;
+  const { agent: provider, file, sessionId, modifiedMs } = source;
   const found = { provider, file, modifiedAt: new Date(modifiedMs).toISOString() };
   const session = host.ledger.findSession(sessionId);
   if (!session) {
     const opening = await openingOf(source);
-    return opening && { ...found, folder: opening.cwd, title: opening.title, state: "new" };
+    const state = wasImported(host, sessionId) ? "deleted" : "new";
+    return opening && { ...found, folder: opening.cwd, title: opening.title, state };
   }
-  const state = progressOf(host, sessionId)?.size === size ? "imported" : "grown";
+  const state = isUpToDate(progressOf(host, sessionId), source) ? "imported" : "grown";
   return { ...found, folder: session.cwd, title: session.state.title, state, session: session.uri };
 }
 

@@ -21,8 +21,8 @@ export interface PastTurn {
 
 /** Call it in a transaction, since large content is stored. */
 export function turnOf(host: Host, session: SessionId, past: PastTurn): Turn & ActiveTurn {
-  const { line, startedMs, endedMs, prompt, events } = past;
-  const id = `imported-${line}`;
+  const { ordinal, line, startedMs, endedMs, prompt, events } = past;
+  const id = `imported-${ordinal}-${line}`;
   const ends = new Map(events.flatMap((event) => (event.type === "toolEnded" ? [[event.id, event]] : [])));
   const responseParts: ResponsePart[] = [];
   let state: Turn["state"] = "complete";

@@ -1,17 +1,16 @@
 // Reads a transcript a line at a time, so that neither its size nor a bad line matters.
-import { createReadStream } from "node:fs";
-import { lineSplitter } from "../../agents/lines.ts";
-import type { PastEvent, TranscriptReader } from "../../agents/own-cli.ts";
-import { errnoOf, invalid } from "../../protocol/errors.ts";
+import type { PastEvent } from "../../agents/own-cli.ts";
 import { fitsDepth, isJsonObject, textField } from "../../protocol/json.ts";
+import type { JsonObject } from "../../protocol/state.ts";
 import { clip } from "../text.ts";
-import type { Source } from "./sources.ts";
+import { isCompressed, type Source, transcriptFiles } from "./sources.ts";
+import { linesOf } from "./transcript-lines.ts";
 
 const MAX_KINDS_OF_PROBLEM = 20;
 
 export interface Entry {
   event: PastEvent;
-  /** From 1. */
+  /** From 1. All that the file takes over from others counts as its first line. */
   line: number;
   /** That of its record, or else the last one known. */
   atMs: number;
@@ -36,49 +35,61 @@ export class Skipped {
 
 /** Yields only `notOwn` for a conversation that Hostler began. */
 export async function* readTranscript(source: Source, skipped = new Skipped()): AsyncGenerator<Entry> {
-  let line = 0;
   let atMs = Math.floor(source.modifiedMs);
   const reader = await source.transcripts.open(source.file);
-  if (!reader) return yield { event: { type: "notOwn" }, line, atMs };
-  for await (const lines of linesOf(source)) {
-    for (const text of lines) {
+  if (!reader) return yield { event: { type: "notOwn" }, line: 0, atMs };
+  // No further than the size that the file had, since its CLI may still be writing.
+  const bytes = isCompressed(source.file) ? Infinity : source.size;
+  for await (const { record, file, line } of recordsOf(source, source.file, bytes, [source.file])) {
+    const isOwn = file === source.file;
+    const events = typeof record === "string" ? undefined : reader(record);
+    if (!events) {
+      skipped.add(isOwn ? problemWith(record) : `${problemWith(record)}, in ${file}`, line);
+      continue;
+    }
+    // A clock that was wrong must not pin the session to the top of the list.
+    const recordedMs = Date.parse(textField(record, "timestamp"));
+    if (recordedMs > 0) atMs = Math.min(recordedMs, Math.ceil(source.modifiedMs));
+    for (const event of events) yield { event, line: isOwn ? line : 1, atMs };
+  }
+}
+
+interface Line {
+  /** Or else what is wrong with the line. */
+  record: JsonObject | string;
+  file: string;
+  line: number;
+}
+
+/** What a file takes over from another comes after its first record. `chain` ends with the file, so that none recurs. */
+async function* recordsOf(source: Source, file: string, bytes: number, chain: string[]): AsyncGenerator<Line> {
+  let line = 0;
+  for await (const texts of linesOf(file, bytes)) {
+    for (const text of texts) {
       line++;
-      const read = readLine(reader, text.trim());
-      if (typeof read === "string") {
-        skipped.add(read, line);
-        continue;
-      }
-      // A clock that was wrong must not pin the session to the top of the list.
-      if (read.atMs > 0) atMs = Math.min(read.atMs, Math.ceil(source.modifiedMs));
-      for (const event of read.events) yield { event, line, atMs };
+      if (!text.trim()) continue;
+      const record = parseLine(text.trim());
+      yield { record, file, line };
+      const base = line === 1 && typeof record !== "string" && source.transcripts.baseOf?.(record);
+      if (!base) continue;
+      const files = source.files ?? (await transcriptFiles(source.transcripts));
+      const earlier = files.find((each) => (each.sequel ?? each.handle) === base.id && !chain.includes(each.file));
+      if (earlier) yield* recordsOf(source, earlier.file, base.bytes, [...chain, earlier.file]);
+      else yield { record: "the earlier turns, whose file is gone", file, line };
     }
   }
 }
 
-/** Gives what is wrong with the line, if it cannot be read. */
-function readLine(reader: TranscriptReader, text: string): { events: PastEvent[]; atMs: number } | string {
-  if (!text) return { events: [], atMs: NaN };
-  let record: unknown;
+function parseLine(text: string): Line["record"] {
   try {
-    record = JSON.parse(text);
+    const record: unknown = JSON.parse(text);
+    return isJsonObject(record) && fitsDepth(record) ? record : "not a record";
   } catch {
     return "cut off, or not JSON";
   }
-  if (!isJsonObject(record) || !fitsDepth(record)) return "not a record";
-  const events = reader(record);
-  if (!events) return `an unknown record of type ${JSON.stringify(clip(textField(record, "type"), 60))}`;
-  return { events, atMs: Date.parse(textField(record, "timestamp")) };
 }
 
-/** Stops at the size that the file had, since its CLI may still be writing. */
-async function* linesOf({ file, size }: Source): AsyncGenerator<string[]> {
-  if (size === 0) return;
-  const split = lineSplitter();
-  const pieces: AsyncIterable<string> = createReadStream(file, { encoding: "utf8", end: size - 1 });
-  try {
-    for await (const piece of pieces) yield split(piece);
-  } catch (error) {
-    throw invalid(`Cannot read ${file} (${errnoOf(error) ?? "a line is too long"}).`);
-  }
-  yield split("\n");
+function problemWith(record: Line["record"]): string {
+  if (typeof record === "string") return record;
+  return `an unknown record of type ${JSON.stringify(clip(textField(record, "type"), 60))}`;
 }

@@ -8,11 +8,18 @@ import { errnoOf, invalid } from "../../protocol/errors.ts";
 import type { AgentId, SessionId } from "../../protocol/identity.ts";
 import type { Host } from "../host.ts";
 
-export interface Source {
-  agent: AgentId;
-  transcripts: Transcripts;
+export interface TranscriptFile {
   file: string;
   handle: string;
+  /** The id of a later file of its conversation. Absent for the first. */
+  sequel?: string;
+}
+
+export interface Source extends TranscriptFile {
+  agent: AgentId;
+  transcripts: Transcripts;
+  /** All of the agent's, if they have been listed already. */
+  files?: TranscriptFile[];
   /** That of the session that it is imported into, so that a second import finds the first. */
   sessionId: SessionId;
   size: number;
@@ -22,17 +29,32 @@ export interface Source {
 /** Stored with the session. */
 export interface ImportProgress {
   handle: string;
+  sequel?: string;
   /** The line on which the last imported turn starts. It may have been unfinished, so it is read again. */
   line: number;
   turns: number;
   /** The file's, once all of it has been read. */
   size?: number;
+  modifiedMs?: number;
 }
 
 const progressTable = (host: Host) => host.store.documents<ImportProgress>("import");
 export const progressOf = (host: Host, session: SessionId) => progressTable(host).get(session, "");
 export const saveProgress = (host: Host, session: SessionId, progress: ImportProgress) =>
   progressTable(host).set(session, "", progress);
+
+/** It outlasts the session, and holds nothing but the session's id. */
+const importedKey = (session: SessionId) => `imported:${session}`;
+export const wasImported = (host: Host, session: SessionId) => host.store.facts.get(importedKey(session)) === true;
+export const noteImported = (host: Host, session: SessionId) => host.store.facts.set(importedKey(session), true);
+
+export const isCompressed = (file: string): boolean => file.endsWith(".zst");
+
+/** Compressing a file changes its size, and keeps its time. */
+export function isUpToDate(progress: ImportProgress | undefined, source: Source): boolean {
+  if (!progress || progress.sequel !== source.sequel) return false;
+  return isCompressed(source.file) ? progress.modifiedMs === source.modifiedMs : progress.size === source.size;
+}
 
 export async function transcriptsOf(host: Host, agent: AgentId): Promise<Transcripts | undefined> {
   return (await host.catalog.agent(agent).ownCli?.())?.transcripts;
@@ -44,28 +66,48 @@ export async function requireTranscripts(host: Host, agent: AgentId): Promise<Tr
   return transcripts;
 }
 
-export async function transcriptFiles({ folder, path }: Transcripts): Promise<string[]> {
-  const paths = await readdir(folder, { recursive: true }).catch((error: unknown) => {
-    if (errnoOf(error) === "ENOENT") return [];
-    throw invalid(`Cannot read ${folder} (${errnoOf(error)}).`);
-  });
-  return paths.filter((each) => path.test(each.replaceAll(sep, "/"))).map((each) => join(folder, each));
+export async function transcriptFiles(transcripts: Transcripts): Promise<TranscriptFile[]> {
+  const found = await Promise.all(
+    transcripts.folders.map(async (folder) => {
+      const paths = await readdir(folder, { recursive: true }).catch((error: unknown) => {
+        if (errnoOf(error) === "ENOENT") return [];
+        throw invalid(`Cannot read ${folder} (${errnoOf(error)}).`);
+      });
+      return paths.flatMap((path) => fileAt(transcripts, folder, path) ?? []);
+    }),
+  );
+  return found.flat();
+}
+
+/** One for each conversation. While a file is there both compressed and plain, the plain one is written to. */
+export function latestFiles(files: TranscriptFile[]): TranscriptFile[] {
+  const rank = ({ sequel = "", file }: TranscriptFile) => `${sequel} ${isCompressed(file) ? 0 : 1}`;
+  const latest = new Map<string, TranscriptFile>();
+  for (const each of files) {
+    if (rank(each) >= rank(latest.get(each.handle) ?? each)) latest.set(each.handle, each);
+  }
+  return [...latest.values()];
+}
+
+function fileAt(transcripts: Transcripts, folder: string, path: string): TranscriptFile | undefined {
+  const [, handle, sequel] = transcripts.path.exec(path.replaceAll(sep, "/")) ?? [];
+  return handle ? { file: join(folder, path), handle, sequel } : undefined;
 }
 
 export async function sourceAt(agent: AgentId, transcripts: Transcripts, file: string): Promise<Source> {
-  const { folder, path } = transcripts;
-  const handle = isInside(folder, file) && path.exec(relative(folder, file).replaceAll(sep, "/"))?.[1];
-  if (!handle) throw invalid(`${file} is not one of ${agent}'s transcripts, which are in ${folder}.`);
+  const { folders } = transcripts;
+  const folder = folders.find((each) => isInside(each, file));
+  const found = folder && fileAt(transcripts, folder, relative(folder, file));
+  if (!found) throw invalid(`${file} is not one of ${agent}'s transcripts, which are in ${folders.join(" and ")}.`);
   const stats = await stat(file).catch((error: unknown) => {
     throw invalid(`Cannot read ${file} (${errnoOf(error)}).`);
   });
   if (!stats.isFile()) throw invalid(`${file} is not a file.`);
   return {
+    ...found,
     agent,
     transcripts,
-    file,
-    handle,
-    sessionId: idFor(agent, handle),
+    sessionId: idFor(agent, found.handle),
     size: stats.size,
     modifiedMs: stats.mtimeMs,
   };

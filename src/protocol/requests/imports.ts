@@ -9,9 +9,9 @@ export interface Importable {
   folder: string;
   title: string;
   modifiedAt: string;
-  /** `grown`: imported, but its transcript has changed since. */
-  state: "new" | "grown" | "imported";
-  /** Absent while it is new. */
+  /** `grown`: its transcript has changed since the import. `deleted`: its session was, so import it only on request. */
+  state: "new" | "grown" | "imported" | "deleted";
+  /** Absent while it is new or deleted. */
   session?: string;
 }
 

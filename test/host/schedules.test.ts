@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { type AutomationEntry, AUTOMATIONS_CHANNEL, Meta, taskOfRun } from "../../src/client/index.ts";
+import { type AutomationEntry, AUTOMATIONS_CHANNEL, Meta, Status, taskOfRun } from "../../src/client/index.ts";
 import { clockedHost, HOUR, MINUTE } from "../support/host/clocked-host.ts";
 
 const DAY = 24 * HOUR;
@@ -263,6 +263,27 @@ test("a definition that could not run is refused with the reason, and changes no
     host.dispatch(AUTOMATIONS_CHANNEL, { ...again, definition: { ...before.definition, title: "Other" } }),
   ).rejects.toThrow(/already exists/);
   expect(host.state(AUTOMATIONS_CHANNEL).entries).toEqual([before]);
+});
+
+test("all but the last five runs are archived, unless a person has taken one up or brought it back", async () => {
+  const host = await clockedHost();
+  const entry = await host.schedule("0 * * * *");
+  const sessions = () =>
+    entry()
+      .runs.toReversed()
+      .map(({ primarySession }) => host.state(primarySession));
+  const archived = () => sessions().flatMap((state, run) => (state.status & Status.isArchived ? run : []));
+  await host.pass(5 * HOUR);
+  const [first, second, third] = sessions().map(({ defaultChat }) => defaultChat);
+  await host.send("Why?", second);
+  await host.dispatch(third, { type: "chat/draftChanged", draft: { text: "And", origin: { kind: "user" } } });
+  expect(archived()).toEqual([]);
+
+  await host.pass(4 * HOUR);
+  expect(archived()).toEqual([0, 3]);
+  await host.dispatch(first, { type: "chat/isArchivedChanged", isArchived: false });
+  await host.pass(HOUR);
+  expect(archived()).toEqual([3, 4]);
 });
 
 test("a host with nothing to do unattended loads none of the code for it", async () => {

@@ -15,6 +15,7 @@ import { reduceRun, type RunAction } from "../../protocol/reducers/automations.t
 import type { ErrorInfo } from "../../protocol/state.ts";
 import type { AutomationRun } from "../../store/automations.ts";
 import { endingOf, isAtWork } from "../task-ending.ts";
+import { archiveOldRun } from "./archive.ts";
 import { announceAutomation } from "./catalogue.ts";
 import { type Launch, launch } from "./launch.ts";
 
@@ -30,6 +31,8 @@ export function addRun(host: Host, automation: string, origin: RunOrigin, reques
   const lifecycle = { status: "pending" as const, createdAt: timestamp(host.clock) };
   const run = { id, requestId, state: { resource: runUri(id), automation, origin, lifecycle, sessions: [] } };
   host.store.automationRuns.save(run);
+  // Apart, so that no fault of an old session keeps a run from starting.
+  host.ledger.afterCommit(() => host.ledger.transact(() => archiveOldRun(host, automation)));
   return run;
 }
 

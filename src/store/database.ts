@@ -1,4 +1,5 @@
 import { statSync } from "node:fs";
+import { pathToFileURL } from "node:url";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { MEGABYTE } from "../protocol/sizes.ts";
 import { DamagedRecord, StorageError, storageErrorOf } from "./faults.ts";
@@ -8,12 +9,13 @@ import { type Connection, upgrade } from "./upgrade.ts";
 
 type Value = string | number | null | Uint8Array;
 
-const WAIT_FOR_LOCKS = "PRAGMA busy_timeout = 2000";
+const LOCK_WAIT_MS = 2000;
+const WAIT_FOR_LOCKS = `PRAGMA busy_timeout = ${LOCK_WAIT_MS}`;
 /** NORMAL loses nothing when the process is killed, and needs no sync for each commit. */
-const SETTINGS = `${WAIT_FOR_LOCKS}; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA fullfsync = ON;
+const SETTINGS = `PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA fullfsync = ON;
   PRAGMA secure_delete = ON; PRAGMA journal_size_limit = ${8 * MEGABYTE}`;
 
-/** SQLite writes the log into a database, damaged or not, once it is closed and its last statement has been collected. */
+/** The driver really closes a connection only when its last statement has been collected. */
 const KEPT_STATEMENTS: object[] = [];
 
 /** One SQLite connection, in the current format, with its statements prepared once. */
@@ -29,7 +31,8 @@ export class Database {
   constructor(file: string, migrations: readonly string[] = MIGRATIONS) {
     this.file = file;
     refuseNewerFormat(file, versionInHeader(file), migrations.length);
-    this.#connection = new DatabaseSync(file);
+    // Defensive, it could neither replace the keys of the search index nor get past a damaged schema.
+    this.#connection = new DatabaseSync(file, { defensive: false, timeout: LOCK_WAIT_MS });
     try {
       const version = this.value<number>("PRAGMA user_version") ?? 0;
       refuseNewerFormat(file, version, migrations.length);
@@ -100,6 +103,12 @@ export class Database {
     }
   }
 
+  /** Returns only when all that has been committed would survive a power cut. */
+  sync(): void {
+    // SQLite syncs only for a commit that changes something.
+    this.synced(() => this.run("INSERT OR REPLACE INTO facts VALUES ('synced', random())"));
+  }
+
   /** SQLite goes on writing into a file that has been deleted, and reports success. */
   checkPresence(): void {
     if (identityOf(this.file) !== this.#identity) this.#fail(new StorageError("missing", this.file, ""));
@@ -142,9 +151,22 @@ export class Database {
   }
 
   #release(): void {
-    if (this.#fault?.kind === "damaged") KEPT_STATEMENTS.push(...this.#statements.values());
+    if (this.#fault?.kind === "damaged") this.#forbidLastCheckpoint();
     this.#statements.clear();
     this.#connection.close();
+  }
+
+  /**
+   * The last connection to close writes the log into the database, damaged or not, and the driver has no switch for
+   * that. But an attached database closes after the main one, and a read-only one cannot write.
+   */
+  #forbidLastCheckpoint(): void {
+    try {
+      this.#connection.exec("PRAGMA writable_schema = ON");
+      this.#connection.prepare("ATTACH ? AS last").run(`${pathToFileURL(this.file).href}?mode=ro`);
+    } catch {
+      KEPT_STATEMENTS.push(...this.#statements.values());
+    }
   }
 
   #exec(sql: string): void {

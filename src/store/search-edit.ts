@@ -1,5 +1,6 @@
 import type { Database } from "./database.ts";
 import { firstIdAt, IDS_PER_MS, type IndexedWords, type TurnPlace } from "./search-index.ts";
+import { replaceKeysFrom } from "./search-keys.ts";
 import { Table } from "./table.ts";
 
 /** A merge of the index's segments keeps up if it writes a page for this many characters. */
@@ -46,12 +47,14 @@ export class SearchEdit extends Table {
   finish(): void {
     const { database } = this;
     database.run("INSERT OR IGNORE INTO search_vocabulary SELECT value FROM json_each(?)", listOf(this.#added));
-    database.run(
+    const gone = database.values<string>(
       `DELETE FROM search_vocabulary WHERE word IN (SELECT value FROM json_each(?)
-       WHERE NOT EXISTS (SELECT 1 FROM search_words WHERE search_words MATCH '"' || value || '"'))`,
+       WHERE NOT EXISTS (SELECT 1 FROM search_words WHERE search_words MATCH '"' || value || '"')) RETURNING word`,
       listOf(this.#removed),
     );
     mergeSegments(database, this.#characters);
+    // Only the merge has made FTS5 write out the removals.
+    if (gone.length > 0) replaceKeysFrom(database, gone);
   }
 }
 

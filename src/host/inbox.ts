@@ -33,7 +33,10 @@ export function deliver(host: Host, incoming: NewDelivery, entry?: ClientEntry):
     message: stamp(incoming.message, sender, cause),
   };
   joinTask(host, cause.task, chatId, incoming.from);
-  if (sender.kind === "person") release(host, chatId);
+  if (sender.kind === "person") {
+    host.ledger.requireSync(); // a schedule would send its message again
+    release(host, chatId);
+  }
   if (entry && "turn" in entry) {
     startTurn(host, chatId, { ...delivery, client: entry.turn });
     return delivery;

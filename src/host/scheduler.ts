@@ -98,15 +98,24 @@ export class Scheduler {
     } else if (pauseIfSpent(host, next.cause.task)) {
       this.wake(chat.id);
     } else if (hasFreeSlot(host, next.cause.task)) {
+      this.#syncIfItWaited(next);
       startFromInbox(host, [next, ...noticesBehind(next, liveMessages(host, chat))]);
       this.wake(chat.id); // whoever waits on it has news
     }
+  }
+
+  /** A power cut could otherwise keep the commit that stored a message, and lose the one that started it. */
+  #syncIfItWaited({ chatId, id }: Delivery): void {
+    const { ledger } = this.#host;
+    const { queuedMessages = [], steeringMessage } = ledger.chatBefore(chatId)?.state ?? {};
+    if (steeringMessage?.id === id || queuedMessages.some((each) => each.id === id)) ledger.requireSync();
   }
 
   /** Marked first, so that after a crash it counts as part of the cut-off turn and does not run again. */
   #steer(delivery: Delivery): void {
     const host = this.#host;
     const { ledger, store } = host;
+    this.#syncIfItWaited(delivery);
     store.inbox.save({ ...delivery, inFlight: true });
     const settle = (taken: boolean) => {
       const current = store.inbox.get(delivery.chatId, delivery.id);

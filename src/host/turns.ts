@@ -77,6 +77,7 @@ export function resumeTurn(host: Host, chat: Chat, turnId: string, origin?: Acti
     throw invalid("Only a chat's last turn can be resumed, and only if it failed in a way that allows it.");
   }
   reopenTask(host, chat, chat.latest.cause);
+  host.ledger.requireSync();
   host.ledger.applyToChat(chat.id, { type: "chat/turnResume", turnId }, origin);
   host.turnLog.started(chat.id, turnId);
   host.ledger.afterCommit(() => host.runners.follow(chat.id));

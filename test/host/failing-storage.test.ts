@@ -90,6 +90,7 @@ test("a message is refused once the database has been deleted under the host", a
 
 test.each([
   ["has lost its header", (file: string) => overwrite(file, 0, 100)],
+  ["has lost its page size", (file: string) => overwrite(file, 16, 2)],
   ["has been emptied", (file: string) => truncateSync(file)],
   ["is some other file", (file: string) => writeFileSync(file, "notes\n")],
 ])("a database that %s is refused, and neither it nor its log changes", async (_, damage) => {
@@ -178,24 +179,32 @@ test.each([
   expect(left).toEqual([1, 1, 0]);
 });
 
-/** Returns the function that says, of each table that has had a row added, whether the commit was synced. */
+/** Returns the function that lists the writes since it was last called, each with whether its commit was synced. */
 function watchSyncs(host: TestHost): () => string[] {
-  const note = (table: string) => `CREATE TRIGGER on_${table} AFTER INSERT ON ${table}
-    BEGIN INSERT INTO levels SELECT '${table}', synchronous FROM pragma_synchronous; END;`;
+  const events = {
+    turn: "INSERT ON turns",
+    message: "INSERT ON inbox",
+    stream: "INSERT ON journal WHEN NEW.action ->> 'type' = 'chat/delta'",
+    answer: "INSERT ON journal WHEN NEW.action ->> 'type' IN ('chat/toolCallConfirmed', 'chat/inputCompleted')",
+    deletion: "DELETE ON sessions",
+    "all before": "INSERT ON facts WHEN NEW.key = 'synced'",
+  };
+  const note = ([name, event]: string[]) => `CREATE TRIGGER "on ${name}" AFTER ${event}
+    BEGIN INSERT INTO levels SELECT '${name}', synchronous FROM pragma_synchronous; END;`;
   withDatabase(databaseIn(host.sandbox), (database) =>
-    database.exec(`CREATE TABLE levels (name, level); ${["turns", "inbox", "journal"].map(note).join("")}`),
+    database.exec(`CREATE TABLE levels (name, level); ${Object.entries(events).map(note).join("")}`),
   );
   return () =>
     withDatabase(databaseIn(host.sandbox), (database) => {
       const uses = database
-        .prepare("SELECT DISTINCT name || iif(level = 2, ' synced', ' not') AS use FROM levels ORDER BY 1")
+        .prepare("SELECT name || iif(level = 2, ' synced', ' not') AS use FROM levels GROUP BY 1 ORDER BY min(rowid)")
         .all();
       database.exec("DELETE FROM levels");
       return uses.map(({ use }) => use);
     });
 }
 
-test("a message from a person or an outside caller is committed with a sync, and what an agent streams is not", async () => {
+test("a person's acts and the start of a message that waited are synced, once each, and streaming is not", async () => {
   const { host, open } = await hostWithJobs();
   const syncs = watchSyncs(host);
   const folder = host.sandbox.folder();
@@ -205,13 +214,25 @@ test("a message from a person or an outside caller is committed with a sync, and
   await chat.queue("job stream queued");
   await chat.answered("queued");
 
-  expect(syncs()).toEqual(["inbox synced", "journal not", "turns synced"]);
+  expect(syncs()).toEqual(["turn synced", "stream not", "message synced"]);
+
+  const asking = await host.openChat({ folder });
+  await asking.start("confirm");
+  await asking.confirmation();
+  await asking.queue("Hello, after a wait");
+  syncs();
+  await asking.approve();
+  await asking.answered("after a wait");
+  expect(syncs().filter((use) => use !== "stream not")).toEqual(["answer synced", "turn not", "all before synced"]);
+
+  await asking.disposeSession();
+  expect(syncs()).toEqual(["deletion synced"]);
 
   const peer = { channel: chat.session.uri, chat: chatUri(newId()), initialMessage: userMessage("job stream first") };
   await host.client.request("createChat", peer);
-  expect(syncs()).toContain("inbox synced");
+  expect(syncs()).toContain("message synced");
 
   const caller = await McpCaller.http({ cwd: folder, env: host.sandbox.env }, ["-p", "full", "--allow-delegation"]);
   await caller.call("send_message", { session: chat.uri, message: "job stream outside", notify: false });
-  expect(syncs()).toContain("inbox synced");
+  expect(syncs()).toContain("message synced");
 });

@@ -133,7 +133,7 @@ export class Machine {
         this.#die(life);
         throw new Error("This host has died.");
       });
-    const reads = ["run", "rows", "values", "value", "records", "record", "synced"].map((method) => [
+    const reads = ["run", "rows", "values", "value", "records", "record", "synced", "sync"].map((method) => [
       method,
       alive(method),
     ]);

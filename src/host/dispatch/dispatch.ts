@@ -11,6 +11,19 @@ import { applyChatAction, isChatAction } from "./chat-actions.ts";
 import { withResolvedModel } from "./person-message.ts";
 import { applySessionAction, checkTitle, isSessionAction } from "./session-actions.ts";
 
+/** Like a message, these come at a person's pace, and to find one undone after a power cut would be a surprise. */
+const DECISIONS = new Set<ClientAction["type"]>([
+  "chat/toolCallConfirmed",
+  "chat/toolCallResultConfirmed",
+  "chat/inputCompleted",
+  "chat/turnCancelled",
+  "chat/turnResume",
+  "chat/truncated",
+  "chat/pendingMessageRemoved",
+  "chat/queuedMessagesReordered",
+  "session/configChanged",
+]);
+
 export interface Client {
   clientId: string;
   /** From its `clientInfo`. */
@@ -39,7 +52,7 @@ export async function dispatch(
       action = { ...action, message: await withResolvedModel(host, chatAt(host, channel), action.message) };
     }
     const work = () => apply(host, channel, action, { origin, client });
-    if ("message" in action) host.ledger.transactDurably(work);
+    if ("message" in action || DECISIONS.has(action.type)) host.ledger.transactDurably(work);
     else host.ledger.transact(work);
   } catch (error) {
     if (!(error instanceof ProtocolError)) host.log.error({ err: error, channel }, "an action failed");

@@ -207,7 +207,18 @@ export class Ledger {
   /** As `transact`, but nobody hears of it until it would survive a power cut. It cannot join a transaction. */
   transactDurably<T>(work: () => T): T {
     this.guarded(() => this.flush());
-    return this.#commit(work, (commit) => this.#store.database.synced(commit));
+    return this.#commit(work, "synced");
+  }
+
+  /** For a transaction that turns out to start what must not run twice. It adds nothing to a durable one. */
+  requireSync(): void {
+    this.#within((transaction) => (transaction.needsSync = true));
+  }
+
+  /** As the open transaction found it. */
+  chatBefore(id: ChatId): Chat | undefined {
+    const chat = this.findChat(id);
+    return this.#transaction ? this.#transaction.chats.get(id)?.before : chat;
   }
 
   /** For work that no caller awaits, where a throw would end the process and every other chat with it. */
@@ -226,24 +237,27 @@ export class Ledger {
     return this.#commit(work);
   }
 
-  #commit<T>(work: (transaction: Transaction) => T, around = (commit: () => T) => commit()): T {
+  #commit<T>(work: (transaction: Transaction) => T, mode?: "synced"): T {
+    const { database } = this.#store;
     const transaction = newTransaction(this.#serverSeq);
+    const commit = () =>
+      database.transaction(() => {
+        const value = work(transaction);
+        this.#prepare(transaction);
+        return value;
+      });
     let result: T;
     this.#transaction = transaction;
     try {
-      result = around(() =>
-        this.#store.database.transaction(() => {
-          const value = work(transaction);
-          this.#prepare(transaction);
-          return value;
-        }),
-      );
+      result = mode === "synced" ? database.synced(commit) : commit();
     } catch (error) {
       for (const undo of transaction.afterRollback) undo();
       throw error;
     } finally {
       this.#transaction = undefined;
     }
+    // If it fails, the fault stops every agent before this transaction's effects reach one.
+    if (transaction.needsSync && mode !== "synced") this.guarded(() => database.sync());
     this.#swapIn(transaction);
     this.#audience.send(transaction.broadcasts);
     for (const effect of transaction.afterCommit) this.guarded(effect);

@@ -13,6 +13,7 @@ export interface Transaction {
   sessions: Map<SessionId, Change<Session>>;
   broadcasts: Broadcast[];
   lastSeq: number;
+  needsSync: boolean;
   beforeCommit: Set<() => void>;
   afterCommit: (() => void)[];
   afterRollback: Set<() => void>;
@@ -23,6 +24,7 @@ export const newTransaction = (lastSeq: number): Transaction => ({
   sessions: new Map(),
   broadcasts: [],
   lastSeq,
+  needsSync: false,
   beforeCommit: new Set(),
   afterCommit: [],
   afterRollback: new Set(),

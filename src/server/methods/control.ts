@@ -48,12 +48,12 @@ export const CONTROL_HANDLERS: Handlers<ControlMethod> = {
   },
   "x-hostler/trust"({ folder, trusted }, { host }) {
     const project = projectOf(existingFolder(folder));
-    if (trusted !== undefined) setTrusted(host, project, trusted);
+    if (trusted !== undefined) host.ledger.transactDurably(() => setTrusted(host, project, trusted));
     return { folder: project, trusted: isTrusted(host, project) };
   },
   "x-hostler/resumeInbox"({ target }, { host }) {
     const chat = resolveNamed(host, target);
-    host.ledger.transact(() => {
+    host.ledger.transactDurably(() => {
       release(host, chat.id);
       host.outside.resume(chat);
     });
@@ -62,13 +62,15 @@ export const CONTROL_HANDLERS: Handlers<ControlMethod> = {
   "x-hostler/task": ({ target }, { host }) => describeTask(host, resolveTask(host, target)),
   "x-hostler/stopTask"({ target, branch }, { host }) {
     const task = resolveTask(host, target);
-    if (branch === undefined) stopTask(host, task);
-    else stopBranch(host, task, resolveNamed(host, branch).id);
+    host.ledger.transactDurably(() => {
+      if (branch === undefined) stopTask(host, task);
+      else stopBranch(host, task, resolveNamed(host, branch).id);
+    });
     return describeTask(host, task);
   },
   "x-hostler/extendTask"({ target, limits, allowDelegation, grantLevel }, { host }) {
     const task = resolveTask(host, target);
-    extendTask(host, task, { limits, allowDelegation, grantLevel });
+    host.ledger.transactDurably(() => extendTask(host, task, { limits, allowDelegation, grantLevel }));
     return describeTask(host, task);
   },
 };

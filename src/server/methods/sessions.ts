@@ -66,7 +66,7 @@ async function withSavedWork(
   channel: string,
   dispose: () => string[],
 ): Promise<ResultOf<"disposeSession">> {
-  const worktrees = host.ledger.transact(() => {
+  const worktrees = host.ledger.transactDurably(() => {
     clearDamage(host, channel);
     return dispose();
   });

@@ -1,10 +1,8 @@
 import { AgentError, type ConversationContext } from "./agent.ts";
 import type { AgentFailure } from "./events.ts";
 
-/** Long enough for the host to reopen a conversation that it has just closed. */
-const KEEP_AFTER_CONVERSATION_MS = 1_000;
-/** A turn usually follows a probe. */
-const KEEP_AFTER_BORROWING_MS = 10_000;
+/** Long enough for the host to reopen a conversation that it has just closed, or to open one after a probe. */
+const KEEP_MS = 1_000;
 
 export interface RunningRuntime {
   /** Resolves, never rejects, when its process has gone. */
@@ -51,7 +49,7 @@ export class SharedRuntime<Runtime extends RunningRuntime> {
     };
     const leave = () => {
       context.signal.removeEventListener("abort", abort);
-      this.#leave(run, user, KEEP_AFTER_CONVERSATION_MS);
+      this.#leave(run, user, KEEP_MS);
     };
     context.signal.addEventListener("abort", abort, { once: true });
     try {
@@ -76,7 +74,7 @@ export class SharedRuntime<Runtime extends RunningRuntime> {
       return await job(await run.started);
     } finally {
       signal.removeEventListener("abort", abort);
-      this.#leave(run, user, KEEP_AFTER_BORROWING_MS);
+      this.#leave(run, user, KEEP_MS);
     }
   }
 

@@ -99,19 +99,45 @@ test("a runtime that fails to open is not tried again for each key, and the turn
   expect(opened).toHaveLength(2);
 });
 
-test("only the conversation that each agent used last stays open for more than a minute", () => {
+test.each([
+  [false, { earlier: 60, typedIn: 60, unused: 60, latest: 300, ofAnother: 300 }],
+  [true, { earlier: 2, typedIn: 30, unused: 30, latest: 30, ofAnother: 30 }],
+])("the conversation that each agent used last stays open longest (disposable: %s)", (isDisposable, seconds) => {
   const clock = new FakeClock(0);
   const pool = new IdlePool(clock, () => 300_000);
   const closedAt: Record<string, number> = {};
-  const rest = (name: string, agent: string, isUsed: boolean) => {
-    const remove = pool.add(agent, isUsed, () => (remove(), (closedAt[name] = clock.now())));
+  const rest = (name: string, agent: string, { isUsed = true, isAwaited = false } = {}) => {
+    const close = () => (remove(), (closedAt[name] = clock.now() / 1000));
+    const remove = pool.add({ agent, isUsed, isAwaited, isDisposable: () => isDisposable, close });
   };
 
-  rest("earlier", "alpha", true);
-  rest("latest", "alpha", true);
-  rest("unused", "alpha", false);
-  rest("ofAnother", "beta", true);
+  rest("earlier", "alpha");
+  rest("latest", "alpha");
+  rest("unused", "alpha", { isUsed: false, isAwaited: true });
+  rest("typedIn", "beta", { isAwaited: true });
+  rest("ofAnother", "beta");
   while (clock.tick(600_000));
 
-  expect(closedAt).toEqual({ earlier: 60_000, unused: 60_000, latest: 300_000, ofAnother: 300_000 });
+  expect(closedAt).toEqual(seconds);
+});
+
+test("a spare conversation is closed early only if it has no MCP server", async () => {
+  const closed: string[] = [];
+  const lists = [[{ kind: "mcpServer", name: "browser", state: "ready" }], [{ kind: "skill", name: "count" }], []];
+  const rig = await puppetHost(undefined, {
+    agent: { capabilities: { resume: true, warmUp: true } },
+    conversation: ({ cwd }) => {
+      const loaded = lists.shift();
+      return { listLoaded: async () => loaded, close: async () => void closed.push(cwd) };
+    },
+  });
+  const wire = await rig.connect();
+
+  for (const isListed of [true, true, false]) {
+    const { session, chat } = await rig.open(wire);
+    await rig.exchange(wire, chat);
+    if (isListed) await expect.poll(async () => (await wire.state(session)).customizations).toHaveLength(1);
+  }
+
+  await expect.poll(() => closed).toEqual([rig.turns[1].cwd]);
 });

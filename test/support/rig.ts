@@ -33,7 +33,9 @@ export interface ToolOutcome {
 const runtimes = resolve(import.meta.dirname, "../../.runtimes");
 
 export function setUpAgents(agents: Profile[], modelUrl: string, sandbox = new Sandbox()): Setup {
-  const setup: Setup = { sandbox, modelUrl, env: { HOSTLER_RUNTIMES: runtimes }, settings: { agents: {} } };
+  // Set, so that a shared chat keeps its runtime from one test to the next.
+  const timeouts = { idleSeconds: 300 };
+  const setup: Setup = { sandbox, modelUrl, env: { HOSTLER_RUNTIMES: runtimes }, settings: { agents: {}, timeouts } };
   for (const agent of agents) {
     const { env, settings } = agent.setUp({ home: sandbox.home, modelUrl });
     Object.assign(setup.env, env);

@@ -28,6 +28,7 @@ export class Inventory {
   #conversation: Conversation | undefined;
   /** Questions and switches go one at a time, so that no answer is older than a switch that came before it. */
   #steps: Promise<unknown> = Promise.resolve();
+  #hasListed = false;
   #switchesLeft = 0;
   #stopTimer: (() => void) | undefined;
   #isClosed = false;
@@ -37,6 +38,11 @@ export class Inventory {
     this.chatId = chatId;
     this.leftOut = leftOut;
     this.#listener = listener;
+  }
+
+  /** False while that is not known. */
+  get hasNoServers(): boolean {
+    return this.#hasListed && this.#listedServers.size === 0;
   }
 
   follow(conversation: Conversation): void {
@@ -93,6 +99,7 @@ export class Inventory {
       this.#listedServers.add(item.name);
       if (item.state === "starting") this.refresh(STARTING_POLL_MS);
     }
+    this.#hasListed = true;
     this.#listener.listed(tidy(items));
   }
 

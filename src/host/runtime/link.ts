@@ -111,6 +111,13 @@ export class Link {
     return this.#phase === "closed";
   }
 
+  /** It can be reopened while a person types. An MCP server may be slow to start, or hold state such as a browser. */
+  get isDisposable(): boolean {
+    const { catalog } = this.#host;
+    const { resume = false, warmUp = false } = catalog.agent(this.agent).capabilities ?? {};
+    return resume && warmUp && this.#inventory.hasNoServers;
+  }
+
   /** Transport, trust, folder, token and what is switched off are fixed when a conversation opens. */
   suits(settings: TurnSettings): boolean {
     const host = this.#host;

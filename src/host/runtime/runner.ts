@@ -28,6 +28,8 @@ export class Runner {
   #steps = Promise.resolve();
   #stepsLeft = 0;
   #stopIdling = () => {};
+  /** A message is expected, and its turn has yet to begin. */
+  #isAwaited = false;
   #closed = false;
 
   constructor(host: Host, chatId: ChatId, onUnused: () => void) {
@@ -48,6 +50,7 @@ export class Runner {
     const chat = this.#host.ledger.findChat(this.#chatId);
     if (this.#run?.turnId === chat?.state.activeTurn?.id) return;
     this.#run?.stop();
+    this.#isAwaited = false;
     const run = (this.#run = chat?.state.activeTurn && new Run(this.#host, chat));
     if (run) this.#enqueue(() => this.#carryOut(run, () => this.#sendUntilRemembered(run)));
   }
@@ -70,6 +73,7 @@ export class Runner {
   }
 
   connect(guess?: TurnSettings): Promise<void> {
+    this.#isAwaited = true;
     return new Promise((resolve, reject) => this.#enqueue(() => this.#connectWhileIdle(guess).then(resolve, reject)));
   }
 
@@ -270,6 +274,14 @@ export class Runner {
     if (!link || link.isClosed) return this.#onUnused();
     if (link.isRetired) return this.reset();
     if (!link.background.isEmpty) return;
-    this.#stopIdling = this.#host.idlePool.add(link.agent, link.isUsed, () => this.reset());
+    const { idlePool, options } = this.#host;
+    this.#stopIdling = idlePool.add({
+      agent: link.agent,
+      isUsed: link.isUsed,
+      isAwaited: this.#isAwaited,
+      // Whoever has set a time wants conversations kept for that long.
+      isDisposable: () => link.isDisposable && options.settings.timeouts?.idleSeconds === undefined,
+      close: () => this.reset(),
+    });
   }
 }

@@ -15,7 +15,7 @@ export async function startFaultyRig(timeouts: Settings["timeouts"]): Promise<Fa
   const goBetweens = new Map<Profile, GoBetween>();
   const rig = await Rig.start({
     adjust(setup) {
-      setup.settings.timeouts = timeouts;
+      setup.settings.timeouts = { ...setup.settings.timeouts, ...timeouts };
       for (const agent of profiles) goBetweens.set(agent, new GoBetween(setup, agent));
     },
   });

@@ -41,7 +41,7 @@ test("a chat that follows a probe gets the probe's process", async () => {
   const { shared, openChat } = setUp();
   const probed = await shared.borrow(new AbortController().signal, async (runtime) => runtime);
 
-  await vi.advanceTimersByTimeAsync(5_000);
+  await vi.advanceTimersByTimeAsync(500);
   const chat = await openChat();
   await vi.runAllTimersAsync();
 

@@ -20,6 +20,7 @@ export const streamingAgent = {
           (error) => context.emit({ type: "turnEnded", failure: { kind: "failed", message: String(error) } }),
         );
       },
+      asksBeforeWriting: async () => true,
       cancel: async () => turn?.abort(),
       close: async () => turn?.abort(),
     };

@@ -38,6 +38,9 @@ const FLAGS: Record<string, string[]> = {
   show: OWN_DIFF,
 };
 
+/** They look only at refs and paths, so no config can make them run anything, and it need not be read first. */
+export const INERT_COMMANDS = new Set(["rev-parse", "show-ref", "symbolic-ref"]);
+
 export const LIST_CONFIG = ["config", "--list", "--show-scope", "-z"];
 
 /** Takes what `LIST_CONFIG` printed, and gives the config to lay over it. */

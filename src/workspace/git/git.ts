@@ -1,5 +1,5 @@
 // The one way in which the host runs git.
-import { distrusting, harmlessConfig, LIST_CONFIG } from "./distrust.ts";
+import { distrusting, harmlessConfig, INERT_COMMANDS, LIST_CONFIG } from "./distrust.ts";
 import { GitError, type GitResult, runGit, type RunOptions } from "./process.ts";
 
 /** A host that was started from a git hook or alias inherits these, and they would point git elsewhere. */
@@ -45,9 +45,8 @@ export class Git {
   /** For a command whose exit code is an answer. `args` starts with the command's name. Paths are never patterns. */
   async attempt(args: string[], options: RunOptions = {}): Promise<GitResult> {
     if (this.#options.trusted) return this.#start(args, options);
-    const config = await (this.#config ??= this.#start(LIST_CONFIG, {}));
-    if (config.code !== 0) throw failureOf(LIST_CONFIG, config);
-    const guarded = distrusting(harmlessConfig(config.stdout.toString()), args);
+    const listing = INERT_COMMANDS.has(args[0] ?? "") ? "" : await this.#listConfig();
+    const guarded = distrusting(harmlessConfig(listing), args);
     return this.#start(guarded.args, { ...options, env: { ...guarded.env, ...options.env } });
   }
 
@@ -73,6 +72,12 @@ export class Git {
   /** The fields of a command that was given `-z`. */
   async list(args: string[], options?: RunOptions): Promise<string[]> {
     return (await this.bytes(args, options)).toString().split("\0").slice(0, -1);
+  }
+
+  async #listConfig(): Promise<string> {
+    const config = await (this.#config ??= this.#start(LIST_CONFIG, {}));
+    if (config.code !== 0) throw failureOf(LIST_CONFIG, config);
+    return config.stdout.toString();
   }
 
   #start(args: string[], options: RunOptions): Promise<GitResult> {

@@ -4,18 +4,16 @@ import { readdir, readFile, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import type { CheckoutState } from "../../store/records.ts";
 import { mainCheckoutOf } from "../git/checkout.ts";
-import type { Git } from "../git/git.ts";
+import { failureOf, type Git } from "../git/git.ts";
 import { branchTip } from "./state.ts";
 
 /** Resolves with false if HEAD had to be detached, because the branch has moved or is checked out elsewhere. */
 export async function checkOut(repository: Git, path: string, { head, branch, commit }: CheckoutState) {
   const add = ["worktree", "add", "--no-checkout"];
-  let isOnBranch = false;
-  if (branch !== undefined) {
-    const tip = await branchTip(repository, branch);
-    if (!tip) await repository.run(["update-ref", `refs/heads/${branch}`, head, ""]);
-    isOnBranch = (tip ?? head) === head && (await repository.attempt([...add, "--", path, branch])).code === 0;
-  }
+  const isOnBranch =
+    branch !== undefined &&
+    (await ensureBranch(repository, branch, head)) === head &&
+    (await repository.attempt([...add, "--", path, branch])).code === 0;
   if (!isOnBranch) await repository.run([...add, "--detach", "--", path, head]);
 
   // Only now, since the config that applies in the new folder may differ, and with it the filters to distrust.
@@ -23,6 +21,15 @@ export async function checkOut(repository: Git, path: string, { head, branch, co
   await git.run(["read-tree", "--reset", "-u", commit]);
   if (commit !== head) await git.run(["read-tree", "--reset", `${commit}^2`]);
   return isOnBranch || branch === undefined;
+}
+
+/** Makes it at `head` unless it exists, and resolves with its tip. */
+async function ensureBranch(repository: Git, branch: string, head: string): Promise<string> {
+  const create = ["update-ref", `refs/heads/${branch}`, head, ""];
+  const result = await repository.attempt(create);
+  const tip = result.code === 0 ? head : await branchTip(repository, branch);
+  if (!tip) throw failureOf(create, result);
+  return tip;
 }
 
 /** For a worktree whose folder has gone. Unlike `git worktree prune`, it leaves the person's own alone. */

@@ -13,8 +13,8 @@ export interface OwnCli {
 }
 
 /**
- * Files with one JSON record on each line, which only ever grow. A record's `timestamp` is its time. A name that ends in
- * `.zst` is of a file that has been compressed since.
+ * Files with one JSON record on each line. A record's `timestamp` is its time. A name that ends in `.zst` is of a file
+ * that has been compressed since.
  */
 export interface Transcripts {
   folders: string[];
@@ -23,11 +23,14 @@ export interface Transcripts {
    * second is the id of a later file of that conversation, and the file with the greatest stands for it.
    */
   path: RegExp;
-  /** From a file's first record: it goes on from the first `bytes` of the file with this id, or else this handle. */
-  baseOf?(first: JsonObject): { id: string; bytes: number } | undefined;
+  /** What a file goes on from, by its first record. */
+  baseOf?(first: JsonObject): TranscriptBase | undefined;
   /** Absent for a conversation that Hostler began. */
   open(file: string): Promise<TranscriptReader | undefined>;
 }
+
+/** The first `bytes` of the file with this id or else this handle, or of the one with this name in the same folder. */
+export type TranscriptBase = { bytes: number } & ({ id: string } | { name: string });
 
 /** Takes one file's records in order. It gives nothing for bookkeeping, and undefined for a record it does not know. */
 export type TranscriptReader = (record: JsonObject) => PastEvent[] | undefined;

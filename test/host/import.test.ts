@@ -122,6 +122,34 @@ test("a rollout that goes on from a missing one, or from itself, keeps its own t
   }
 });
 
+test("follows a Copilot log that is cut short and then put aside, with its images", async () => {
+  const log = `.copilot/session-state/${randomUUID()}/events`;
+  const start = { type: "session.start", data: { context: { cwd: host.sandbox.root } } };
+  const image = {
+    type: "session.binary_asset",
+    data: { assetId: "1", type: "image", mimeType: "image/png", data: "AA==" },
+  };
+  const turn = (day: number, attachments: object[] = []) => [
+    { type: "user.message", timestamp: `2026-03-0${day}`, data: { content: "Ask", attachments } },
+    { type: "assistant.message", data: { content: `Reply ${day}` } },
+  ];
+  const repliesIn = async (records: object[]) => {
+    const { chat, problems } = await imported(write(`${log}.jsonl`, linesOf(records)), "copilot");
+    const { turns } = (await host.client.request("subscribe", { channel: chat.uri })).snapshot.state;
+    expect([problems, turns[0].message.attachments]).toMatchObject([[], [{ data: "AA==" }]]);
+    return turns.map(replyText);
+  };
+  const first = [start, image, ...turn(1, [{ assetId: "1" }])];
+  expect(await repliesIn([...first, ...turn(2), ...turn(3)])).toHaveLength(3);
+  const rewound = [...first, ...turn(4), ...turn(5), ...turn(6)];
+  expect(await repliesIn(rewound)).toEqual(["Reply 1", "Reply 4", "Reply 5", "Reply 6"]);
+
+  write(`${log}.1.jsonl`, linesOf(rewound));
+  const link = { type: "session.journal_link", data: { previousFile: "events.1.jsonl" } };
+  const copies = [start, turn(1)[0]].map((record) => ({ ...record, checkpoint: true }));
+  expect(await repliesIn([link, ...copies, ...turn(7)])).toEqual([1, 4, 5, 6, 7].map((day) => `Reply ${day}`));
+});
+
 test("a session that was deleted comes back only on request", async () => {
   const folder = host.sandbox.folder();
   const { session } = await imported(claudeFile(linesOf([said("user", "ask", null, "Forget it", folder)])));

@@ -5,10 +5,17 @@ import { dirname, join } from "node:path";
 import { fieldsOf, textField } from "../../protocol/json.ts";
 import type { JsonObject } from "../../protocol/state.ts";
 import type { AdapterSetup } from "../adapter-setup.ts";
+import type { Prompt } from "../agent.ts";
 import type { OwnCli, PastEvent } from "../own-cli.ts";
 import { toolUse } from "./tool-use.ts";
 
-const BOOKKEEPING = /^(assistant|external_tool|hook|model|permission|session|skill|subagent|system|tool)\./;
+const BOOKKEEPING =
+  /^(assistant|external_tool|hook|ide|instruction|model|permission|session|skill|subagent|system|tool)\./;
+const EARLIER_LOG = /^events\.\d+\.jsonl$/;
+/** An image is stored once, ahead of the first message that has it. */
+const IMAGES_REMEMBERED = 20;
+
+type Images = Map<string, Prompt["images"][number]>;
 
 export function copilotCli({ env }: AdapterSetup): OwnCli {
   return {
@@ -17,27 +24,42 @@ export function copilotCli({ env }: AdapterSetup): OwnCli {
     transcripts: {
       folders: [join(env.COPILOT_HOME ?? join(env.HOME ?? homedir(), ".copilot"), "session-state")],
       path: /^([\w-]+)\/events\.jsonl$/,
+      // A long log is put aside, and its place taken by one that starts with a shortened copy.
+      baseOf({ data }) {
+        const name = textField(data, "previousFile");
+        return EARLIER_LOG.test(name) ? { name, bytes: Infinity } : undefined;
+      },
       async open(file) {
         const about = await readFile(join(dirname(file), "workspace.yaml"), "utf8").catch(() => "");
-        return /^client_name: hostler$/m.test(about) ? undefined : readEvent;
+        const images: Images = new Map();
+        return /^client_name: hostler$/m.test(about) ? undefined : (event) => readEvent(event, images);
       },
     },
   };
 }
 
-function readEvent(event: JsonObject): PastEvent[] | undefined {
+function readEvent(event: JsonObject, images: Images): PastEvent[] | undefined {
   const data = fieldsOf(event.data);
   const text = (name: string) => textField(data, name);
   // A subagent's work shows as the result of the call that started it.
   if (event.agentId || data.parentToolCallId) return [];
+  if (event.checkpoint === true && event.type !== "session.start") return [];
   switch (event.type) {
     case "session.start":
       return [{ type: "folder", cwd: textField(data.context, "cwd") }];
     case "session.title_changed":
       return [{ type: "title", title: text("title") }];
-    case "user.message":
+    case "session.binary_asset":
+      if (data.type === "image") images.set(text("assetId"), { mediaType: text("mimeType"), base64: text("data") });
+      for (const id of [...images.keys()].slice(0, -IMAGES_REMEMBERED)) images.delete(id);
+      return [];
+    case "user.message": {
       // The runtime hands the model a skill's text in the person's name.
-      return text("source").startsWith("skill-") ? [] : [{ type: "prompt", text: text("content"), images: [] }];
+      if (text("source").startsWith("skill-")) return [];
+      const attachments: unknown[] = Array.isArray(data.attachments) ? data.attachments : [];
+      const attached = attachments.flatMap((each) => images.get(textField(each, "assetId")) ?? []);
+      return [{ type: "prompt", text: text("content"), images: attached }];
+    }
     case "assistant.message":
       return [
         { type: "reasoning", text: text("reasoningText") },

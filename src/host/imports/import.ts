@@ -74,24 +74,27 @@ class Import {
     this.#source = source;
     // Any id will do that no message sent here can have.
     this.#task = `imported-${source.sessionId}` as TaskId;
-    // The lines of one file say nothing of where to go on in another.
-    const { sequel } = source;
-    const { handle, turns } = progress;
-    this.#before = this.#progress = progress.sequel === sequel ? progress : { handle, sequel, line: 0, turns };
+    this.#before = this.#progress = progress;
   }
 
   async run(): Promise<Omit<ImportResult, "session">> {
     const { size, modifiedMs } = this.#source;
     if (isUpToDate(this.#before, this.#source)) return { addedTurns: 0, problems: [] };
-    const skipped = new Skipped();
-    const isWhole = !this.#hasDiverged() && (await this.#read(skipped));
+    let problems = this.#hasDiverged() ? [DIVERGED] : await this.#read(this.#before.line);
+    // Some CLIs write the file afresh when the person goes back.
+    problems ??= (await this.#read(0)) ?? [];
     this.#host.ledger.transact(() => this.#save({ ...this.#progress, size, modifiedMs }));
-    const addedTurns = Math.max(0, this.#progress.turns - this.#before.turns);
-    return { addedTurns, problems: [...skipped.sentences(), ...(isWhole ? [] : [DIVERGED])] };
+    return { addedTurns: Math.max(0, this.#progress.turns - this.#before.turns), problems };
   }
 
-  /** False if it had to stop. The reader needs the lines that were imported before, but nothing of them is stored. */
-  async #read(skipped: Skipped): Promise<boolean> {
+  /**
+   * Stores the turns from a line on, and says what it left out. The reader needs the earlier lines too. Gives nothing,
+   * and stores nothing, if the last imported turn is no longer on that line.
+   */
+  async #read(fromLine: number): Promise<string[] | undefined> {
+    const skipped = new Skipped();
+    let hasFoundPlace = fromLine === 0;
+    this.#turns = 0;
     let title = "";
     let events = 0;
     let turn: PastTurn | undefined;
@@ -99,27 +102,29 @@ class Import {
       if (event.type === "title") title = headline(event.title);
       else if (event.type === "rewound") this.#turns = Math.min(this.#turns, event.keep);
       else if (event.type === "prompt") {
-        if (events >= BATCH_EVENTS && !this.#store()) return false;
+        hasFoundPlace ||= line === fromLine && atMs === this.#before.startedMs;
+        if (events >= BATCH_EVENTS && !this.#store()) return [...skipped.sentences(), DIVERGED];
         events = this.#batch.length === 0 ? 1 : events + 1;
         turn = { ordinal: this.#turns++, line, startedMs: atMs, endedMs: atMs, prompt: event, events: [] };
-        if (line >= this.#before.line) this.#batch.push(turn);
+        if (hasFoundPlace) this.#batch.push(turn);
       } else if (turn && turn === this.#batch.at(-1)) {
         turn.events.push(event);
         turn.endedMs = atMs;
         events++;
       }
     }
-    if (!this.#store()) return false;
+    if (!hasFoundPlace) return undefined;
+    if (!this.#store()) return [...skipped.sentences(), DIVERGED];
     // A later import leaves the title alone, since the person may have changed it.
     if (title && this.#before.size === undefined) {
       this.#host.ledger.transact(() => renameChat(this.#host, this.#chat(), title));
     }
-    return true;
+    return skipped.sentences();
   }
 
   #store(): boolean {
     const { ledger, store } = this.#host;
-    const { handle, sequel, sessionId } = this.#source;
+    const { handle, sessionId } = this.#source;
     const batch = this.#batch;
     const last = batch.at(-1);
     this.#batch = [];
@@ -138,7 +143,7 @@ class Import {
       });
       listSession(this.#host, sessionId);
       noteImported(this.#host, sessionId);
-      this.#save({ handle, sequel, line: last.line, turns: this.#turns });
+      this.#save({ handle, line: last.line, startedMs: last.startedMs, turns: this.#turns });
       // AHP has no action that appends a finished turn, so clients load the newest ones afresh.
       ledger.publish({ channel: uri, action: { type: "chat/truncated" } });
       ledger.publish({ channel: uri, action: turnsFrom(this.#host, ledger.chat(id), this.#turns - RESENT_TURNS) });

@@ -1,5 +1,7 @@
 // Reads a transcript a line at a time, so that neither its size nor a bad line matters.
-import type { PastEvent } from "../../agents/own-cli.ts";
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { PastEvent, TranscriptBase } from "../../agents/own-cli.ts";
 import { fitsDepth, isJsonObject, textField } from "../../protocol/json.ts";
 import type { JsonObject } from "../../protocol/state.ts";
 import { clip } from "../text.ts";
@@ -72,12 +74,17 @@ async function* recordsOf(source: Source, file: string, bytes: number, chain: st
       yield { record, file, line };
       const base = line === 1 && typeof record !== "string" && source.transcripts.baseOf?.(record);
       if (!base) continue;
-      const files = source.files ?? (await transcriptFiles(source.transcripts));
-      const earlier = files.find((each) => (each.sequel ?? each.handle) === base.id && !chain.includes(each.file));
-      if (earlier) yield* recordsOf(source, earlier.file, base.bytes, [...chain, earlier.file]);
+      const earlier = await findBase(source, file, base);
+      if (earlier && !chain.includes(earlier)) yield* recordsOf(source, earlier, base.bytes, [...chain, earlier]);
       else yield { record: "the earlier turns, whose file is gone", file, line };
     }
   }
+}
+
+async function findBase(source: Source, file: string, base: TranscriptBase): Promise<string | undefined> {
+  if ("name" in base) return [join(dirname(file), base.name)].find((path) => existsSync(path));
+  const files = source.files ?? (await transcriptFiles(source.transcripts));
+  return files.find(({ sequel, handle }) => (sequel ?? handle) === base.id)?.file;
 }
 
 function parseLine(text: string): Line["record"] {

@@ -29,9 +29,10 @@ export interface Source extends TranscriptFile {
 /** Stored with the session. */
 export interface ImportProgress {
   handle: string;
-  sequel?: string;
   /** The line on which the last imported turn starts. It may have been unfinished, so it is read again. */
   line: number;
+  /** That turn's time, by which it is known again. */
+  startedMs?: number;
   turns: number;
   /** The file's, once all of it has been read. */
   size?: number;
@@ -52,8 +53,7 @@ export const isCompressed = (file: string): boolean => file.endsWith(".zst");
 
 /** Compressing a file changes its size, and keeps its time. */
 export function isUpToDate(progress: ImportProgress | undefined, source: Source): boolean {
-  if (!progress || progress.sequel !== source.sequel) return false;
-  return isCompressed(source.file) ? progress.modifiedMs === source.modifiedMs : progress.size === source.size;
+  return isCompressed(source.file) ? progress?.modifiedMs === source.modifiedMs : progress?.size === source.size;
 }
 
 export async function transcriptsOf(host: Host, agent: AgentId): Promise<Transcripts | undefined> {

@@ -1,5 +1,5 @@
 // Outside callers: the official MCP client, over `hostler mcp` and over `/mcp`.
-import { readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { activityOf, connect, createSession, listSessions, Meta, Status } from "../../src/client/index.ts";
@@ -164,6 +164,31 @@ test("limits belong to the caller, and outlast its calls and the host", async ()
 
   await host.client.request("disposeSession", { channel: session });
   expect((await caller.attempt("list_sessions")).text).toMatch(/deleted this caller's session/);
+});
+
+test("a restart of `hostler mcp` is the same caller, until its session is deleted or it has rested", async () => {
+  const host = await scriptedHost({ settings });
+  const start = () => McpCaller.stdio(placeOf(host), ["--allow-delegation", "--max-created", "1"]);
+  const first = await start();
+  const session = await first.session();
+  const child = await spawn(host, first, "first");
+  await first.client.close();
+  child.end("Seven.");
+
+  const second = await start();
+  expect((await second.attempt("create_session", { prompt: "second" })).text).toMatch(/created 1 of 1/);
+  await host.taskWhen(session, ({ quiet }) => quiet);
+  expect((await second.call("read_messages")).text).toContain("Seven.");
+  await second.client.close();
+
+  await host.client.request("disposeSession", { channel: session });
+  const third = await start();
+  const next = await third.session();
+  await third.client.close();
+  const files = join(host.sandbox.data, "callers");
+  for (const name of readdirSync(files)) utimesSync(join(files, name), 0, Date.now() / 1000 - 3601);
+  expect([session, next]).not.toContain(await (await start()).session());
+  expect(readdirSync(files)).toHaveLength(1);
 });
 
 test("a cap or the person stops a caller, until the person lets it go on", async () => {

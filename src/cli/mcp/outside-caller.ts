@@ -1,8 +1,10 @@
 import type { HostToolCall, HostToolDefinition, HostToolResult } from "../../agents/agent.ts";
 import type { Client } from "../../client/index.ts";
+import { dataFolder } from "../../config/folders.ts";
 import type { AdmissionParams } from "../../protocol/requests/outside.ts";
 import type { CallRequest, ToolSource } from "../../server/tool-server.ts";
 import { type HostOptions, withHost } from "../connection.ts";
+import { CallerFile } from "./caller-file.ts";
 import { RemoteTools, TokenRefusal } from "./remote-tools.ts";
 
 const DELETED = "The user has deleted this caller's session. For a new one, they can restart this MCP server.";
@@ -12,6 +14,7 @@ export class OutsideCaller implements ToolSource {
   readonly #options: HostOptions;
   readonly #admission: (clientName?: string) => AdmissionParams;
   #token: Promise<string> | undefined;
+  #file: CallerFile | undefined;
   #hasCalled = false;
 
   constructor(options: HostOptions, admission: (clientName?: string) => AdmissionParams) {
@@ -24,7 +27,11 @@ export class OutsideCaller implements ToolSource {
   }
 
   async callTool(call: HostToolCall, request: CallRequest): Promise<HostToolResult> {
-    const result = await this.#use(request.clientName, (tools) => tools.callTool(call, request));
+    const result = await this.#use(request.clientName, (tools) => {
+      this.#file?.touch();
+      return tools.callTool(call, request);
+    });
+    this.#file?.touch();
     this.#hasCalled = true;
     return result;
   }
@@ -35,7 +42,7 @@ export class OutsideCaller implements ToolSource {
     } catch (error) {
       if (!(error instanceof TokenRefusal)) throw error;
       if (this.#hasCalled) throw new Error(DELETED, { cause: error });
-      // The host clears away sessions that were never used, and such a one has no counts to lose.
+      // It was an earlier process's and has been deleted, or was never used and has been cleared away.
       this.#token = undefined;
       return work(await this.#reach(clientName));
     }
@@ -44,18 +51,25 @@ export class OutsideCaller implements ToolSource {
   /** The host may have stopped since the last call, or have come back on another port. */
   #reach(clientName: string | undefined): Promise<RemoteTools> {
     return withHost(this.#options, async (client) => {
-      const token = await (this.#token ??= this.#admit(client, clientName));
+      this.#token ??= this.#takeOverOrAdmit(client, this.#admission(clientName)).catch((error: unknown) => {
+        this.#token = undefined;
+        throw error;
+      });
+      const token = await this.#token;
       return new RemoteTools({ url: await hostUrl(client, this.#options), token });
     });
   }
 
-  async #admit(client: Client, clientName: string | undefined): Promise<string> {
-    try {
-      return (await client.request("x-hostler/admitCaller", this.#admission(clientName))).token;
-    } catch (error) {
-      this.#token = undefined;
-      throw error;
+  async #takeOverOrAdmit(client: Client, admission: AdmissionParams): Promise<string> {
+    const { data, url } = this.#options;
+    if (!this.#file) {
+      this.#file = new CallerFile(dataFolder(data, process.env), { url, admission });
+      const token = this.#file.takeOver();
+      if (token) return token;
     }
+    const { token } = await client.request("x-hostler/admitCaller", admission);
+    this.#file.save(token);
+    return token;
   }
 }
 

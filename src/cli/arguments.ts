@@ -1,6 +1,7 @@
 // Parsers for option values. Commander names the option in front of what they throw.
 import { InvalidArgumentError } from "commander";
 import type { ChangeScope } from "../client/index.ts";
+import { withHome } from "../config/home.ts";
 
 const UNIT_SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400 };
 const SUFFIX_FACTORS: Record<string, number> = { k: 1e3, m: 1e6 };
@@ -37,15 +38,13 @@ export function seconds(text: string): number {
   return checked(value, isClear && Number.isFinite(value) && value > 0, "seconds, or a time such as 90s, 20m or 1h30m");
 }
 
-/** A day lasts to its end. Without an offset, the time is this machine's. */
+/** A day lasts to its end. It stays a local time, unless it has an offset, until the schedule's zone is known. */
 export function lastMoment(text: string): string {
   const [, day, time = "23:59:59"] = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d\S*))?$/.exec(text) ?? [];
-  const ms = Date.parse(`${day}T${time}`);
+  const moment = `${day}T${time}`;
   // The parser would take 30 February for a day in March.
-  const isValid = ms > Date.now() && new Date(`${day}T00:00Z`).toISOString().startsWith(`${day}`);
-  return new Date(
-    checked(ms, isValid, 'a day or time in the future, such as 2030-06-30 or "2030-06-30 18:00"'),
-  ).toISOString();
+  if (Date.parse(moment) && new Date(`${day}T00:00Z`).toISOString().startsWith(`${day}`)) return moment;
+  throw new InvalidArgumentError('Give a day or time, such as 2030-06-30 or "2030-06-30 18:00".');
 }
 
 export function turnScope(text: string): ChangeScope {
@@ -62,5 +61,7 @@ export function nonEmpty(text: string): string {
   if (!text.trim()) throw new InvalidArgumentError("It must not be empty.");
   return text;
 }
+
+export const filePath = (text: string): string => withHome(nonEmpty(text));
 
 export const repeated = (text: string, earlier: string[] = []): string[] => [...earlier, nonEmpty(text)];

@@ -1,4 +1,4 @@
-// Parsers for --since and --until. They read local time, and give ISO 8601.
+// Local time. The parsers for --since and --until read it, and give ISO 8601.
 import { InvalidArgumentError } from "commander";
 import { seconds } from "./arguments.ts";
 
@@ -7,6 +7,12 @@ const DAYS_AGO = new Map([
   ["today", 0],
   ["yesterday", 1],
 ]);
+
+/** With a TZ that names no zone, this process keeps UTC. */
+export function ownTimeZone(): string {
+  const { timeZone } = new Intl.DateTimeFormat().resolvedOptions();
+  return timeZone && timeZone !== "Etc/Unknown" ? timeZone : "UTC";
+}
 
 export const sinceTime = (text: string): string => moment(text.trim(), 0);
 

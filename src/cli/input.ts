@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isatty, ReadStream } from "node:tty";
 import { harmless } from "../client/harmless.ts";
 import { usageError } from "./exit.ts";
-import { paint } from "./output.ts";
+import { note, paint } from "./output.ts";
 
 const TYPE_AHEAD_MS = 50;
 
@@ -15,6 +15,7 @@ export async function readPrompt(words: string[]): Promise<string> {
   const wantsInput = words.includes("-") || (words.length === 0 && !isatty(0));
   const typed = words.filter((word) => word !== "-").join(" ");
   const piped = wantsInput ? decodePrompt(await buffer(process.stdin)) : "";
+  if (piped.includes("\ufffd")) note("Some of standard input is not UTF-8, and is sent as \ufffd.", "yellow");
   const prompt = [typed, piped].filter((text) => text.trim()).join("\n\n");
   if (!prompt) throw usageError("The prompt is empty. Give it as an argument, or pipe it in.");
   return prompt;

@@ -44,9 +44,19 @@ export function defineProgram(): Command {
 export async function runProgram(argv: string[]): Promise<void> {
   const program = defineProgram();
   const { operands, unknown } = program.parseOptions(argv);
+  const [first, ...rest] = operands;
+  // Commander's own help command looks only at the first word, and shows the program's help for a wrong one.
+  if (first === "help" && rest.length > 0) return showHelp(program, rest);
   refuseUnknownSubcommand(program, operands);
   if (operands.length + unknown.length > 0) await program.parseAsync(argv, { from: "user" });
   else await (await import("./commands/open.ts")).main(program.opts());
+}
+
+function showHelp(parent: Command, [name, ...rest]: string[]): void {
+  if (name === undefined) return parent.outputHelp();
+  const command = parent.commands.find((each) => each.name() === name);
+  if (command) showHelp(command, rest);
+  else parent.error(`error: unknown command '${name}'. \`hostler help\` lists the commands.`);
 }
 
 /** Where a group does something by itself, as `agents` does, commander would call a wrong word an excess argument. */

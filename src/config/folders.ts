@@ -1,11 +1,12 @@
 import { join, resolve } from "node:path";
 import envPaths from "env-paths";
+import { withHome } from "./home.ts";
 
 const platformFolders = () => envPaths("hostler", { suffix: "" });
 
 /** Holds the settings, the token and the store. `option` is the value of `--data`. */
 export function dataFolder(option: string | undefined, env: NodeJS.ProcessEnv): string {
-  return resolve(option || env.HOSTLER_DATA || platformFolders().data);
+  return resolve(withHome(option || env.HOSTLER_DATA || platformFolders().data));
 }
 
 export const databaseIn = (folder: string): string => join(folder, "hostler.db");
@@ -23,5 +24,5 @@ export const hostOutputIn = (folder: string): string => join(folder, "serve.out"
 
 /** Holds the `node_modules` in which the agents' runtimes are installed. */
 export function runtimesFolder(env: NodeJS.ProcessEnv): string {
-  return resolve(env.HOSTLER_RUNTIMES || join(platformFolders().cache, "runtimes"));
+  return resolve(withHome(env.HOSTLER_RUNTIMES || join(platformFolders().cache, "runtimes")));
 }

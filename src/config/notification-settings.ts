@@ -1,10 +1,12 @@
 // The shape of one target under `notifications` in config.jsonc.
 import * as z from "zod";
+import { withHome } from "./home.ts";
 
 const NOTIFICATION_EVENTS = ["needs-input", "finished", "failed", "limit"] as const;
 export type NotificationEvent = (typeof NOTIFICATION_EVENTS)[number];
 
-const variable = z.string().regex(/^[a-zA-Z_]\w*$/, "give the name of an environment variable, not its value");
+/** A secret that is pasted here by mistake would be quoted wherever the variable is said to be unset. */
+export const variable = z.string().regex(/^[a-zA-Z_]\w*$/, "give the name of an environment variable, not its value");
 
 export const notificationTargetSchema = z
   .strictObject({
@@ -19,7 +21,7 @@ export const notificationTargetSchema = z
       .optional()
       .describe("The default is ntfy for ntfy.sh, slack for hooks.slack.com, and otherwise json."),
     command: z
-      .array(z.string())
+      .array(z.string().overwrite(withHome))
       .min(1)
       .optional()
       .describe("In place of a webhook, a program and its arguments. It gets the notification on its input."),

@@ -1,7 +1,8 @@
 // The shape of config.jsonc.
 import * as z from "zod";
 import { limits } from "../protocol/schemas/values.ts";
-import { notificationTargetSchema } from "./notification-settings.ts";
+import { withHome } from "./home.ts";
+import { notificationTargetSchema, variable } from "./notification-settings.ts";
 
 const NAME_ADVICE = 'Start with a letter, and use only letters, digits, ".", "_" and "-".';
 // A pattern's flags would be lost in the JSON schema.
@@ -15,7 +16,7 @@ const origin = z
 
 const transportSchema = z.strictObject({
   baseUrl: z.url({ protocol: /^https?$/ }).describe("The endpoint, as the agent's own base URL setting takes it."),
-  apiKeyEnv: z.string().min(1).optional().describe("The name of the environment variable that holds the key."),
+  apiKeyEnv: variable.optional().describe("The name of the environment variable that holds the key."),
   api: z
     .enum(["completions", "responses", "anthropic"])
     .optional()
@@ -29,8 +30,16 @@ const agentSchema = z.strictObject({
   enabled: z.boolean().optional().describe("Set to false to leave the agent out."),
   displayName: z.string().min(1).optional(),
   preset: z.string().optional().describe("For an ACP agent, the preset to start from. The default is its name."),
-  command: z.string().min(1).optional().describe("The program to run, in place of the installed runtime."),
-  args: z.array(z.string()).optional().describe("For an ACP agent, all its arguments. Otherwise they come first."),
+  command: z
+    .string()
+    .min(1)
+    .overwrite(withHome)
+    .optional()
+    .describe("The program to run, in place of the installed runtime."),
+  args: z
+    .array(z.string().overwrite(withHome))
+    .optional()
+    .describe("For an ACP agent, all its arguments. Otherwise they come first."),
   env: z.record(z.string(), z.string()).optional().describe("Added to the agent's environment."),
   transports: z.record(z.string().regex(/^[\w.-]+$/, NAME_ADVICE), transportSchema).optional(),
 });

@@ -3,6 +3,7 @@ import { existsSync, lstatSync, readlinkSync, realpathSync, statSync } from "nod
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { withHome } from "../config/home.ts";
 import { errnoOf, invalid } from "../protocol/errors.ts";
 import type { Workspace } from "../store/records.ts";
 import { checkoutOf, mainCheckoutOf } from "../workspace/git/checkout.ts";
@@ -25,7 +26,7 @@ export const scratchFolder = (host: Host): string => landingPlace(host.options.s
 
 export const homeFolder = (host: Host): string => host.options.env.HOME ?? homedir();
 
-export const expandHome = (host: Host, path: string): string => path.replace(/^~(?=$|[/\\])/, () => homeFolder(host));
+export const expandHome = (host: Host, path: string): string => withHome(path, homeFolder(host));
 
 export function pathOf(spelling: string): string | undefined {
   if (isAbsolute(spelling)) return spelling;

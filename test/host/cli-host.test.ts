@@ -134,6 +134,8 @@ describe("with no host running", () => {
     [["rum"], /unknown command 'rum'.*run/],
     [["schedule", "list"], /unknown command 'schedule list'.*add, ls, show/],
     [["agents", "install", "claude"], /unknown command 'agents install'.*add/],
+    [["help", "schedule", "list"], /unknown command 'list'/],
+    [["run", "--cwd=~/missing", "hi"], /^[^~]*missing is not a folder/],
     [["run"], /prompt is empty/],
     [["run", "--permissions", "root", "hi"], /read-only, ask, edits, full/],
     [["run", "--max-cost", "lots", "hi"], /--max-cost.*US dollars/],

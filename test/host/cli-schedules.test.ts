@@ -46,6 +46,8 @@ test("a schedule is added, run with delegation, changed, paused and removed, and
     "--cron",
     "0 7 2 1 *",
     "--no-max-runs",
+    "--until",
+    "2999-06-30",
     "--max-tokens",
     "5k",
     "--json",
@@ -57,7 +59,7 @@ test("a schedule is added, run with delegation, changed, paused and removed, and
     },
     session: { provider: "demo" },
     triggers: [{ schedule: { expression: "0 7 2 1 *", timeZone: "Asia/Tokyo" } }],
-    disableConditions: [],
+    disableConditions: [{ kind: "afterDate", date: "2999-06-30T14:59:59.000Z" }],
   });
   await schedule("pause", "review");
   expect((await schedule()).stdout).toMatch(/Review +0 7 2 1 \* \(Asia\/Tokyo\) +paused +completed, /);
@@ -67,12 +69,17 @@ test("a schedule is added, run with delegation, changed, paused and removed, and
     add(host, "--cron", "every day", "x"),
     add(host, "--cron", "0 9 * * *", "--name", "REVIEW", "x"),
     add(host, "--cron", "0 9 * * *", "--until", "2999-02-30", "x"),
+    add(host, "--cron", "@daily", "--until", "2001-01-01", "x"),
     schedule("show", "other"),
   ]);
   expect(mistakes.map(({ code, stderr }) => `${code} ${stderr}`)).toEqual(
-    [/^1 .*not a cron expression/, /^2 .*already a schedule/, /^2 .*--until/, /^1 .*no schedule "other"/].map(
-      (pattern) => expect.stringMatching(pattern),
-    ),
+    [
+      /^1 .*not a cron expression/,
+      /^2 .*already a schedule/,
+      /^2 .*--until/,
+      /^2 .*in the past/,
+      /^1 .*no schedule "other"/,
+    ].map((pattern) => expect.stringMatching(pattern)),
   );
 
   await schedule("rm", "review");

@@ -8,7 +8,7 @@ import { webhook } from "../support/webhook.ts";
 
 const run = async (host, ...args) => JSON.parse((await host.run([...args, "--json"])).stdout);
 
-test("an edit applies at once, a bad one changes nothing, and one of the agents waits for a restart", async () => {
+test("an edit applies at once, and a bad one changes nothing", async () => {
   const host = await hostForTest();
   const hook = await webhook();
   const file = join(host.sandbox.data, "config.jsonc");
@@ -44,27 +44,33 @@ test("an edit applies at once, a bad one changes nothing, and one of the agents 
     findings: expect.arrayContaining([{ check: "settings", state: "problem", message: mistake }]),
   });
   expect(await depthOfNewTask()).toBe(1);
+  expect((await host.run(["run", "hello"])).stderr).toContain(mistake);
   expect(readFileSync(join(host.sandbox.data, "hostler.log"), "utf8")).not.toContain("sk-secret");
 
   // No client connects here, so the host has to notice by itself.
   host.sandbox.writeSettings({ defaultAgent: "demo", limits: { depth: 2 }, agents: { mine: { command: "my-agent" } } });
-  const settingsStatus = async () => (await host.client.request("x-hostler/status")).settings;
-  await vi.waitFor(async () => expect(await settingsStatus()).toEqual({ needRestart: ["agents"] }), 20_000);
-  expect((await host.run(["status"])).stdout).toMatch(/"agents" has changed .* run `hostler stop`/);
+  const agents = async () => (await host.client.request("x-hostler/agents", {})).agents.map(({ provider }) => provider);
+  await vi.waitFor(
+    async () => expect(await agents()).toEqual(["mine", "claude", "codex", "copilotcli", "demo"]),
+    20_000,
+  );
   expect(await depthOfNewTask()).toBe(2);
 
   rmSync(file);
-  expect((await run(host, "status")).settings).toEqual({ needRestart: [] });
+  expect((await run(host, "status")).settings).toEqual({});
+  expect(await agents()).not.toContain("mine");
   expect(await refusalOfPage()).toBe(403);
 });
 
 test("a notification's secrets reach its target, and no agent or set-up command, even when an edit names them", async () => {
   const hook = await webhook();
+  const agents = { spy: { command: "/bin/sh", args: ["-c", 'env > "$HOME/e"; mv "$HOME/e" "$HOME/agent"'] } };
   const host = await hostForTest({
     env: { HOOK: hook.url, HOOK_PASS: "open-sesame", OTHER: "kept" },
-    settings: { agents: { spy: { command: "/bin/sh", args: ["-c", 'env > "$HOME/e"; mv "$HOME/e" "$HOME/agent"'] } } },
+    settings: { agents },
   });
   host.sandbox.writeSettings({
+    agents,
     notifications: { hook: { urlEnv: "HOOK", tokenEnv: "HOOK_PASS" } },
     worktrees: { setUp: 'env > "$HOME/set-up"' },
   });

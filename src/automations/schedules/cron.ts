@@ -43,6 +43,12 @@ export function previewSchedule(schedule: CronSchedule, nowMs: number): string[]
   return times;
 }
 
+/** When the clocks of a zone show an ISO time, if that is still to come. */
+export function momentIn(time: string, timeZone: string): Date | undefined {
+  checkTimeZone(timeZone);
+  return new Cron(time, { timezone: timeZone }).nextRun() ?? undefined;
+}
+
 function checkTimeZone(timeZone: string): void {
   try {
     new Intl.DateTimeFormat("en", { timeZone });

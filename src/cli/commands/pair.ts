@@ -35,7 +35,7 @@ const loopbackAdvice = (link: string): string =>
 
   1. Put a TLS proxy in front, such as \`tailscale serve --bg ${new URL(link).port}\`.
   2. Set "publicUrl" in config.jsonc to the proxy's https:// address.
-  3. Run \`hostler stop\`, and then \`hostler pair\` again.
+  3. Run \`hostler pair\` again.
 
 docs/remote.md has other ways. On this machine, or through an SSH tunnel, open
   ${link}

@@ -12,7 +12,7 @@ import {
 } from "../../client/index.ts";
 import { shortId } from "../../protocol/identity.ts";
 import { type HostOptions, withHost } from "../connection.ts";
-import { historyFilters } from "../history-filters.ts";
+import { filterHint, historyFilters } from "../history-filters.ts";
 import { note, paint, printJson, shorten } from "../output.ts";
 
 const DEFAULT_HITS = 20;
@@ -34,7 +34,7 @@ export function main(options: HostOptions & HistoryFilters & { limit?: number; j
     }
 
     if (options.json) return printJson(hits);
-    if (hits.length === 0) return note("No matches.", "dim");
+    if (hits.length === 0) return note(`No matches.${filterHint(options)}`, "dim");
     stdout.write(hits.map(render).join("\n"));
     if (page.nextCursor !== undefined) note("There are more. Raise --limit, or narrow the search.", "dim");
   });

@@ -22,8 +22,6 @@ export async function main(options: Options): Promise<never> {
   // So that no library can pass it on to a process that it starts.
   delete process.env.HOSTLER_TOKEN;
   const settings = { dataFolder: dataFolder(options.data, process.env), ...listening, token };
-  // A process that just runs out closes its databases, and SQLite then writes into one that was refused as damaged.
-  process.once("beforeExit", () => process.exit());
   const stopRequested = new Promise<void>((resolve) => {
     // Each is caught once, so the same signal again ends a host that is slow to close.
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => resolve());

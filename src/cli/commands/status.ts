@@ -4,8 +4,9 @@ import { dataFolder } from "../../config/folders.ts";
 import { findHost, type HostOptions } from "../connection.ts";
 import { ExitCode } from "../exit.ts";
 import { commandLine } from "../format.ts";
-import { awaitsRestart, versionMismatch } from "../host-version.ts";
+import { versionMismatch } from "../host-version.ts";
 import { alignColumns, note, print, printJson } from "../output.ts";
+import { unappliedSettings } from "../unapplied-settings.ts";
 
 type Options = HostOptions & { json?: boolean };
 
@@ -30,9 +31,7 @@ export async function showStatus(client: Client, options: Options): Promise<void
     ["Work", `${counted(status.sessions, "session")}, ${counted(status.runningTurns, "turn")} running`],
     ["Environment", status.environment.join(", ") || "none of the agents' variables"],
   ];
-  const { mistake, needRestart = [] } = status.settings ?? {};
-  if (mistake) rows.push(["Settings", `${mistake} Until that is mended, the earlier settings stay.`]);
-  for (const key of needRestart) rows.push(["Settings", awaitsRestart(key, options)]);
+  for (const sentence of unappliedSettings(status.settings, options)) rows.push(["Settings", sentence]);
   if (status.problem) rows.unshift(["Problem", status.problem.message]);
   for (const line of alignColumns(rows)) print(`  ${line}`);
 }

@@ -9,7 +9,8 @@ import {
 } from "../../client/index.ts";
 import { shortId } from "../../protocol/identity.ts";
 import { type HostOptions, withHost } from "../connection.ts";
-import { historyFilters } from "../history-filters.ts";
+import { ownTimeZone } from "../dates.ts";
+import { filterHint, historyFilters } from "../history-filters.ts";
 import { note, printJson, printTable, shorten } from "../output.ts";
 
 const MAX_TITLE_LENGTH = 50;
@@ -17,9 +18,9 @@ const MAX_TITLE_LENGTH = 50;
 export function main(options: HostOptions & HistoryFilters & { by?: UsageGroup[]; json?: boolean }): Promise<void> {
   return withHost(options, async (client) => {
     const { by = ["day"] } = options;
-    const report = await client.request("x-hostler/usage", { ...historyFilters(options), by, timeZone: timeZone() });
+    const report = await client.request("x-hostler/usage", { ...historyFilters(options), by, timeZone: ownTimeZone() });
     if (options.json) return printJson(report);
-    if (report.rows.length === 0) return note("No usage.", "dim");
+    if (report.rows.length === 0) return note(`No usage.${filterHint(options)}`, "dim");
 
     printTable(
       [...by.map((group) => group.toUpperCase()), "INPUT", "OUTPUT", "CACHE READ", "TOKENS", "COST"],
@@ -30,12 +31,6 @@ export function main(options: HostOptions & HistoryFilters & { by?: UsageGroup[]
     );
     if (report.omitted > 0) note(`The total includes ${counted(report.omitted, "smaller row")} not shown.`, "dim");
   });
-}
-
-/** With a TZ that names no zone, this process keeps UTC. */
-function timeZone(): string {
-  const { timeZone } = new Intl.DateTimeFormat().resolvedOptions();
-  return timeZone && timeZone !== "Etc/Unknown" ? timeZone : "UTC";
 }
 
 function labelOf(row: UsageRow, group: UsageGroup): string {

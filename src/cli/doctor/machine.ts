@@ -1,7 +1,7 @@
 // The checks that need no host.
 import { spawnSync } from "node:child_process";
 import { accessSync, constants, existsSync, statfsSync, statSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { databaseIn } from "../../config/folders.ts";
 import { DEFAULT_PORT } from "../../config/host-record.ts";
 import { settingsFileIn } from "../../config/load-settings.ts";
@@ -72,7 +72,11 @@ export async function checkSettings(folder: string, env: NodeJS.ProcessEnv | und
   if (unset.length > 0) {
     return warning("settings", `${file} names ${unset.join(" and ")}. Set that before the host starts.`);
   }
-  return ok("settings", existsSync(file) ? file : `The defaults, since there is no ${file}.`);
+  if (existsSync(file)) return ok("settings", file);
+  const misnamed = join(folder, "config.json");
+  return existsSync(misnamed)
+    ? warning("settings", `${misnamed} is not read. Rename it to ${file}.`)
+    : ok("settings", `The defaults, since there is no ${file}.`);
 }
 
 export async function checkPort(): Promise<Finding> {

@@ -2,7 +2,7 @@
 import { type Command, type CommandOptions, Option, type OptionValues } from "commander";
 import { DEFAULT_PORT } from "../../config/host-record.ts";
 import { PERMISSION_LEVELS } from "../../protocol/extensions.ts";
-import { dollars, nonEmpty, seconds, tokenCount, wholeNumber } from "../arguments.ts";
+import { dollars, filePath, nonEmpty, seconds, tokenCount, wholeNumber } from "../arguments.ts";
 import { agentCredential } from "../principal.ts";
 
 type Load<Options, Args extends unknown[]> = () => Promise<{
@@ -33,7 +33,7 @@ export function define<Options extends OptionValues, Args extends unknown[]>(
 export const addSession = (command: Command): Command =>
   command
     .option("-a, --agent <name>", "the agent (default: the model's owner, else the host's default)", nonEmpty)
-    .option("--cwd <dir>", "the folder to work in (default: this one)", nonEmpty)
+    .option("--cwd <dir>", "the folder to work in (default: this one)", filePath)
     .option("--worktree", "work on a new branch in a git worktree of its own")
     .addOption(
       new Option("--base <ref>", "start the worktree from this branch or commit (default: HEAD)")
@@ -46,8 +46,8 @@ export const addListening = (command: Command): Command =>
   command
     .option("--port <port>", `the port; 0 takes a free one (default: ${DEFAULT_PORT})`, wholeNumber(0, 65_535))
     .option("--listen <address>", "the address to listen on (default: 127.0.0.1)", nonEmpty)
-    .option("--tls-cert <file>", "serve TLS with this certificate, in PEM", nonEmpty)
-    .option("--tls-key <file>", "the certificate's key", nonEmpty)
+    .option("--tls-cert <file>", "serve TLS with this certificate, in PEM", filePath)
+    .option("--tls-key <file>", "the certificate's key", filePath)
     .option("--behind-proxy", "listen beyond loopback without TLS, because a proxy in front supplies it");
 
 export const addModel = (command: Command): Command =>

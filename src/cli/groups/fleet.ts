@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { nonEmpty, repeated } from "../arguments.ts";
+import { filePath, nonEmpty, repeated } from "../arguments.ts";
 import { define, examples, level } from "./define.ts";
 
 export function addFleetCommands(program: Command): void {
@@ -20,8 +20,8 @@ export function addFleetCommands(program: Command): void {
     .description("join a fleet, or replace what this host offers it")
     .argument("<url>", "the NATS server, as tls://name:port or nats://name:port")
     .requiredOption("--name <name>", "this machine's name in the fleet", nonEmpty)
-    .option("--creds <file>", "this machine's key, which has to stay there", nonEmpty)
-    .option("--ca <file>", "the certificate that signed the server's, if the system does not trust it", nonEmpty)
+    .option("--creds <file>", "this machine's key, which has to stay there", filePath)
+    .option("--ca <file>", "the certificate that signed the server's, if the system does not trust it", filePath)
     .option("--offer <dir>", "a project that others may see and work in; repeat it (default: none)", repeated)
     .addOption(level("--level <level>", "the highest at which they may work here (default: ask)"))
     .option("--label <label>", "a word by which others can choose this machine; repeat it", repeated)
@@ -41,12 +41,12 @@ export function addFleetCommands(program: Command): void {
 
   define(fleet, "config", () => import("../commands/fleet-config.ts"))
     .description("write a NATS server's configuration, and a key for each machine")
-    .argument("<dir>", "where they go; give it again to add or remove machines", nonEmpty)
+    .argument("<dir>", "where they go; give it again to add or remove machines", filePath)
     .argument("[machines...]", "the names of the machines to add")
     .option("--remove <machine>", "take a machine's key away; repeat it", repeated)
     .option("--listen <address>", "address:port (default: 0.0.0.0:4222 with TLS, else 127.0.0.1:4222)", nonEmpty)
-    .option("--tls-cert <file>", "the server's certificate, in PEM", nonEmpty)
-    .option("--tls-key <file>", "its key", nonEmpty)
+    .option("--tls-cert <file>", "the server's certificate, in PEM", filePath)
+    .option("--tls-key <file>", "its key", filePath)
     .option("--private-network", "the network encrypts by itself, as a VPN does, so --listen needs no TLS")
     .option("--json", "print JSON")
     .addHelpText(

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { USAGE_GROUPS, type UsageGroup } from "../../protocol/usage.ts";
-import { nonEmpty, wholeNumber } from "../arguments.ts";
+import { filePath, nonEmpty, wholeNumber } from "../arguments.ts";
 import { sinceTime, untilTime } from "../dates.ts";
 import { define, examples, TARGET } from "./define.ts";
 
@@ -33,13 +33,13 @@ export function addHistoryCommands(program: Command): void {
       new Option("--format <format>", "default: JSON for a .json file, else Markdown").choices(["markdown", "json"]),
     )
     .addOption(new Option("--json", "the same as --format json").conflicts("format"))
-    .option("-o, --output <file>", "write to this file, which only you can read", nonEmpty)
+    .option("-o, --output <file>", "write to this file, which only you can read", filePath)
     .option("--force", "replace the file if it exists")
     .addHelpText("after", examples("export 3f2a > review.md", "export 3f2a --tree -o review.json"));
 
   define(program, "backup", () => import("../commands/backup.ts"))
     .description("copy all conversations to one file, whether or not the host runs")
-    .argument("[path]", "a file, or a folder to put a dated one in (default: this folder)", nonEmpty)
+    .argument("[path]", "a file, or a folder to put a dated one in (default: this folder)", filePath)
     .option("--force", "replace the file if it exists")
     .option("--json", "print its path and size as JSON")
     .addHelpText("after", examples("backup ~/backups/", "backup ~/backups/latest.db --force"));

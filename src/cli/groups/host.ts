@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { nonEmpty } from "../arguments.ts";
+import { filePath, nonEmpty } from "../arguments.ts";
 import { addListening, define, examples } from "./define.ts";
 
 export function addHostCommands(program: Command): void {
@@ -22,14 +22,14 @@ export function addHostCommands(program: Command): void {
 
   define(program, "trust", () => import("../commands/trust.ts"))
     .description("let a folder's own hooks and MCP servers run")
-    .argument("[dir]", "the folder (default: this one)")
+    .argument("[dir]", "the folder (default: this one)", filePath)
     .option("--revoke", "take the trust back")
     .option("--json", "print JSON")
     .addHelpText("after", examples("trust", "trust ~/shop --revoke"));
 
   define(program, "vscode", () => import("../commands/vscode.ts"))
     .description("connect your VS Code to the host")
-    .option("--settings <file>", "the settings.json to edit (default: that of each VS Code found)", nonEmpty)
+    .option("--settings <file>", "the settings.json to edit (default: that of each VS Code found)", filePath)
     .addOption(new Option("--print", "print the settings, and edit nothing").conflicts(["settings", "remove"]))
     .option("--remove", "take the host out of the settings")
     .option("--json", "print JSON")

@@ -1,7 +1,9 @@
 // From the options of `schedule add` and `schedule edit` to the fields of a definition.
 import { pathToFileURL } from "node:url";
+import { momentIn } from "../../automations/schedules/cron.ts";
 import { type AutomationDefinition, type Client, conditionOf, EFFORT_KEY, Meta, termsIn } from "../../client/index.ts";
 import type { DisableCondition, Message, ScheduleTrigger, SessionTemplate } from "../../client/index.ts";
+import { ownTimeZone } from "../dates.ts";
 import { usageError } from "../exit.ts";
 import type { MessageOptions } from "../message.ts";
 import { chooseAgent, type SessionOptions } from "../new-session.ts";
@@ -20,6 +22,15 @@ export interface DefinitionOptions extends SessionOptions, MessageOptions {
   json?: boolean;
 }
 
+/** AHP's cron has none. */
+const NICKNAMES = new Map([
+  ["@hourly", "0 * * * *"],
+  ["@daily", "0 0 * * *"],
+  ["@weekly", "0 0 * * 0"],
+  ["@monthly", "0 0 1 * *"],
+  ["@yearly", "0 0 1 1 *"],
+]);
+
 /** `old` with what the options and `prompt` say. */
 export async function revise(
   client: Client,
@@ -27,13 +38,14 @@ export async function revise(
   options: DefinitionOptions,
   prompt: string | undefined,
 ): Promise<AutomationDefinition> {
+  const triggers = triggersOf(old.triggers, options);
   return {
     ...old,
     title: options.name ?? old.title,
     message: messageOf(old.message, options, prompt),
     session: await sessionOf(client, old.session, options),
-    triggers: triggersOf(old.triggers, options),
-    disableConditions: conditionsOf(old, options),
+    triggers,
+    disableConditions: conditionsOf(old, options, triggers[0]?.schedule.timeZone ?? ownTimeZone()),
   };
 }
 
@@ -70,9 +82,9 @@ async function sessionOf(client: Client, old: SessionTemplate, options: Definiti
 function triggersOf(old: ScheduleTrigger[], { cron, tz, misfire }: DefinitionOptions): ScheduleTrigger[] {
   if (cron === undefined && !tz && !misfire) return old;
   const [first] = old;
-  const expression = cron ?? first?.schedule.expression;
+  const expression = NICKNAMES.get(cron ?? "") ?? cron ?? first?.schedule.expression;
   if (expression === undefined) throw usageError("That schedule has no times yet. Give --cron.");
-  const timeZone = tz ?? first?.schedule.timeZone ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
+  const timeZone = tz ?? first?.schedule.timeZone ?? ownTimeZone();
   const misfirePolicy = misfire ? (misfire === "skip" ? "skip" : "runOnce") : first?.misfirePolicy;
   // Only another client can have given it more than one.
   return [
@@ -81,12 +93,19 @@ function triggersOf(old: ScheduleTrigger[], { cron, tz, misfire }: DefinitionOpt
   ];
 }
 
-function conditionsOf(old: AutomationDefinition, options: DefinitionOptions): DisableCondition[] {
-  const { maxRuns = conditionOf(old, "afterRuns")?.max, until = conditionOf(old, "afterDate")?.date } = options;
+function conditionsOf(old: AutomationDefinition, options: DefinitionOptions, timeZone: string): DisableCondition[] {
+  const { maxRuns = conditionOf(old, "afterRuns")?.max, until } = options;
+  const date = until === undefined ? conditionOf(old, "afterDate")?.date : until && comingMoment(until, timeZone);
   return [
     ...(maxRuns ? [{ kind: "afterRuns" as const, max: maxRuns }] : []),
-    ...(until ? [{ kind: "afterDate" as const, date: until }] : []),
+    ...(date ? [{ kind: "afterDate" as const, date }] : []),
   ];
+}
+
+function comingMoment(until: string, timeZone: string): string {
+  const moment = momentIn(until, timeZone);
+  if (!moment) throw usageError(`--until is in the past in ${timeZone}. Give a later day or time.`);
+  return moment.toISOString();
 }
 
 const overlay = <T extends object>(base: T, changes: T): T => ({

@@ -1,4 +1,5 @@
 import { mkdirSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
@@ -29,7 +30,18 @@ test("a byte order mark, CRLF, comments and trailing commas are fine", async () 
   expect(Object.keys(settings.agents)).toEqual(["z", "claude"]);
 });
 
+test("a leading ~ in a command is the home folder", async () => {
+  const content = { agents: { a: { command: "~/a", args: ["~", "~b"] } }, notifications: { n: { command: ["~/n"] } } };
+
+  expect(await load(JSON.stringify(content))).toEqual({
+    agents: { a: { command: `${homedir()}/a`, args: [homedir(), "~b"] } },
+    notifications: { n: { command: [`${homedir()}/n`] } },
+  });
+});
+
 test.each([
+  ['{"agents": {"x": {"command": ["y"]}}}', '"agents.x.command" must be text'],
+  [transport('"baseUrl": "http://a", "models": ["m"], "apiKeyEnv": "sk-1"'), /^(?!.*sk-1).*not its value/],
   ['{\r\n\r\n"defaultagent": "x"}', '3: "defaultagent" is not a setting. Did you mean "defaultAgent"?'],
   ['{"agents": {"x": {\n"comand": "y"}}}', '2: "agents.x.comand" is not a setting. Did you mean "command"?'],
   ['{"colour": 1}', '1: "colour" is not a setting. The settings here are $schema, defaultAgent,'],

@@ -1,10 +1,11 @@
 // Every message enters a chat here. `queuedMessages` and `steeringMessage` are views of these rows.
-import { randomUUID } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
 import type { ActionOrigin } from "../protocol/actions.ts";
 import { invalid } from "../protocol/errors.ts";
 import type { ChatId } from "../protocol/identity.ts";
 import { MAX_QUEUED_BYTES, MAX_QUEUED_MESSAGES } from "../protocol/limits.ts";
 import { MEGABYTE } from "../protocol/sizes.ts";
+import type { Message } from "../protocol/state.ts";
 import type { Chat, Delivery } from "../store/records.ts";
 import { takeUp } from "./delegation/assignments.ts";
 import { joinTask } from "./delegation/tasks.ts";
@@ -13,6 +14,8 @@ import type { Host } from "./host.ts";
 import { listSession } from "./labels.ts";
 import { refuseReadOnly, refuseRemote } from "./targets.ts";
 import { type NewTurn, remark, stamp, startTurn } from "./turns.ts";
+
+export const HANDED_OVER = "That message has already been handed to the agent.";
 
 export type NewDelivery = Omit<Delivery, "id" | "revision" | "inFlight"> & { id?: string };
 
@@ -109,9 +112,15 @@ export function absorb(host: Host, delivery: Delivery): void {
 }
 
 /** Whether a message with this id has already gone into a turn, and who sent it. */
-export function consumedMessage(host: Host, chat: ChatId, id: string): { from?: ChatId } | undefined {
+export function consumedMessage(host: Host, chat: ChatId, id: string): { from?: ChatId; digest?: string } | undefined {
   return host.store.receipts.get(chat, `message:${id}`);
 }
+
+/** Tells a resend from an edit. It is the same before and after the host has stamped and stored the message. */
+export const digestOf = ({ text, attachments = [] }: Message): string =>
+  createHash("sha256")
+    .update(JSON.stringify([text, attachments.map(({ label }) => label)]))
+    .digest("base64url");
 
 /** A client may put back what it took out itself, as when it moves a message. From any other, that is a late resend. */
 export function wasRemovedByAnother(host: Host, chat: ChatId, id: string, { clientId }: ActionOrigin): boolean {
@@ -160,8 +169,9 @@ function displace(host: Host, chat: ChatId, id: string): void {
 
 /** Takes a message out once it has reached its chat's agent. */
 export function consume(host: Host, delivery: Delivery): void {
+  const { chatId, id, from, message } = delivery;
   removeRow(host, delivery);
-  host.store.receipts.set(delivery.chatId, `message:${delivery.id}`, { from: delivery.from });
+  host.store.receipts.set(chatId, `message:${id}`, { from, digest: digestOf(message) });
 }
 
 function removeRow(host: Host, { chatId, kind, id }: Delivery, origin?: ActionOrigin): void {
@@ -176,5 +186,5 @@ function refuseHeavyInbox(host: Host, chat: ChatId): void {
 }
 
 function refuseInFlight({ inFlight }: Delivery): void {
-  if (inFlight) throw invalid("That message has already been handed to the agent.");
+  if (inFlight) throw invalid(HANDED_OVER);
 }

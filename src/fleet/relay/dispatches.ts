@@ -1,5 +1,6 @@
 // Carries a client's action to the owner, and the echo or the rejection back to that client.
 import type { Dispatched } from "../../host/dispatch/dispatch.ts";
+import { digestOf } from "../../host/inbox.ts";
 import type { ActionOrigin } from "../../protocol/actions.ts";
 import { ErrorCode, invalid, ProtocolError } from "../../protocol/errors.ts";
 import { ALREADY_RECEIVED } from "../../protocol/extensions.ts";
@@ -67,10 +68,11 @@ export class Dispatches {
     return () => {
       const waiting = this.#waiting.in(chat);
       const removed = type === "chat/pendingMessageRemoved" && waiting.find(({ id }) => id === textField(raw, "id"));
-      if (removed && !this.#isInFlight(chat, removed)) return this.#withdraw(chat, removed, from.origin);
+      if (removed && removed.isSent) throw onItsWay(machine);
+      if (removed) return this.#withdraw(chat, removed, from.origin);
       const isAway = this.#epochs.of(machine) === undefined;
       const isEdit = prompt && waiting.some(({ id }) => id === toWaiting(prompt, undefined).id);
-      if (prompt && (isAway || isEdit)) return this.#keep(machine, chat, prompt, from);
+      if (prompt && (isAway || isEdit)) return this.#keep(machine, chat, prompt, from, { isSent: !isAway });
       if (isAway) throw unreachable(machine);
       if (this.#flights.size >= MAX_UNANSWERED) {
         throw new ProtocolError(ErrorCode.conflict, "Too many actions are waiting for other machines.");
@@ -117,7 +119,7 @@ export class Dispatches {
       const { channel, chat, action, from, prompt } = flight;
       try {
         if (!prompt) throw invalid(`The machine ${machine} became unreachable before it answered.`);
-        ledger.transactDurably(() => this.#keep(machine, ledger.chat(chat.id), prompt, from));
+        ledger.transactDurably(() => this.#keep(machine, ledger.chat(chat.id), prompt, from, { isSent: true }));
       } catch (error) {
         const rejectionReason = error instanceof ProtocolError ? error.message : unreachable(machine).message;
         ledger.publish({ channel, action, origin: from.origin, rejectionReason }, from.origin.clientId);
@@ -125,10 +127,17 @@ export class Dispatches {
     }
   }
 
-  #keep(machine: string, chat: Chat, prompt: Prompt, { client, origin }: Dispatched): void {
+  #keep(
+    machine: string,
+    chat: Chat,
+    prompt: Prompt,
+    { client, origin }: Dispatched,
+    { isSent }: { isSent: boolean },
+  ): void {
     const { ledger } = this.#fleet.host;
-    const waiting = toWaiting(prompt, client.name);
+    const waiting = { ...toWaiting(prompt, client.name), isSent };
     const { id, message } = waiting;
+    this.#refuseIfThere(machine, chat, waiting);
     if ("queuedMessageId" in prompt && prompt.queuedMessageId !== undefined) throw unreachable(machine);
     if (!message.text.trim() && !message.attachments?.length) throw invalid("The message is empty.");
     this.#waiting.put(chat, waiting);
@@ -142,9 +151,24 @@ export class Dispatches {
     ledger.afterCommit(() => this.#sendWaited(machine, chat, waiting));
   }
 
+  /** A message that the owner has, or may have, could run before a change of it arrived. */
+  #refuseIfThere(machine: string, chat: Chat, { id, message, action }: WaitingMessage): void {
+    const replica = this.#replicas.find(chat.uri);
+    const { queuedMessages = [], steeringMessage } = replica?.is("chat") ? replica.state : {};
+    const known = [
+      ...this.#waiting.in(chat).flatMap((each) => (each.isSent ? { ...each, steers: steers(each.action) } : [])),
+      ...queuedMessages.map((each) => ({ ...each, steers: false })),
+      steeringMessage && { ...steeringMessage, steers: true },
+    ].find((each) => each?.id === id);
+    if (!known) return;
+    const isResend = digestOf(known.message) === digestOf(message) && known.steers === steers(action);
+    throw isResend ? invalid(`${ALREADY_RECEIVED}: it waits in the queue.`) : onItsWay(machine);
+  }
+
   #sendWaiting(machine: string): void {
     for (const chat of this.#waiting.chatsOn(machine)) {
-      for (const waited of this.#waiting.in(chat)) if (!waited.refusal) this.#sendWaited(machine, chat, waited);
+      const sent = this.#fleet.host.ledger.transactDurably(() => this.#waiting.markSent(chat));
+      for (const waited of sent) this.#sendWaited(machine, chat, waited);
     }
   }
 
@@ -157,7 +181,7 @@ export class Dispatches {
     if (this.#waiting.in(chat).every(({ id }) => id !== waited.id)) return;
     ledger.transact(() => {
       if (refusal === undefined || refusal.startsWith(ALREADY_RECEIVED)) return this.#withdraw(chat, waited);
-      this.#waiting.put(chat, { ...waited, refusal });
+      this.#waiting.put(chat, { ...waited, isSent: false, refusal });
       this.#replicas.find(chat.uri)?.announce();
     });
   }
@@ -175,12 +199,11 @@ export class Dispatches {
     ledger.publish({ channel: chat.uri, action, origin });
     replica?.announce();
   }
-
-  #isInFlight(chat: Chat, { id }: WaitingMessage): boolean {
-    return [...this.#flights.values()].some(
-      (each) => "waited" in each && each.chat.id === chat.id && each.waited.id === id,
-    );
-  }
 }
+
+const onItsWay = (machine: string): ProtocolError =>
+  invalid(`That message may have reached ${machine}, and can be changed only once that machine has answered.`);
+
+const steers = (action: object): boolean => textField(action, "kind") === "steering";
 
 const isTitle = ({ action }: WireEnvelope): boolean => action.type === "session/titleChanged";

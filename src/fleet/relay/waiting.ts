@@ -18,6 +18,8 @@ export interface WaitingMessage {
   /** As it was dispatched, less its message. */
   action: object;
   clientName?: string;
+  /** It may have reached the owner, so this host can no longer change it. */
+  isSent?: boolean;
   /** Why the owner turned it down. It stays until a person edits or removes it. */
   refusal?: string;
 }
@@ -52,6 +54,13 @@ export class Waiting {
       throw invalid("That chat's machine is unreachable, and no more can wait for it. Send this when it is back.");
     }
     this.#save(chat, all);
+  }
+
+  /** Returns those that are to be sent, which is all but the refused. */
+  markSent(chat: Place): WaitingMessage[] {
+    const all = this.in(chat).map((each) => ({ ...each, isSent: !each.refusal }));
+    this.#save(chat, all);
+    return all.filter(({ isSent }) => isSent);
   }
 
   /** One message, or all. */

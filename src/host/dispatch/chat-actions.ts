@@ -11,6 +11,8 @@ import { truncateChat } from "../history.ts";
 import type { Host } from "../host.ts";
 import {
   consumedMessage,
+  digestOf,
+  HANDED_OVER,
   hold,
   release,
   reorderQueue,
@@ -115,8 +117,10 @@ function setPending(
   { origin, client }: Dispatched,
 ): void {
   const old = host.store.inbox.get(chat.id, id);
-  if (consumedMessage(host, chat.id, id) || (old?.inFlight && old.message.text === message.text)) {
-    throw invalid(`${ALREADY_RECEIVED}: message ${id} has gone to the agent.`);
+  const gone = old?.inFlight ? { digest: digestOf(old.message) } : consumedMessage(host, chat.id, id);
+  if (gone) {
+    const isEdit = gone.digest !== undefined && gone.digest !== digestOf(message);
+    throw invalid(isEdit ? HANDED_OVER : `${ALREADY_RECEIVED}: message ${id} has gone to the agent.`);
   }
   if (!old && wasRemovedByAnother(host, chat.id, id, origin)) {
     throw invalid(`${ALREADY_RECEIVED}: message ${id} has since been removed.`);

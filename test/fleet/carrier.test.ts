@@ -1,11 +1,14 @@
 // The carrier by itself, on a real server, with a bare store and ledger for each machine.
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { readFileSync } from "node:fs";
+import type { Socket } from "node:net";
+import { setImmediate } from "node:timers/promises";
 import { connect, nkeyAuthenticator } from "@nats-io/transport-node";
 import pino from "pino";
-import { afterEach, beforeEach, expect, test } from "vitest";
+import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import * as z from "zod";
 import { Carrier } from "../../src/fleet/carrier/carrier.ts";
-import { MAX_MESSAGE_BYTES } from "../../src/fleet/carrier/line.ts";
+import { MAX_MESSAGE_BYTES, openLine } from "../../src/fleet/carrier/line.ts";
 import { systemClock as clock } from "../../src/host/clock.ts";
 import { Ledger } from "../../src/host/ledger/ledger.ts";
 import { invalid } from "../../src/protocol/errors.ts";
@@ -105,6 +108,31 @@ test("a refused letter goes back, and holds up no other", async () => {
   const [a, b] = [await machine("a"), await machine("b")];
   for (const note of ["unwelcome", "welcome"]) a.mail.post("b", NOTE, note);
   await expect.poll(() => [a.returned, b.notes]).toEqual([["b: unwelcome: Not here."], ["a: welcome"]]);
+});
+
+test("a line that is written to and closed just as the server hangs up raises no uncaught error", async () => {
+  const sockets: Socket[] = [];
+  const note = ({ socket }: any) => sockets.push(socket);
+  subscribe("net.client.socket", note);
+  onTestFinished(() => void unsubscribe("net.client.socket", note));
+  const { nats, closed } = await openLine({ url: server.url, machine: "a", credsFile: server.credsOf("a") });
+  const uncaught = vi.fn();
+  process.on("uncaughtException", uncaught);
+  onTestFinished(() => void process.off("uncaughtException", uncaught));
+
+  // Node ends its own half in the tick after this event.
+  sockets[0].once("end", () =>
+    queueMicrotask(() => {
+      nats.publish("hostler.a.beat");
+      queueMicrotask(() => void nats.close());
+    }),
+  );
+  await nats.flush();
+  await server.kill();
+
+  await closed;
+  await setImmediate();
+  expect(uncaught).not.toHaveBeenCalled();
 });
 
 test("the board is mended after its owner's absence", async () => {

@@ -66,7 +66,10 @@ export async function openLine({ url, machine, credsFile, caFile }: Address): Pr
   }
 }
 
-/** The client writes to a socket that the server has ended, then drops its listeners, so the error would go uncaught. */
+/**
+ * The client may write to a socket that the server has ended and then, in closing, drop its listeners, so the error would
+ * go uncaught. It has no option or hook for its socket, and if this finds none, a test of the carrier fails.
+ */
 function destroyAtEnd(nats: NatsConnection): void {
   const { socket } = fieldsOf(fieldsOf(fieldsOf(nats).protocol).transport);
   if (socket instanceof Socket) socket.prependOnceListener("end", () => socket.destroy());

@@ -21,6 +21,7 @@ import {
   shownMeta,
 } from "./cards.ts";
 import type { Fleet } from "./fleet.ts";
+import { withoutPrivateChats } from "./private-chats.ts";
 
 const CARDS_KEY = "fleet.cards";
 export const MACHINE_KEY = "card";
@@ -73,7 +74,12 @@ export class Directory implements BoardUser {
   }
 
   /** With `onlyChat`, it tells of no other chat but the default one. */
-  describe({ id }: Session, onlyChat?: Chat): SessionCard {
+  describe(session: Session, onlyChat?: Chat): SessionCard {
+    return withoutPrivateChats(this.#fleet, this.describeFully(session, onlyChat));
+  }
+
+  /** For a machine that one of its chats gives work. */
+  describeFully({ id }: Session, onlyChat?: Chat): SessionCard {
     const host = this.#host;
     const session = host.ledger.session(id);
     const { uri, agent, createdAt, cwd, project, hasEdits, pullRequest, defaultChat, state } = session;

@@ -2,11 +2,15 @@
 import { Meta } from "../protocol/extensions.ts";
 import { type ChatId, parseTarget, type SessionId } from "../protocol/identity.ts";
 import { invalid } from "../protocol/errors.ts";
+import type { JsonObject } from "../protocol/state.ts";
 import type { Chat, Session } from "../store/records.ts";
 import type { ChatCard, SessionCard } from "./cards.ts";
 
 /** It is not absolute, so it never names a folder of this machine's, whatever the other one says. */
 export const pathOn = (machine: string, path: string): string => `@${machine}:${path}`;
+
+export const uriOn = (machine: string, path: string): string =>
+  `file://${machine}/${path.split(/[\\/]/).filter(Boolean).map(encoded).join("/")}`;
 
 export function machineOfStandIn({ machine, uri }: Chat): string {
   if (machine === undefined) throw new Error(`${uri} is no stand-in.`);
@@ -29,7 +33,6 @@ export function chatIdOf({ uri }: ChatCard): ChatId {
 export function standInSession(machine: string, card: SessionCard, localProject?: string, old?: Session): Session {
   const { uri, agent, createdAt, remote, title, status, level, isolation, hasEdits, pullRequest } = card;
   const name = card.project.split(/[\\/]/).at(-1);
-  const uriOf = (path: string) => `file://${machine}/${path.split(/[\\/]/).filter(Boolean).map(encoded).join("/")}`;
   return {
     id: sessionIdOf(card),
     uri,
@@ -50,8 +53,8 @@ export function standInSession(machine: string, card: SessionCard, localProject?
       status,
       lifecycle: "ready",
       // VS Code groups sessions under this name, and has no other place for the machine.
-      project: { uri: uriOf(card.project), displayName: `${name} (${machine})` },
-      workingDirectories: [uriOf(card.cwd)],
+      project: { uri: uriOn(machine, card.project), displayName: `${name} (${machine})` },
+      workingDirectories: [uriOn(machine, card.cwd)],
       chats: old?.state.chats ?? [],
       defaultChat: card.chats[0].uri,
       activeClients: [],
@@ -59,7 +62,7 @@ export function standInSession(machine: string, card: SessionCard, localProject?
         schema: { type: "object", properties: {} },
         values: { permissionLevel: level, permissionMode: level, isolation },
       },
-      _meta: { ...card._meta, [Meta.machine]: { name: machine, isReachable: true } },
+      _meta: { ...withKnownParent(card._meta, old), [Meta.machine]: { name: machine, isReachable: true } },
     },
   };
 }
@@ -78,8 +81,14 @@ export function standInChat(machine: string, sessionId: SessionId, card: ChatCar
     changes,
     conversation: { kind: "new" },
     held: old?.held ?? false,
-    state: { ...shown, resource: uri, turns: [] },
+    state: { ...shown, resource: uri, turns: [], _meta: withKnownParent(card._meta, old) },
   };
+}
+
+/** The board leaves out a parent that is private, of which this host may know all the same. */
+function withKnownParent(meta: SessionCard["_meta"], old: Session | Chat | undefined): JsonObject | undefined {
+  const parent = old?.state._meta?.[Meta.parent];
+  return parent ? { ...meta, [Meta.parent]: parent } : meta;
 }
 
 /** Through UTF-8, since half a surrogate pair cannot be encoded. */

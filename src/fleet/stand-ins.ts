@@ -6,7 +6,7 @@ import { channelExists } from "../host/snapshots.ts";
 import { ErrorCode, ProtocolError } from "../protocol/errors.ts";
 import type { ChatId, SessionId } from "../protocol/identity.ts";
 import type { Session } from "../store/records.ts";
-import type { SessionCard } from "./cards.ts";
+import type { ChatCard, SessionCard } from "./cards.ts";
 import type { Remotes } from "./remotes.ts";
 import { Slices } from "./slices.ts";
 import { chatIdOf, sessionIdOf, standInChat, standInSession } from "./stand-in-records.ts";
@@ -122,11 +122,17 @@ export class StandIns {
     else if (!keepsOld && differ(old, session)) ledger.updateSession(id, session);
     for (const each of card.chats) {
       const oldChat = ledger.findChat(chatIdOf(each));
-      const chat = standInChat(machine, id, each, oldChat);
+      const chat = standInChat(machine, id, { ...each, ancestors: this.#lineageOf(each) }, oldChat);
       if (!oldChat) ledger.addChat(chat);
       else if (!keepsOld && differ(oldChat, chat)) ledger.updateChat(chat.id, chat);
     }
     return ledger.session(id);
+  }
+
+  /** A card has aliases for private chats, so the lineage of the nearest ancestor that is known here goes first. */
+  #lineageOf({ ancestors }: ChatCard): ChatId[] {
+    const known = ancestors.map((id) => this.#host.ledger.findChat(id)).findLast(Boolean);
+    return known ? [...known.ancestors, ...ancestors.slice(ancestors.indexOf(known.id))] : ancestors;
   }
 
   #removeChatsNotIn(id: SessionId, card: SessionCard): void {

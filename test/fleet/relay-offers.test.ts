@@ -1,12 +1,13 @@
 // A host holds all that another machine asks of it to its offers.
 import { expect, test } from "vitest";
-import { userMessage } from "../../src/client/index.ts";
+import { Meta, userMessage } from "../../src/client/index.ts";
 import { admitAction } from "../../src/fleet/relay/owner/actions.ts";
 import { answerRequest } from "../../src/fleet/relay/owner/requests.ts";
 import { parseClientAction } from "../../src/protocol/schemas/actions.ts";
 import { PARAMS } from "../../src/protocol/schemas/requests.ts";
-import { PAIR, scriptedFleet } from "../support/fleet/scripted-fleet.ts";
-import { userTurn } from "../support/host/wire.ts";
+import { PAIR, scriptedFleet, spawnOn } from "../support/fleet/scripted-fleet.ts";
+import { databaseIn, withDatabase } from "../support/host/machine.ts";
+import { userTurn, Wire } from "../support/host/wire.ts";
 
 const NOT_OPEN = "is not open to other machines";
 const ABOVE = "no level above ask";
@@ -121,4 +122,52 @@ test("a project that is no longer offered is closed, even to a client that has i
   await expect(client.request("invokeChangesetOperation", { channel: changes, operationId: "merge" })).rejects.toThrow(
     notOffered,
   );
+});
+
+test("no summary names a chat that its machine does not offer, and that machine still knows its tree", async () => {
+  const { a, b, c } = await scriptedFleet();
+  const unoffered = a.sandbox.folder();
+  a.repo.git("clone", "--quiet", a.repo.git("remote", "get-url", "origin"), unoffered);
+  const [secret, turn] = await a.begin("Secret", { folder: unoffered, terms: { limits: { depth: 2 } } });
+  const beside = a.spawn(turn, "Beside", { workspace: a.folder, worktree: false });
+  await secret.approve();
+  const child = await spawnOn(b, turn, "Child");
+  const grandchild = await spawnOn(b, child, "Grandchild");
+
+  const chats = [await a.chat((await beside).link), await b.chat(child.link), await b.chat(grandchild.link)];
+  const listed = JSON.stringify(await Promise.all(chats.map(c.lists)));
+  const stored = withDatabase(databaseIn(c.sandbox), (database) => database.prepare("SELECT * FROM chats").all());
+  expect(stored).toHaveLength(3);
+  for (const uri of [secret.uri, secret.session.uri]) {
+    expect(listed + JSON.stringify(stored)).not.toContain(uri.split("/").at(-1));
+  }
+
+  await chats[1].dispatch({ type: "session/titleChanged", title: "Renamed" });
+  await expect.poll(() => a.lists(chats[1])).toMatchObject({ title: "Renamed" });
+  expect((await a.lists(chats[1]))._meta).toMatchObject({ [Meta.parent]: { chat: secret.uri } });
+  await a.lists(chats[2]);
+  await turn.call("cancel_work", { chat: grandchild.link });
+  await expect.poll(() => grandchild.isOver).toBe(true);
+});
+
+test("a chat that has moved out of the offers is left out of its session", async () => {
+  const { a, b } = await scriptedFleet(PAIR);
+  const chat = await a.openOn(b);
+  const peer = await (await b.chat(chat.uri)).createPeer();
+  await peer.start("Move");
+  const moving = await b.turn("Move");
+  const moved = moving.call("set_workspace", { workspaceFolder: b.sandbox.folder() });
+  await peer.approve();
+  await moved;
+  moving.end();
+  const there = await b.turn("You asked to move");
+
+  void there.requestCommand("a secret command");
+  await peer.confirmation();
+  await peer.dispatch({ type: "session/titleChanged", title: "A secret title" });
+  await b.client.dispatch(chat.session.uri, { type: "session/titleChanged", title: "Last" });
+  await chat.session.until(({ title }) => title === "Last");
+  expect(JSON.stringify(chat.session.state)).not.toContain("secret");
+  const late = await Wire.initialized(a);
+  expect(JSON.stringify(await late.state(chat.session.uri))).not.toContain(peer.uri);
 });

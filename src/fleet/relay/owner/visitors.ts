@@ -14,6 +14,7 @@ import type { Extension, Switchboard } from "../switchboard.ts";
 import * as wire from "../wire.ts";
 import { admitAction } from "./actions.ts";
 import { admitChannel } from "./admission.ts";
+import { isOfPrivateChat, withoutPrivatePeers } from "./peers.ts";
 import { answerRequest, type Visit } from "./requests.ts";
 
 const MAX_WATCHED_TASKS = 1000;
@@ -84,7 +85,7 @@ export class Visitors {
     const { host, offers } = this.#fleet;
     const chat = behind(host, envelope.channel)?.chat;
     const isOwed = envelope.origin?.clientId === wire.clientIdOf(visitor.machine);
-    if (isOwed || (chat && offers.allows(chat, "read"))) {
+    if (isOwed || (chat && offers.allows(chat, "read") && !isOfPrivateChat(this.#fleet, envelope))) {
       this.#tell(visitor, wire.ACTION, { epoch: visitor.epoch, envelope });
     }
   }
@@ -95,8 +96,9 @@ export class Visitors {
       admitChannel(this.#fleet, channel, "read");
       const { state, fromSeq } = extension.subscribe(channel, parseParams("subscribe", { ...params, channel }));
       const missed = since === undefined ? undefined : extension.missed(channel, since);
-      if (!missed) return { state: fieldsOf(state), fromSeq };
-      return { missed: missed.map((each) => ({ ...each, action: fieldsOf(each.action) })), fromSeq };
+      if (!missed) return { state: withoutPrivatePeers(this.#fleet, fieldsOf(state)), fromSeq };
+      const envelopes = missed.map((each) => ({ ...each, action: fieldsOf(each.action) }));
+      return { missed: envelopes.filter((each) => !isOfPrivateChat(this.#fleet, each)), fromSeq };
     } catch (error) {
       const { code, message } = this.#explain(error);
       return { code, message };

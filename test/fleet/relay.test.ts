@@ -92,9 +92,11 @@ test("large content, changes and attached files cross over", async () => {
   const chat = await a.openOn(b, { permissionLevel: "full" });
   const [here, there] = [a.repo, b.repo];
   here.write("notes.txt", "only on a");
-  await chat.start("Read this", { attachments: [{ type: "resource", label: "notes", uri: here.uri("notes.txt") }] });
+  here.write("long.txt", "x".repeat(200_000));
+  const attachments = ["notes.txt", "long.txt"].map((label) => ({ type: "resource", label, uri: here.uri(label) }));
+  await chat.start("Read this", { attachments });
   const turn = await b.turn("Read this");
-  expect(turn.text).toContain("only on a");
+  expect(turn.text).toMatch(/only on a[^]*long\.txt\nThat is on the user's machine/);
   const output = "x".repeat(2_000_000);
   const use = { id: "big", name: "cat", title: "cat", input: {}, effect: { kind: "read" } } as const;
   turn.context.emit({ type: "toolStarted", use });
@@ -150,6 +152,38 @@ test("while the link is cut a session reads as unreachable and messages wait, an
   await chat.answered("While away");
   expect(chat.state.turns.map(({ message }) => message.text)).toEqual(["First", "In flight", "While away"]);
   expect(chat.state).toEqual({ ...(await b.chat(chat.uri)).state, title: chat.state.title });
+});
+
+test("a change to a message that its machine may have is refused, and one to a message that never left is made", async () => {
+  const { a, b } = await scriptedFleet(PAIR);
+  const chat = await a.openOn(b);
+  const set = (id: string, text: string) =>
+    chat.dispatch({ type: "chat/pendingMessageSet", kind: "queued", id, message: userMessage(text) });
+  const remove = (id: string) => chat.dispatch({ type: "chat/pendingMessageRemoved", kind: "queued", id });
+  await chat.start("First");
+  const first = await b.turn("First");
+  await set("arrived", "Arrived");
+
+  a.link.loseReplies();
+  const unanswered = set("unanswered", "Unanswered");
+  await (await b.chat(chat.uri)).feed.until(({ queuedMessages }) => queuedMessages?.length === 2);
+  a.link.cut();
+  await unanswered;
+  await set("unanswered", "Unanswered");
+  for (const id of ["arrived", "unanswered"]) {
+    await expect(set(id, "Edited")).rejects.toThrow(/b is unreachable|may have reached b/);
+    await expect(remove(id)).rejects.toThrow(/b is unreachable|may have reached b/);
+  }
+  await set("kept", "A draft");
+  await set("kept", "Kept");
+
+  first.end();
+  for (const text of ["Arrived", "Unanswered"]) (await b.turn(text)).end();
+  a.link.mend();
+  await b.turn("Kept");
+  await chat.feed.until(({ activeTurn, queuedMessages }) => activeTurn?.message.text === "Kept" && !queuedMessages);
+  await expect(set("kept", "Too late")).rejects.toThrow("already been handed to the agent");
+  expect(b.turns).toHaveLength(4);
 });
 
 test("a waiting message outlives both hosts' restarts and runs once, and a refused one is kept", async () => {

@@ -4,6 +4,9 @@ import { readAttachments } from "../../host/runtime/attachments.ts";
 import type { Attachment, Message } from "../../protocol/state.ts";
 import { machineWithContent, remoteBehind } from "./channels.ts";
 
+const NOT_CARRIED =
+  "That is on the user's machine, which is not yours, and only images and small text files are sent along. Tell them if you need it.";
+
 export async function withOwnAttachments(host: Host, machine: string, message: Message): Promise<Message> {
   const attachments = message.attachments?.map((each) => carried(host, machine, each));
   return attachments ? { ...message, attachments: await Promise.all(attachments) } : message;
@@ -21,6 +24,9 @@ async function carried(host: Host, machine: string, attachment: Attachment): Pro
   const { label, displayKind } = attachment;
   const { notes, images } = await readAttachments(host, [attachment], { inline: true });
   const [image] = images;
-  if (!image) return { type: "simple", label, displayKind, modelRepresentation: notes.join("\n") };
-  return { type: "embeddedResource", label, displayKind, contentType: image.mediaType, data: image.base64 };
+  if (image) return { type: "embeddedResource", label, displayKind, contentType: image.mediaType, data: image.base64 };
+  const text = notes.join("\n");
+  // Otherwise the agent would read whatever its own machine has at that path.
+  const warning = text.startsWith("Attached: ") ? `\n${NOT_CARRIED}` : "";
+  return { type: "simple", label, displayKind, modelRepresentation: text + warning };
 }

@@ -10,6 +10,7 @@ import type { MachineCard } from "./cards.ts";
 import { Carrier } from "./carrier/carrier.ts";
 import { Directory, MACHINE_KEY, sessionKey } from "./directory.ts";
 import { Errands } from "./errands/errands.ts";
+import { Starts } from "./errands/starts.ts";
 import { Leftovers } from "./leftovers.ts";
 import { addressOf, explainFailure, type Membership } from "./membership.ts";
 import { Offers } from "./offers.ts";
@@ -44,6 +45,7 @@ export class Fleet implements FleetRoute {
   readonly relay: Relay;
   readonly leftovers: Leftovers;
   readonly errands: Errands;
+  readonly starts: Starts;
   membership: Membership;
   readonly #placement = new Placement(this);
   readonly #parts: FleetPart[] = [];
@@ -64,6 +66,10 @@ export class Fleet implements FleetRoute {
     this.carrier.presence.onChange((machine) => this.standIns.announce(machine));
     this.errands = new Errands(this);
     this.#parts.push(this.errands);
+    this.starts = new Starts(this);
+    this.#parts.push(this.starts);
+    // Ahead of the features that would take a stand-in's channels for their own, or make a worktree.
+    host.features.unshift(this.relay, this.starts);
   }
 
   /** Resolves after the first try to connect, and goes on trying. */
@@ -160,6 +166,8 @@ export class Fleet implements FleetRoute {
   async close(): Promise<void> {
     this.#isClosed = true;
     this.remotes.close();
+    const { features } = this.host;
+    for (const own of [this.relay, this.starts]) if (features.includes(own)) features.splice(features.indexOf(own), 1);
     await Promise.allSettled(this.#parts.map(async (part) => part.close?.()));
     await this.carrier.close();
     this.standIns.close();

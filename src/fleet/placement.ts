@@ -91,6 +91,12 @@ export class Placement {
     if (exceedsLevel(wish.level, card.level)) {
       return { machine, reason: `offers no permission level above ${card.level}, and this is at ${wish.level}.` };
     }
+    if (wish.bringsFiles && card.level === "read-only") {
+      return {
+        machine,
+        reason: "offers only reading, so it takes none of your files. Pass worktree: false to use its own.",
+      };
+    }
     if (!this.#fleet.isReachable(machine)) return { machine, reason: "is unreachable." };
     return { machine, agent: runner.agent, place: { machine, ...runner, ...folder } };
   }

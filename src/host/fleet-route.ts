@@ -34,6 +34,8 @@ export interface Wish {
   /** In place of `folder`: the name, path or git remote of a project that another machine offers. */
   project?: string;
   level: PermissionLevel;
+  /** It is to start with the commits and edits of `folder`. */
+  bringsFiles?: boolean;
   /** The chat that asks. Its agent and model are the defaults, and win a tie. */
   caller?: { agent: AgentId; transport?: string; model?: ModelChoice };
 }

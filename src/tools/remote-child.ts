@@ -1,12 +1,15 @@
 // `create_session` for another machine.
 import * as z from "zod";
+import type { RemoteChild } from "../host/delegation/errands-route.ts";
 import { handOff } from "../host/delegation/hand-off.ts";
 import { guardCreation } from "../host/delegation/limits.ts";
 import { notJoined, type Place, placeSession, type Wish } from "../host/fleet-route.ts";
 import { projectOf } from "../host/folders.ts";
+import type { Host } from "../host/host.ts";
 import { callerScope } from "../host/models.ts";
 import { linkTo, sessionOf } from "../host/targets.ts";
 import { headline } from "../host/text.ts";
+import { captureStart, checkoutAround } from "../host/worktrees/start.ts";
 import { invalid, ProtocolError } from "../protocol/errors.ts";
 import type { PermissionLevel } from "../protocol/extensions.ts";
 import { type ModelInput, providerOf } from "./child-model.ts";
@@ -15,12 +18,9 @@ import type { HandOffInput } from "./input.ts";
 import type { Plan, ToolContext } from "./tool.ts";
 import { waitAfter } from "./waiting.ts";
 import { resolveWorkspace } from "./workspace.ts";
+import { BRINGING_BACK, explainGitFailure } from "./workspaces/child-worktree.ts";
 
-export const machineField = z
-  .string()
-  .max(200)
-  .optional()
-  .describe("In a fleet: a machine's name or label, or any. There it starts from that machine's checkout, not yours.");
+export const machineField = z.string().max(200).optional().describe("In a fleet: a machine's name or label, or any.");
 
 interface Input extends ModelInput, HandOffInput {
   prompt: string;
@@ -31,8 +31,8 @@ interface Input extends ModelInput, HandOffInput {
   relationship?: string;
 }
 
-/** `localProject` is absent if this machine has no checkout of it. */
-type ChildPlace = Place & { localProject?: string };
+/** `localFolder` is absent if this machine has no checkout of it. */
+type ChildPlace = Place & { localFolder?: string };
 
 /** Absent if the child is to run on this host. */
 export async function placeChild(
@@ -47,6 +47,7 @@ export async function placeChild(
     throw invalid("A chat runs on its session's machine. Leave out relationship, or machine.");
   }
   const where = whereIn(context, input);
+  const localFolder = where.project === undefined ? where.folder : undefined;
   const scope = { ...callerScope(host, caller()), model: caller().model };
   const place = await placeSession(host, {
     ...where,
@@ -55,9 +56,10 @@ export async function placeChild(
     model,
     effort,
     level,
+    bringsFiles: localFolder !== undefined && input.worktree !== false,
     caller: scope,
   });
-  return place && { ...place, localProject: where.project === undefined ? projectOf(where.folder) : undefined };
+  return place && { ...place, localFolder };
 }
 
 /** A workspace that is not here may name a project that the other machine offers. */
@@ -71,42 +73,53 @@ function whereIn({ host, caller }: ToolContext, { workspace, machine }: Input): 
   }
 }
 
-export function planRemoteChild(
+export async function planRemoteChild(
   { host, caller }: ToolContext,
   input: Input,
   place: ChildPlace,
   level: () => PermissionLevel,
-): Plan {
-  const { machine, agent, model, cwd } = place;
-  const isolation = (input.worktree ?? level() !== "read-only") ? "worktree" : "folder";
+): Promise<Plan> {
+  const { machine, agent, model, cwd, localFolder } = place;
+  const title = input.title ?? headline(input.prompt);
+  // Even one that only reads gets a worktree, since it cannot share its parent's folder.
+  const wanted = input.worktree ?? (localFolder !== undefined || level() !== "read-only");
+  const isolation = wanted ? "worktree" : "folder";
+  const start = wanted && localFolder !== undefined ? await startFrom(host, localFolder) : undefined;
+  const source = start ? `with the work in ${localFolder}, which is sent there` : `from the last commit on ${machine}`;
   return {
     guard() {
       guardCreation(host, caller(), agent);
-      const project = place.localProject ?? `${machine}:${place.project}`;
+      const project = localFolder === undefined ? `${machine}:${place.project}` : projectOf(localFolder);
       return {
         intents: [{ kind: "createSession", project, level: level() }],
         title: `Start a ${place.displayName} session on ${machine}?`,
         details: [
           describeWork({ machine, agent, model: model?.id, cwd, level: level() }),
-          ...(isolation === "worktree" ? [`Worktree: a new one, from the last commit on ${machine}`] : []),
+          ...(wanted ? [`Worktree: a new one, ${source}`] : []),
           `Prompt:\n${input.prompt}`,
         ].join("\n"),
       };
     },
     act() {
       if (!host.fleet) throw notJoined();
-      const title = input.title ?? headline(input.prompt);
-      const child = host.fleet.errands.addChild(caller(), { place, title, level: level(), isolation });
+      const child = host.fleet.errands.addChild(caller(), { place, title, level: level(), isolation, start });
       handOff(host, caller(), child, { text: input.prompt, model, isFirst: true, notify: input.notify ?? true });
-      const sentence = `Created a ${agent} session on ${machine}: ${linkTo(host, child)}\n${STARTS[isolation]}`;
+      const sentence = `Created a ${agent} session on ${machine}: ${linkTo(host, child)}\n${STARTS[start ? "yours" : isolation]}`;
       return { sentence, wait: waitAfter(input, child.id) };
     },
   };
 }
 
+/** Without its branch, whose name means nothing in the other clone. */
+async function startFrom(host: Host, folder: string): Promise<RemoteChild["start"]> {
+  const { head, commit } = await captureStart(host, checkoutAround(host, folder)).catch((error: unknown) => {
+    throw explainGitFailure(error, folder);
+  });
+  return { project: projectOf(folder), state: { head, commit } };
+}
+
 const STARTS = {
-  worktree:
-    "It works in its own worktree, from the last commit of that machine's checkout. None of your commits or edits were " +
-    "sent there. Its edits stay there: get_changes shows them, and merge_session brings them back.",
+  yours: `It works in its own worktree, with your commits and files as they are now, unless ignored or huge. ${BRINGING_BACK}`,
+  worktree: `It works in its own worktree, from the last commit of that machine's checkout. ${BRINGING_BACK}`,
   folder: "It works in that machine's checkout, as it is there. None of your commits or edits were sent there.",
 };

@@ -12,7 +12,7 @@ test("a child works in a worktree of its own machine, and each way that it can e
   const { a, b } = await scriptedFleet(PAIR);
   const [chat, parent] = await a.begin("Lead");
   const created = await parent.call("create_session", { prompt: "Count", machine: "b" });
-  expect(created.text).toMatch(/session on b: .*\n.*None of your commits or edits were sent/);
+  expect(created.text).toMatch(/session on b: .*\n.*with your commits and files/);
   const child = await b.turn("Count");
   expect(child.context.cwd).not.toBe(b.folder);
   expect((await b.chat(created.link)).session.state._meta).toMatchObject({

@@ -2,6 +2,7 @@
 import { randomUUID } from "node:crypto";
 import pino from "pino";
 import { expect, onTestFinished, test, vi } from "vitest";
+import type { TaskInfo } from "../../src/client/index.ts";
 import { Carrier } from "../../src/fleet/carrier/carrier.ts";
 import { newSessionCard } from "../../src/fleet/cards.ts";
 import { WORK } from "../../src/fleet/errands/letters.ts";
@@ -10,14 +11,13 @@ import { Ledger } from "../../src/host/ledger/ledger.ts";
 import { Database } from "../../src/store/database.ts";
 import { openStore } from "../../src/store/store.ts";
 import { PAIR, scriptedFleet, spawnOn } from "../support/fleet/scripted-fleet.ts";
+import type { TestChat } from "../support/host/chat.ts";
 
 const GRANTED = { level: "ask", terms: { grantLevel: "full" } } as const;
 
-test("a letter that comes back, but was never sent, removes no session and reaches no chat", async () => {
-  const { a, b, server } = await scriptedFleet(PAIR);
-  const [chat, turn] = await a.begin("Private");
-  const { id: task, limits } = await a.task(chat.uri);
-  await b.client.request("x-hostler/leaveFleet");
+/** Takes the place of `b`'s host, to write letters that no host writes. `post` resolves once `a` has handled one. */
+async function writerFor({ b, server }: Awaited<ReturnType<typeof scriptedFleet>>) {
+  b.link.cut();
   const parts = {
     store: openStore(new Database(":memory:")),
     clock,
@@ -30,29 +30,48 @@ test("a letter that comes back, but was never sent, removes no session and reach
     { ownKeys: () => [], ownValue() {}, changed() {} },
   );
   onTestFinished(() => carrier.close());
+  carrier.board.attach = async () => {}; // it would withdraw all that b has published
   await carrier.connect();
+  return async (name: string, body: object) => {
+    carrier.mail.post("a", { name }, body);
+    await vi.waitUntil(() => parts.store.letters.count("a") === 0, 60_000);
+  };
+}
 
-  const id = chat.uri.split("/").at(-1);
-  const session = { uri: chat.session.uri, agent: "alpha", cwd: "/", title: "", level: "ask", isolation: "folder" };
+function workOf(from: TestChat, to: TestChat, { id: task, limits }: TaskInfo) {
+  const [fromId, toId] = [from, to].map(({ uri }) => uri.split("/").at(-1));
+  const session = { uri: from.session.uri, agent: "alpha", cwd: "/", title: "", level: "ask", isolation: "folder" };
   const place = { ...session, project: "/" };
-  const body = WORK.body.parse({
+  return WORK.body.parse({
     id: randomUUID(),
-    giver: newSessionCard({ ...session, chat: chat.uri, place, now: new Date().toISOString() }),
-    from: id,
+    giver: newSessionCard({ ...session, chat: from.uri, place, now: new Date().toISOString() }),
+    from: fromId,
     turnId: "turn",
-    to: id,
+    to: toId,
     create: session,
     kind: "queued",
-    text: "",
+    text: "A letter",
     notify: true,
-    path: [id, id],
+    path: [fromId, toId],
     ceiling: "ask",
-    terms: { task, home: "a", root: id, round: 0, orders: { state: "active", limits, allowDelegation: false } },
+    terms: { task, home: "a", root: toId, round: 0, orders: { state: "active", limits, allowDelegation: false } },
   });
-  carrier.mail.post("a", { name: "returned" }, { kind: WORK.name, body, reason: "No." });
-  await vi.waitUntil(() => parts.store.letters.count("a") === 0, 30_000);
+}
 
-  expect((await a.chat(chat.uri)).state.queuedMessages).toBeUndefined();
+test("a letter that comes back unsent changes nothing, and a reply does not choose its target's model", async () => {
+  const fleet = await scriptedFleet(PAIR);
+  const { a, b } = fleet;
+  const [chat, turn] = await a.begin("Lead");
+  const child = await b.chat((await spawnOn(b, turn, "Work")).link);
+  const task = await a.task(chat.uri);
+  const post = await writerFor(fleet);
+
+  await post("returned", { kind: WORK.name, body: workOf(chat, chat, task), reason: "No." });
+  await post(WORK.name, { ...workOf(child, chat, task), create: undefined, model: { id: "dearest" } });
+
+  await chat.feed.until(({ queuedMessages }) => queuedMessages);
+  expect(chat.state.queuedMessages).toMatchObject([{ message: { text: "A letter" } }]);
+  expect(chat.state.queuedMessages![0].message.model).toBeUndefined();
   expect(turn.isOver).toBe(false);
 });
 

@@ -52,7 +52,10 @@ export class Giving {
       parent: { chat: parent, info: parentInfo(host, parent) },
       now: timestamp(host.clock),
     });
-    return host.ledger.chat(this.#fleet.standIns.ensure(child.place.machine, card, { listed: true }).defaultChat);
+    const { machine } = child.place;
+    const session = this.#fleet.standIns.ensure(machine, card, { listed: true });
+    if (child.start) this.#fleet.starts.note(session.id, { machine, ...child.start });
+    return host.ledger.chat(session.defaultChat);
   }
 
   guardMessage(caller: Chat, target: Chat): void {
@@ -85,18 +88,19 @@ export class Giving {
       title: session.state.title,
       level,
       isolation: isolationOf(session),
+      model: message.model,
+      start: this.#fleet.starts.of(session.id)?.state,
     };
     if (host.ledger.findChat(rootOf(caller))) host.store.receipts.set(rootOf(caller), SPANS_MACHINES, true);
     this.#fleet.carrier.mail.post(machine, WORK, {
       id,
-      giver: this.#fleet.directory.describe(own, caller),
+      giver: this.#fleet.directory.describeFully(own, caller),
       from: caller.id,
       turnId: runningTurn(caller).turn.id,
       to: chatId,
       create: isFirst ? create : undefined,
       kind,
       text: message.text,
-      model: message.model,
       notify,
       path: cause.path,
       ceiling: [levelOf(own), getTask(host, cause.task).grantLevel ?? level].reduce(higher, level),

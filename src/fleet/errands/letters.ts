@@ -4,6 +4,7 @@ import { CHAT_PHASES } from "../../protocol/extensions.ts";
 import type { TaskId } from "../../protocol/identity.ts";
 import { count, id, jsonObject, permissionLevel, time, uri } from "../../protocol/schemas/values.ts";
 import { chatId, sessionCard } from "../cards.ts";
+import { objectId } from "../relay/wire.ts";
 
 /** More than a notice or a wait's result can quote. */
 export const MAX_OUTCOME_TEXT = 12_000;
@@ -64,11 +65,13 @@ const work = z.object({
       title: sessionCard.shape.title,
       level: permissionLevel(),
       isolation: sessionCard.shape.isolation,
+      model: z.object({ id: id(), config: jsonObject().optional() }).optional(),
+      /** What its worktree starts with, if not this machine's last commit. */
+      start: z.object({ head: objectId, commit: objectId }).optional(),
     })
     .optional(),
   kind: z.enum(["queued", "steering"]),
   text: z.string(),
-  model: z.object({ id: id(), config: jsonObject().optional() }).optional(),
   notify: z.boolean(),
   path: z.array(chatId).min(2),
   /** The highest level at which the giver's guards, or its person, let this message run. */

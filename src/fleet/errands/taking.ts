@@ -3,6 +3,7 @@ import { callOffFrom } from "../../host/delegation/control.ts";
 import type { CalledOff } from "../../host/delegation/errands-route.ts";
 import { assign, messageFrom } from "../../host/delegation/hand-off.ts";
 import { getTask, joinTask, refuseUnenforceableCost } from "../../host/delegation/tasks.ts";
+import { projectOf } from "../../host/folders.ts";
 import type { Host } from "../../host/host.ts";
 import { consumedMessage, deliver, discard } from "../../host/inbox.ts";
 import { levelOf } from "../../host/session-config.ts";
@@ -32,11 +33,11 @@ export class Taking {
 
   take(work: Work, machine: string): void {
     const host = this.#host;
-    const { id, to, create, text, model, turnId, terms } = work;
+    const { id, to, create, text, turnId, terms } = work;
     const cause = { task: terms.task, path: work.path };
     const giver = this.#giverOf(work, machine);
     const isReply = host.store.assignments.between(cause.task, to, giver.id).length > 0;
-    const taker = create ? this.#create(work, create, giver) : host.ledger.chat(to);
+    const taker = create ? this.#create(work, create, giver, machine) : host.ledger.chat(to);
     if (!isReply) this.#admit(taker, work);
     if (host.store.assignments.get(id) ?? host.store.inbox.get(to, id) ?? consumedMessage(host, to, id)) {
       throw invalid("Another message has that id.");
@@ -50,12 +51,13 @@ export class Taking {
     if (!isReply) this.#admitToTask(cause.task, machine);
     const kind = this.#maySteer(taker, cause.task) ? work.kind : "queued";
     const delivery = deliver(host, {
-      ...messageFrom(host, giver, turnId, { text, model }),
+      ...messageFrom(host, giver, turnId, { text, model: create?.model }),
       id,
       chatId: to,
       kind,
       cause,
     });
+    host.ledger.requireSync(); // the letter comes again if a power cut loses it, and its work must not run twice
     if (!isReply) assign(host, giver, delivery, { isFirst: create !== undefined, notify: work.notify });
   }
 
@@ -66,17 +68,23 @@ export class Taking {
     throw invalid("The letter does not describe its sender and its path.");
   }
 
-  #create({ to, turnId, terms }: Work, wanted: NonNullable<Work["create"]>, parent: Chat): Chat {
+  #create({ to, turnId, terms }: Work, wanted: NonNullable<Work["create"]>, parent: Chat, machine: string): Chat {
     const host = this.#host;
-    const { uri, agent, title, level, isolation } = wanted;
+    const { uri, agent, title, level, isolation, start } = wanted;
     const cwd = this.#fleet.offers.admitFolder(wanted.cwd, level);
+    // The set-up command and the agent's own hooks may run what is in the files.
+    if (start) this.#fleet.offers.admitLevel("ask");
     // A chat may reach all of its tree, so a lineage must not lead into one of this host's that never sent work away.
     const root = host.ledger.findChat(rootOf(parent));
     if (root && !root.machine && !host.store.receipts.get(root.id, SPANS_MACHINES)) {
       throw invalid("The sender does not descend from the chat that it names.");
     }
     const config = { permissionLevel: level, isolation };
-    return createSession(host, { uri, agent, cwd, title, config, chat: to, parent, by: { turnId, task: terms.task } });
+    const worktree = start && { start: { kind: "captured" as const, state: start } };
+    const by = { turnId, task: terms.task };
+    const chat = createSession(host, { uri, agent, cwd, title, config, worktree, chat: to, parent, by });
+    if (start) this.#fleet.starts.note(chat.sessionId, { machine, project: projectOf(cwd), state: start });
+    return chat;
   }
 
   #admit(taker: Chat, { ceiling }: Work): void {

@@ -53,8 +53,6 @@ export class Relay implements RelayRoute, FleetPart, Feature {
     this.#forwarding = new Forwarding(fleet, this.#epochs);
     this.#visitors = new Visitors(fleet, switchboard);
     answerReadings(fleet);
-    // Ahead of the features that would take a stand-in's channels for their own.
-    fleet.host.features.unshift(this);
   }
 
   channel(uri: string): FeatureChannel | undefined {
@@ -139,8 +137,6 @@ export class Relay implements RelayRoute, FleetPart, Feature {
   }
 
   async close(): Promise<void> {
-    const { features } = this.#fleet.host;
-    if (features.includes(this)) features.splice(features.indexOf(this), 1);
     this.#visitors.close();
     this.#replicas.close();
   }

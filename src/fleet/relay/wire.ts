@@ -2,12 +2,16 @@
 // An epoch lasts while the first can reach the second. Within one, nothing is lost, and all comes in order.
 import * as z from "zod";
 import { count, flag, id, jsonObject, string, time, uri } from "../../protocol/schemas/values.ts";
+import { MEGABYTE } from "../../protocol/sizes.ts";
 import { sessionCard } from "../cards.ts";
 
 const epoch = id();
 const channel = uri();
 const clientName = string().optional();
-const objectId = z.string().regex(/^[0-9a-f]{40,64}$/);
+export const objectId = z.string().regex(/^[0-9a-f]{40,64}$/);
+
+/** In base64 it still fits one live message. */
+export const MAX_PACK_BYTES = 32 * MEGABYTE;
 
 export const envelope = z.object({
   channel,

@@ -2,7 +2,7 @@
 import { ErrorCode, ProtocolError } from "../../protocol/errors.ts";
 import type { PermissionLevel, TaskEvent } from "../../protocol/extensions.ts";
 import type { ChatId, TaskId } from "../../protocol/identity.ts";
-import type { Assignment, Chat, Delivery, Outcome, Task } from "../../store/records.ts";
+import type { Assignment, Chat, CheckoutState, Delivery, Outcome, Task } from "../../store/records.ts";
 import type { Place } from "../fleet-route.ts";
 import type { Host } from "../host.ts";
 
@@ -40,6 +40,8 @@ export interface RemoteChild {
   title: string;
   level: PermissionLevel;
   isolation: "folder" | "worktree";
+  /** What its worktree starts with, and the clone here that has it. */
+  start?: { project: string; state: CheckoutState };
 }
 
 export type Ending = Outcome | { phase: "deleted" };

@@ -8,7 +8,7 @@ import type { PermissionLevel } from "../../protocol/extensions.ts";
 import type { WorktreePlan } from "../../store/records.ts";
 import { GitError } from "../../workspace/git/process.ts";
 
-const BRINGING_BACK = "Its edits stay there: get_changes shows them, and merge_session brings them back.";
+export const BRINGING_BACK = "Its edits stay there: get_changes shows them, and merge_session brings them back.";
 
 interface Child {
   cwd: string;
@@ -29,10 +29,14 @@ export async function planWorktree(
     if (!git || (!wanted && (await isIgnored(git, cwd)))) return undefined;
     return { name: newName(title), start: { kind: "captured", state: await captureStart(host, git) } };
   } catch (error) {
-    if (!(error instanceof GitError)) throw error;
-    throw invalid(`No worktree can be made of ${cwd}. To share the folder, pass worktree: false.\n${error.message}`);
+    throw explainGitFailure(error, cwd);
   }
 }
+
+export const explainGitFailure = (error: unknown, cwd: string): unknown =>
+  error instanceof GitError
+    ? invalid(`No worktree can be made of ${cwd}. To share the folder, pass worktree: false.\n${error.message}`)
+    : error;
 
 export function announceWorktree(host: Host, cwd: string, name: string): string {
   const path = pathFor(host, projectOf(cwd), name);

@@ -18,9 +18,6 @@ import { behind } from "../channels.ts";
 import * as wire from "../wire.ts";
 import { admitChannel } from "./admission.ts";
 
-/** In base64 it still fits one live message. */
-const MAX_PACK_BYTES = 32 * MEGABYTE;
-
 export function answerReadings(fleet: Fleet): void {
   const { host, offers, directory } = fleet;
   const { live } = fleet.carrier;
@@ -53,10 +50,10 @@ export function answerReadings(fleet: Fleet): void {
     const chat = readable(channel);
     return host.changesets.operate(chat.id, async (place, now) => {
       const source = await sourceIn(host, place, now);
-      const pack = await packWork(place.git, source, haves, MAX_PACK_BYTES);
+      const pack = await packWork(place.git, source, haves, wire.MAX_PACK_BYTES);
       if (!pack) {
         throw invalid(
-          `Its work is over ${MAX_PACK_BYTES / MEGABYTE} MB, with the history that this clone lacks. Fetch first, ` +
+          `Its work is over ${wire.MAX_PACK_BYTES / MEGABYTE} MB, with the history that this clone lacks. Fetch first, ` +
             `or push the branch ${sessionOf(host, chat).worktree?.branch} from ${fleet.machine}.`,
         );
       }

@@ -1,0 +1,60 @@
+// What a child on another machine starts with.
+import { randomBytes } from "node:crypto";
+import { writeFileSync } from "node:fs";
+import { expect, test, vi } from "vitest";
+import { PAIR, scriptedFleet } from "../support/fleet/scripted-fleet.ts";
+import { checkout } from "../support/host/repository.ts";
+
+test("a child starts with its parent's commits and edits, even after a cut, and only its own work is merged", async () => {
+  const { a, b } = await scriptedFleet(PAIR);
+  b.repo.write("theirs.txt", "only on b\n");
+  b.repo.commitAll("Go another way");
+  a.repo.write("committed.txt", "unpushed\n");
+  a.repo.commitAll("Keep it here");
+  a.repo.write("README.md", "# Staged\n");
+  a.repo.git("add", "README.md");
+  a.repo.write("new.txt", "untracked\n");
+  const before = [a.repo.git("status", "--porcelain"), b.repo.git("status", "--porcelain", "--branch")];
+  const [, parent] = await a.begin("Lead");
+
+  // So the letter reaches b, but b's request for the files does not reach a.
+  a.link.loseReplies();
+  const { link } = await parent.call("create_session", { prompt: "Work", machine: "b" });
+  a.repo.write("later.txt", "after the call\n");
+  parent.end();
+  const chat = await vi.waitFor(() => b.chat(link), 60_000);
+  for (const { link } of [a, b]) link.cut();
+  await chat.feed.until((state) => JSON.stringify(state).includes("Waiting for a"));
+  for (const { link } of [a, b]) link.mend();
+
+  const child = await b.turn("Work");
+  const place = checkout(b.sandbox, child.context.cwd);
+  expect(place.git("rev-parse", "HEAD")).toBe(a.repo.git("rev-parse", "HEAD"));
+  expect([place.git("status", "--porcelain"), b.repo.git("status", "--porcelain", "--branch")]).toEqual(before);
+  place.write("new.txt", "untracked, and improved\n");
+  child.end();
+  const { data } = await (await a.turn("has finished")).call("merge_session", { session: link });
+  expect(data.result).toMatch(/^Merged new.txt into/);
+  expect(a.repo.read("new.txt")).toBe("untracked, and improved\n");
+});
+
+test("a child that only reads gets its parent's files too, and none starts without them", async () => {
+  const { a, b } = await scriptedFleet(PAIR);
+  a.repo.write("new.txt", "to review\n");
+  const [, parent] = await a.begin("Lead");
+  const review = { machine: "b", permissionLevel: "read-only" };
+  const reviewer = await b.spawn(parent, "Review", review);
+  expect(checkout(b.sandbox, reviewer.context.cwd).read("new.txt")).toBe("to review\n");
+
+  writeFileSync(a.repo.path("large.bin"), randomBytes(33 * 2 ** 20));
+  a.repo.git("config", "core.compression", "0");
+  a.repo.commitAll("Add too much");
+  const { data } = await parent.call("create_session", { ...review, prompt: "Too much", wait: true });
+  expect(data.results).toMatchObject([{ outcome: "failed", error: expect.stringContaining("over 32 MB") }]);
+  expect(b.prompts("Too much")).toEqual([]);
+
+  await b.join({ level: "read-only" });
+  await expect.poll(async () => (await a.status()).machines[1].level).toBe("read-only");
+  expect((await parent.attempt("create_session", { ...review, prompt: "Again" })).text).toContain("worktree: false");
+  expect((await b.spawn(parent, "As it is", { ...review, worktree: false })).context.cwd).toBe(b.folder);
+});

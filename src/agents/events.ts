@@ -19,7 +19,7 @@ export type ContentEvent = {
     }
   | { type: "toolStarted"; use: ToolUse }
   | { type: "toolEnded"; id: string; ok: boolean; output: string }
-  /** Something that the runtime, not the model, has to say. */
+  /** Something that the runtime, not the model, has to say. `BROKE_OFF` takes the text before it out of the result. */
   | { type: "notice"; text: string }
 );
 

@@ -1,10 +1,19 @@
 // Reading a turn, as the host and its clients both do.
 import { type CauseInfo, Meta, type Sender } from "./extensions.ts";
-import type { ActiveTurn, ErrorInfo, Message, Text, Turn } from "./state.ts";
+import type { ActiveTurn, ErrorInfo, Message, ResponsePart, Text, Turn } from "./state.ts";
 
-/** What the agent said, without its reasoning and tool calls. */
-export const replyText = ({ responseParts }: Turn | ActiveTurn): string =>
-  responseParts.flatMap((part) => (part.kind === "markdown" && part.content ? part.content : [])).join("\n\n");
+/** The remark after text that the runtime has thrown away. AHP cannot take a part back. */
+export const BROKE_OFF = "The reply broke off here, and the model was asked again.";
+
+/** What the agent said, without its reasoning, its tool calls and any start that broke off. */
+export function replyText({ responseParts: parts }: Turn | ActiveTurn): string {
+  const brokeOff = (next?: ResponsePart) => next?.kind === "systemNotification" && next.content === BROKE_OFF;
+  return parts
+    .flatMap((part, index) =>
+      part.kind === "markdown" && part.content && !brokeOff(parts[index + 1]) ? part.content : [],
+    )
+    .join("\n\n");
+}
 
 export function turnError({ state, responseParts }: Turn): ErrorInfo | undefined {
   return state === "error" ? responseParts.findLast((part) => part.kind === "error")?.error : undefined;

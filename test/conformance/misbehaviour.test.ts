@@ -1,8 +1,10 @@
 // Runtimes and endpoints that misbehave.
+import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, onTestFinished } from "vitest";
 import { connect, isResumable, Meta, replyText, taskOf, turnError } from "../../src/client/index.ts";
+import { BROKE_OFF } from "../../src/protocol/turns.ts";
 import { partner, type Profile } from "../support/agents/index.ts";
 import { onEveryAgent, unique } from "../support/conformance.ts";
 import { forceResume, startFaultyRig, type FaultyRig } from "../support/faults/faulty-rig.ts";
@@ -223,6 +225,44 @@ onEveryAgent((test) => {
     await chat.session.until(({ inputNeeded }) => !inputNeeded?.length);
     await expectResumed(rig, chat, lastWords);
     expect(existsSync(path)).toBe(false);
+  });
+
+  test("leaves out of its reply a start that broke off and was asked for again", async ({ agent }) => {
+    const { rig, chat } = await stage(agent);
+    const [gate, retry] = [unique("gate"), unique("retry")];
+    const broken = { say: "The answer is", hold: gate, breaksOff: true };
+    const turnId = await chat.start(script(broken, { hold: retry }, { say: "It is 42." }));
+    await chat.feed.until(({ activeTurn }) => activeTurn && replyText(activeTurn) === broken.say);
+
+    rig.model.release(gate);
+    await chat.feed.until(
+      ({ activity, activeTurn }) => activity?.startsWith("Waiting") || activeTurn!.responseParts[1],
+    );
+    rig.model.release(retry);
+
+    const turn = await chat.ended(turnId);
+    expect(replyText(turn)).toBe("It is 42.");
+    expect(turn.responseParts.map(({ content }) => content)).toEqual([broken.say, BROKE_OFF, "It is 42."]);
+  });
+
+  test("goes on with a conversation whose transcript is damaged", async ({ agent }) => {
+    const { rig, chat, goBetween, dialect, lastWords } = await stage(agent);
+    const damaging = <Value>(passed: Value): Value => {
+      const { stdout } = spawnSync("grep", ["-rl", "--include=*.jsonl", lastWords, rig.host.sandbox.home]);
+      for (const path of String(stdout).match(/.+/g) ?? []) writeFile(path, "\0\0{{{\n");
+      return passed;
+    };
+    goBetween.fault = {
+      args: damaging,
+      fromHost: (message, { args }) => [dialect.isResume(message, args) ? damaging(message) : message],
+    };
+    await forceResume(chat);
+    const prompt = script({ say: "Back." });
+
+    const turn = await chat.send(prompt);
+
+    expect([turnError(turn), replyText(turn)]).toEqual([undefined, "Back."]);
+    expect(allText(await rig.model.started(prompt))).toContain(lastWords);
   });
 
   test("gives up on a 401, and says how to sign in", async ({ agent }) => {

@@ -1,5 +1,6 @@
 // Claude's output as the host's events.
 import { fieldsOf } from "../../protocol/json.ts";
+import { BROKE_OFF } from "../../protocol/turns.ts";
 import type { AgentEvent, AgentFailure, ToolUse } from "../events.ts";
 import { refusedCredential } from "./failures.ts";
 import { type Message, type MessageOf, messageSchema, type SystemMessageOf } from "./messages.ts";
@@ -33,6 +34,8 @@ export class Translator {
   #sessionId?: string;
   /** The reply whose text has come as deltas. */
   #streamedId?: string;
+  /** A block has had deltas, and has yet to come whole. */
+  #isMidBlock = false;
   /** Why the latest request of this run failed. */
   #requestError?: string;
   /** Claude reports a limit only when it changes, so this outlasts a run. */
@@ -58,13 +61,16 @@ export class Translator {
     const { type, message, delta, index } = fieldsOf(event);
     if (type === "message_start") {
       const { id } = fieldsOf(message);
+      const events = this.#replyBegins(id);
       this.#streamedId = typeof id === "string" ? id : undefined;
+      return events;
     }
     if (type === "message_delta" && fieldsOf(delta).stop_reason === "tool_use") this.#parts.reportUsage();
     if (type !== "content_block_delta" || typeof index !== "number") return [];
     const { text, thinking } = fieldsOf(delta);
     const content = text ?? thinking;
     if (typeof content !== "string" || content === "") return [];
+    this.#isMidBlock = true;
     return [
       {
         type: content === text ? "text" : "reasoning",
@@ -73,6 +79,13 @@ export class Translator {
         eventId: typeof uuid === "string" ? uuid : undefined,
       },
     ];
+  }
+
+  /** Claude does not say that it has dropped a broken stream. It just begins another reply, streamed or not. */
+  #replyBegins(id: unknown): AgentEvent[] {
+    const brokeOff = this.#isMidBlock && id !== this.#streamedId;
+    this.#isMidBlock = false;
+    return brokeOff ? [{ type: "notice", text: BROKE_OFF }] : [];
   }
 
   #message(message: Message): AgentEvent[] {
@@ -104,7 +117,8 @@ export class Translator {
       return [];
     }
     const wasStreamed = this.#streamedId !== undefined && message.message.id === this.#streamedId && !subagentId;
-    return message.message.content.flatMap((block, index): AgentEvent[] => {
+    const before = subagentId ? [] : this.#replyBegins(message.message.id);
+    const content = message.message.content.flatMap((block, index): AgentEvent[] => {
       if (block.type === "tool_use") {
         if (this.#parts.hiddenTools.has(block.name)) return [];
         const use = describeTool({ id: block.id, name: block.name, input: block.input, subagentId }, this.#parts.cwd);
@@ -116,6 +130,7 @@ export class Translator {
       const type = block.type === "text" ? "text" : "reasoning";
       return [{ type, text, blockId: `${message.uuid}:${index}`, subagentId }];
     });
+    return [...before, ...content];
   }
 
   #toolResults(message: MessageOf<"user">): AgentEvent[] {
@@ -127,15 +142,16 @@ export class Translator {
   }
 
   /** Returns the id of the subagent that the entry belongs to. Any other is a point to fork at. */
-  #noteEntry({ uuid, parent_tool_use_id: parentId }: MessageOf<"assistant" | "user">): string | undefined {
+  #noteEntry({ uuid, parent_tool_use_id: parentId, agent_id }: MessageOf<"assistant" | "user">): string | undefined {
     if (!parentId && uuid) this.#parts.turn.checkpoint = uuid;
-    return parentId ?? undefined;
+    // Only its task's id stays the same when a subagent is resumed by another call.
+    return parentId ? (this.#parts.tasks.subagentIdOf(agent_id) ?? parentId) : undefined;
   }
 
   #result(message: MessageOf<"result">): AgentEvent[] {
     const { turn, tasks, usage } = this.#parts;
     turn.runEnded(this.#failureOf(message));
-    turn.settle(message.user_message_uuids);
+    turn.settle(message.user_message_uuids.concat(message.user_message_uuid ?? []));
     return [
       ...usage.advance(message.modelUsage),
       // A subagent can outlive the run that started it, and needs a turn in which to ask and to report.
@@ -145,8 +161,8 @@ export class Translator {
 
   #failureOf({ is_error, terminal_reason, result, errors }: MessageOf<"result">): AgentFailure | undefined {
     if (!is_error || terminal_reason?.startsWith("aborted_")) return undefined;
-    if (CREDENTIAL_ERRORS.has(this.#requestError ?? "")) return refusedCredential(this.#parts.transport);
     const message = result || errors?.join("\n") || "Claude failed without saying why.";
+    if (CREDENTIAL_ERRORS.has(this.#requestError ?? "")) return refusedCredential(this.#parts.transport, message);
     if (this.#requestError !== "rate_limit") return { kind: "failed", message };
     return { kind: "rateLimited", message, resetsAtMs: this.#limitResetsAtMs };
   }
@@ -168,9 +184,19 @@ export class Translator {
         return message.patch.is_backgrounded ? tasks.moveToBackground(message.task_id) : [];
       case "task_notification":
         return tasks.end(message.task_id, message.status === "completed");
+      case "background_tasks_changed":
+        return tasks.keepOnly(message.tasks.map(({ task_id }) => task_id));
+      case "commands_changed":
+        return [{ type: "loadedChanged" }];
+      case "status":
+        if (message.compact_result !== "failed") return [];
+        return [
+          { type: "notice", text: `Claude could not compact the conversation. ${message.compact_error ?? ""}`.trim() },
+        ];
       case "compact_boundary":
         return [{ type: "notice", text: "Claude has compacted the conversation." }];
       case "local_command_output":
+      case "model_refusal_fallback":
         return [{ type: "notice", text: message.content }];
       case "informational":
         return message.level === "info" ? [] : [{ type: "notice", text: message.content }];
@@ -180,6 +206,7 @@ export class Translator {
   #runStarted(sessionId: string): AgentEvent[] {
     const events = this.#parts.turn.runStarted();
     this.#requestError = undefined;
+    this.#isMidBlock = false;
     // An interrupt reaches only the run that has already begun.
     if (this.#parts.turn.isStopping) this.#parts.interrupt();
     if (sessionId === this.#sessionId) return events;

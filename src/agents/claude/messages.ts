@@ -4,6 +4,7 @@ import * as z from "zod";
 const uuid = z.string().optional();
 /** The call of the Agent tool whose subagent is speaking. */
 const parentId = z.string().nullish();
+const taskId = z.string().optional();
 
 /** Keeps the items that fit, so that a new kind of block does not hide its neighbours. */
 export const listOf = <Item>(item: z.ZodType<Item>) =>
@@ -58,7 +59,11 @@ const systemMessage = z.discriminatedUnion("subtype", [
   }),
   system("task_updated", { task_id: z.string(), patch: z.object({ is_backgrounded: z.boolean().optional() }) }),
   system("task_notification", { task_id: z.string(), status: z.string() }),
+  system("background_tasks_changed", { tasks: z.array(z.object({ task_id: z.string() })) }),
+  system("commands_changed", {}),
+  system("status", { compact_result: z.string().optional(), compact_error: z.string().optional() }),
   system("compact_boundary", {}),
+  system("model_refusal_fallback", { content: z.string() }),
   system("local_command_output", { content: z.string() }),
   system("informational", { content: z.string(), level: z.string().optional() }),
 ]);
@@ -69,6 +74,7 @@ export const messageSchema = z.discriminatedUnion("type", [
     type: z.literal("assistant"),
     uuid,
     parent_tool_use_id: parentId,
+    agent_id: taskId,
     /** Set when the text is the runtime's account of a failed request. */
     error: z.string().optional(),
     message: z.object({ id: z.string().optional(), content: listOf(assistantBlock) }),
@@ -77,6 +83,7 @@ export const messageSchema = z.discriminatedUnion("type", [
     type: z.literal("user"),
     uuid,
     parent_tool_use_id: parentId,
+    agent_id: taskId,
     message: z.object({ content: listOf(toolResult).catch([]) }),
   }),
   z.object({
@@ -86,7 +93,8 @@ export const messageSchema = z.discriminatedUnion("type", [
     result: z.string().optional(),
     errors: z.array(z.string()).optional(),
     terminal_reason: z.string().optional(),
-    /** The prompts that it answers. */
+    /** The prompts that it answers. Some failures name only the last. */
+    user_message_uuid: z.string().optional(),
     user_message_uuids: z.array(z.string()).default([]),
     modelUsage: z.record(z.string(), modelTotals).catch({}),
   }),

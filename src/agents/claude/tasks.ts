@@ -9,6 +9,8 @@ type Task =
 /** Claude's running subagents and commands, by task id. */
 export class Tasks {
   readonly #running = new Map<string, Task>();
+  /** Those on Claude's last list of background tasks. */
+  #listed: string[] = [];
 
   get hasSubagents(): boolean {
     return [...this.#running.values()].some(({ kind }) => kind === "subagent");
@@ -38,6 +40,13 @@ export class Tasks {
     if (task?.kind !== "foreground") return [];
     task.kind = "background";
     return [{ type: "backgroundStarted", id: taskId, label: task.label, command: task.command }];
+  }
+
+  /** A task that pauses, or whose process dies, leaves the list with no other word. A new one may not be on it yet. */
+  keepOnly(listed: string[]): AgentEvent[] {
+    const gone = this.#listed.filter((taskId) => !listed.includes(taskId));
+    this.#listed = listed;
+    return gone.flatMap((taskId) => this.end(taskId, false));
   }
 
   end(taskId: string, ok: boolean): AgentEvent[] {

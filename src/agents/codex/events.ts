@@ -1,3 +1,4 @@
+import { BROKE_OFF } from "../../protocol/turns.ts";
 import type { AgentEvent, ContentEvent, ToolUse } from "../events.ts";
 import { failureOf } from "./failures.ts";
 import { outcomeOf, useOfItem } from "./tool-use.ts";
@@ -20,6 +21,8 @@ export interface Thread {
   subagent?: { title: string; runId?: string };
   /** The latest item whose text has been shown, since its completion repeats that text. */
   shownItemId?: string;
+  /** The turn in which a message has had deltas, and has yet to complete. */
+  midTextIn?: string;
   /** The running total at the last usage report. */
   totalTokens?: number;
   modelHasReplied?: boolean;
@@ -59,6 +62,7 @@ export class EventTranslator {
     switch (method) {
       case "item/agentMessage/delta":
         thread.shownItemId = params.itemId;
+        thread.midTextIn = thread.turnId;
         return words(thread, "text", params.delta, params.itemId);
       case "item/reasoning/summaryTextDelta":
         thread.shownItemId = params.itemId;
@@ -81,7 +85,7 @@ export class EventTranslator {
       case "error":
         // An error that is final comes again in `turn/completed`.
         if (!params.willRetry || thread.subagent) return [];
-        return [{ type: "retrying", reason: failureOf(params.error, this.#signInCure).message }];
+        return [...brokenText(thread), { type: "retrying", reason: failureOf(params.error, this.#signInCure).message }];
       default:
         return [];
     }
@@ -108,6 +112,7 @@ export class EventTranslator {
     if (item.type === "agentMessage" || item.type === "reasoning") thread.shownItemId = item.id;
     switch (item.type) {
       case "agentMessage":
+        thread.midTextIn = undefined;
         return shown ? [] : words(thread, "text", item.text, item.id);
       case "reasoning":
         return shown ? [] : words(thread, "reasoning", item.summary.join("\n\n"), item.id);
@@ -208,4 +213,10 @@ function usage(thread: Thread, { total, last }: { total: TokenCounts; last: Toke
   if (!isNew) return [];
   const { inputTokens, cachedInputTokens: cacheReadTokens, outputTokens } = last;
   return [{ type: "usage", inputTokens: inputTokens - cacheReadTokens, cacheReadTokens, outputTokens }];
+}
+
+function brokenText(thread: Thread): AgentEvent[] {
+  const isMidText = thread.midTextIn !== undefined && thread.midTextIn === thread.turnId;
+  thread.midTextIn = undefined;
+  return isMidText ? [{ type: "notice", text: BROKE_OFF }] : [];
 }

@@ -19,7 +19,10 @@ export function signInCure({ transports }: AgentSettings, model: ModelRef | unde
 
 /** Codex gives every refused request the same code, so only the words tell them apart. */
 export function refusalOf(message: string): AgentError {
-  const forgotten = /no rollout found|(thread|turn) not found|invalid (thread|session) id/i.test(message);
+  const forgotten =
+    /no rollout found|failed to read session metadata|(thread|turn) not found|invalid (thread|session) id/i.test(
+      message,
+    );
   return new AgentError(forgotten ? "forgotten" : "failed", `Codex refused: ${message}`);
 }
 

@@ -7,7 +7,9 @@ import type {
   ToolExecutionCompleteData,
 } from "@github/copilot-sdk";
 import { textField } from "../../protocol/json.ts";
+import { BROKE_OFF } from "../../protocol/turns.ts";
 import type { AgentEvent, AgentFailure, ToolUse } from "../events.ts";
+import { noticeOf } from "./notices.ts";
 import { QuotaWatch } from "./quotas.ts";
 import { turnFailure } from "./failures.ts";
 import { toolUse } from "./tool-use.ts";
@@ -15,10 +17,15 @@ import { toolUse } from "./tool-use.ts";
 /** Stored events of which one is the last that a turn adds to the model's history. */
 const CHECKPOINT_EVENTS = new Set<SessionEvent["type"]>(["user.message", "assistant.turn_end", "abort"]);
 
+/** The runtime sends it, but the SDK's types leave it out. */
+const RETRY: string = "assistant.turn_retry";
+
 interface Turn {
   /** Prompts that were sent and that the runtime has yet to take up. */
   waiting: Set<string>;
   failure?: AgentFailure;
+  /** The main agent's text has had deltas, and has yet to come whole. */
+  isMidText?: boolean;
 }
 
 /** Follows one session. */
@@ -28,7 +35,8 @@ export class EventTranslator {
   readonly #calls = new Map<string, ToolUse>();
   /** The host knows a subagent by the call that started it, and the runtime by an id of its own. */
   readonly #subagents = new Map<string, string>();
-  readonly #streamedMessages = new Set<string>();
+  /** The messages and the reasoning that have come as deltas. */
+  readonly #streamed = new Set<string>();
   readonly #quotas = new QuotaWatch();
   #turn: Turn | undefined;
   #checkpoint: string | undefined;
@@ -70,13 +78,24 @@ export class EventTranslator {
     const events = event.agentId ? [] : this.#ofTurn(event);
     const content = this.#ofContent(event);
     if (content) events.push({ ...content, eventId: event.id });
+    const notice = noticeOf(event);
+    const subagentId = event.agentId && this.#subagents.get(event.agentId);
+    if (notice) events.push({ type: "notice", text: notice, subagentId, eventId: `${event.id}:notice` });
     return events;
   }
 
   /** Where the main agent's turns begin and end. */
   #ofTurn(event: SessionEvent): AgentEvent[] {
     if (CHECKPOINT_EVENTS.has(event.type)) this.#checkpoint = event.id;
+    if (event.type === RETRY && this.#turn?.isMidText) {
+      this.#turn.isMidText = false;
+      return [{ type: "notice", text: BROKE_OFF }];
+    }
     switch (event.type) {
+      case "assistant.message_delta":
+      case "assistant.message":
+        if (this.#turn) this.#turn.isMidText = event.type === "assistant.message_delta";
+        return [];
       // When background work finishes, the runtime fetches its result by a tool call and then calls the model.
       case "tool.execution_start":
       case "assistant.turn_start":
@@ -126,13 +145,17 @@ export class EventTranslator {
 
     switch (event.type) {
       case "assistant.message_delta":
-        this.#streamedMessages.add(event.data.messageId);
+        this.#streamed.add(event.data.messageId);
         return words("text", event.data.deltaContent, event.data.messageId);
       case "assistant.message":
-        if (this.#streamedMessages.has(event.data.messageId)) return undefined;
+        if (this.#streamed.has(event.data.messageId)) return undefined;
         return words("text", event.data.content, event.data.messageId);
       case "assistant.reasoning_delta":
+        this.#streamed.add(event.data.reasoningId);
         return words("reasoning", event.data.deltaContent, event.data.reasoningId);
+      case "assistant.reasoning":
+        if (this.#streamed.has(event.data.reasoningId)) return undefined;
+        return words("reasoning", event.data.content, event.data.reasoningId);
       case "tool.execution_start": {
         const { toolCallId: id, toolName, arguments: input } = event.data;
         if (!isText(id) || !isText(toolName) || this.isShownByHost(toolName)) return undefined;
@@ -157,12 +180,8 @@ export class EventTranslator {
         return usageOf(event.data);
       case "model.call_failure":
         return isSilent ? undefined : retryOf(event.data);
-      case "session.warning":
-        return isText(event.data.message) ? { type: "notice", text: event.data.message, subagentId } : undefined;
-      case "session.compaction_complete":
-        return event.data.success ? { type: "notice", text: "The conversation was compacted.", subagentId } : undefined;
       case "session.idle":
-        this.#streamedMessages.clear();
+        this.#streamed.clear();
         return undefined;
       default:
         return undefined;

@@ -12,7 +12,7 @@ export const SIGNED_OUT =
 // The runtime gives these no code.
 const NO_CREDENTIAL = /No GitHub OAuth token/i;
 const MISSING_SESSION =
-  /session not found|not found in session|no persisted or in-memory events|journal is unavailable/i;
+  /session not found|not found in session|no persisted or in-memory events|journal is unavailable|session file (not found|is corrupted)/i;
 
 /** `transport` is the configured one that the turn went to, if it did not go to GitHub. */
 export function turnFailure(error: ErrorData, transport: string | undefined): AgentFailure {
@@ -24,7 +24,9 @@ export function turnFailure(error: ErrorData, transport: string | undefined): Ag
     remediation === "sign_in" ||
     NO_CREDENTIAL.test(message)
   ) {
-    return { kind: "signedOut", message: transport ? keyRefused(transport) : SIGNED_OUT };
+    const cure = transport ? keyRefused(transport) : SIGNED_OUT;
+    // A 403 can have another cause, such as a model that the account may not use.
+    return { kind: "signedOut", message: statusCode === 403 ? `${cure}\n${message}` : cure };
   }
   const limited = errorType === "rate_limit" || errorType === "quota" || statusCode === 429;
   return { kind: limited ? "rateLimited" : "failed", message };

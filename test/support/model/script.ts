@@ -17,6 +17,8 @@ export interface Step {
   gapMs?: number;
   /** Stalls until `model.release(name)`. On its own, it then goes on to the next step. */
   hold?: string;
+  /** Drops the connection after the text and any hold. A retry gets the next step. */
+  breaksOff?: boolean;
   tool?: string;
   /** A string for a freeform tool. */
   input?: unknown;
@@ -61,7 +63,7 @@ export function runFor(request: ModelRequest): Run | undefined {
 export function takeStep(run: Run, request: ModelRequest): Step {
   const source = run.steps.shift() ?? run.failure ?? closingStep;
   const step = typeof source === "function" ? source(request) : source;
-  run.failure = step.status ? source : undefined;
+  run.failure = step.status || step.breaksOff ? source : undefined;
   return step;
 }
 

@@ -54,6 +54,7 @@ export async function startModel(): Promise<ScriptedModel> {
       if (step.gapMs) await delay(step.gapMs);
     }
     if (step.hold) await hold(step.hold);
+    if (step.breaksOff) throw new Error("The script breaks off.");
   }
 
   function callsOfStep(step: Step, request: ModelRequest): Call[] {

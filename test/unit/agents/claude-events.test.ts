@@ -5,6 +5,7 @@ import { Tasks } from "../../../src/agents/claude/tasks.ts";
 import { describeTool } from "../../../src/agents/claude/tool-use.ts";
 import { TurnTracker } from "../../../src/agents/claude/turn.ts";
 import { UsageMeter } from "../../../src/agents/claude/usage.ts";
+import { BROKE_OFF } from "../../../src/protocol/turns.ts";
 
 function setUp(startingTotals = {}) {
   const turn = new TurnTracker();
@@ -85,6 +86,19 @@ describe("the end of a turn", () => {
     expect(events).toMatchObject([{ type: "turnEnded", failure: { kind: "signedOut" } }]);
   });
 
+  test("comes with a failure that names its prompt only in the singular", () => {
+    const { turn, feed } = setUp();
+    turn.begin("prompt");
+    const failed = { type: "result", is_error: true, errors: ["No set-up"], user_message_uuid: "prompt" };
+    expect(feed(init, failed).at(-1).failure).toEqual({ kind: "failed", message: "No set-up" });
+  });
+
+  test("keeps the endpoint's reason for a 403", () => {
+    const denied = { type: "assistant", error: "authentication_failed", message: { content: [] } };
+    const events = setUp().feed(init, denied, result([], { is_error: true, result: "403 Not in your region" }));
+    expect(events.at(-1).failure.message).toMatch(/sign in.*Not in your region/s);
+  });
+
   test("a cancel that came before its run began is repeated", () => {
     const { turn, feed, interrupts } = setUp();
     turn.begin("prompt");
@@ -98,6 +112,45 @@ test("text is shown once, whether or not it was streamed", () => {
   const whole = assistant({ type: "text", text: "hello" });
   expect(setUp().feed(replyStart, delta, whole)).toMatchObject([{ type: "text", text: "hello" }]);
   expect(setUp().feed(whole)).toMatchObject([{ type: "text", text: "hello" }]);
+});
+
+test("a broken stream is taken back when the whole reply comes in its place, but not after a cancel", () => {
+  const whole = { type: "assistant", message: { id: "retry", content: [{ type: "text", text: "again" }] } };
+  expect(
+    setUp()
+      .feed(replyStart, delta, whole)
+      .map(({ text }) => text),
+  ).toEqual(["hello", BROKE_OFF, "again"]);
+  expect(setUp().typesOf(replyStart, delta, init, whole)).not.toContain("notice");
+});
+
+test("a task ends when it leaves Claude's list, and not for being missing from an earlier one", () => {
+  const { feed, typesOf } = setUp();
+  const listing = (...ids: string[]) =>
+    system("background_tasks_changed", { tasks: ids.map((task_id) => ({ task_id })) });
+  expect(typesOf(subagent, listing(), listing("task"))).toEqual(["subagentStarted"]);
+  expect(feed(listing(), subagentDone)).toEqual([{ type: "subagentEnded", id: "task", ok: false }]);
+});
+
+test("a resumed subagent's words go to its latest chat", () => {
+  const resumed = { ...subagent, tool_use_id: "second call" };
+  const words = { ...assistant({ type: "text", text: "hello" }), parent_tool_use_id: "first call", agent_id: "task" };
+  expect(setUp().feed(resumed, words).at(-1).subagentId).toBe("second call");
+});
+
+test.each([
+  [
+    system("model_refusal_fallback", { content: "Switched to Sonnet" }),
+    [{ type: "notice", text: "Switched to Sonnet" }],
+  ],
+  [
+    system("status", { compact_result: "failed", compact_error: "Too long" }),
+    [{ text: expect.stringMatching(/Too long/) }],
+  ],
+  [system("status", { status: "requesting" }), []],
+  [system("commands_changed"), [{ type: "loadedChanged" }]],
+])("%j is reported as %j", (output, events) => {
+  expect(setUp().feed(output)).toMatchObject(events);
 });
 
 test("Claude's copy of a host tool call is dropped", () => {

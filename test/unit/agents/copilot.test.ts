@@ -26,7 +26,7 @@ describe("Copilot's events", () => {
   test("malformed ones never throw, and never become text or usage of the wrong type", () => {
     const type = fc.constantFrom(
       ...["message_delta", "message", "reasoning_delta", "turn_start", "idle", "usage"].map((it) => `assistant.${it}`),
-      ...["error", "warning", "idle", "compaction_complete"].map((it) => `session.${it}`),
+      ...["error", "warning", "idle", "compaction_complete", "truncation"].map((it) => `session.${it}`),
       ...["started", "completed", "failed"].map((it) => `subagent.${it}`),
       ...["start", "complete"].map((it) => `tool.execution_${it}`),
       "user.message",
@@ -92,6 +92,29 @@ describe("Copilot's events", () => {
   });
 
   test.each([
+    ["assistant.usage", { contentFilterTriggered: true }, "content filter"],
+    ["session.compaction_complete", { success: false, error: "Too long" }, "Too long"],
+    ["session.truncation", { messagesRemovedDuringTruncation: 3 }, "oldest messages"],
+  ])("%s with %j is told to the person", (type, data, words) => {
+    const notice = { type: "notice", text: expect.stringContaining(words) };
+    expect(translate(afterSending(), event("1", type, data)).at(-1)).toMatchObject(notice);
+  });
+
+  test("reasoning is shown once, whether or not it was streamed", () => {
+    const delta = event("1", "assistant.reasoning_delta", { reasoningId: "r", deltaContent: "Hm" });
+    const whole = event("2", "assistant.reasoning", { reasoningId: "r", content: "Hm" });
+    for (const given of [[delta, whole], [whole]]) {
+      expect(translate(afterSending(), ...given)).toMatchObject([{ type: "reasoning", text: "Hm" }]);
+    }
+  });
+
+  test.each([
+    [
+      { errorType: "authentication", statusCode: 403, message: "Not your model" },
+      "office",
+      "signedOut",
+      "Not your model",
+    ],
     [{ errorType: "authentication" }, undefined, "signedOut", "copilot login"],
     [{ errorType: "query", message: "No GitHub OAuth token provided" }, undefined, "signedOut", "copilot login"],
     [{ errorType: "authentication" }, "office", "signedOut", '"office"'],

@@ -1,4 +1,5 @@
 import { textField } from "../../../protocol/json.ts";
+import { BROKE_OFF } from "../../../protocol/turns.ts";
 import type { PermissionDecision } from "../../agent.ts";
 import { ToolCalls, type ToolCallContext } from "../tool-calls.ts";
 import { callOfPart, callOfRequest, usageOfStep } from "./events.ts";
@@ -25,6 +26,8 @@ export class SessionEvents {
   readonly #sessionId: string;
   readonly #context: ToolCallContext;
   readonly #reply: Reply;
+  /** The session's own reply has had deltas since its status last changed, which it does for each request. */
+  #isMidReply = false;
 
   constructor(sessionId: string, context: ToolCallContext, reply: Reply) {
     this.#sessionId = sessionId;
@@ -40,6 +43,9 @@ export class SessionEvents {
       case "session.status": {
         const { status } = properties;
         if (isOwn) this.failedStatus = undefined;
+        if (isOwn && this.#isMidReply && status.type === "retry")
+          this.#context.emit({ type: "notice", text: BROKE_OFF });
+        if (isOwn) this.#isMidReply = false;
         if (status.type !== "retry") return;
         const delayMs = Math.max(0, status.next - Date.now());
         return this.#context.emit({ type: "retrying", reason: status.message, delayMs });
@@ -53,6 +59,7 @@ export class SessionEvents {
         if (!isOwn) void this.#decide(properties, subagent).then((decision) => this.#reply(properties.id, decision));
         return;
       case "message.part.delta": {
+        if (isOwn) this.#isMidReply = true;
         if (!subagent) return;
         const { partID: blockId, delta: text } = properties;
         const kind = subagent.reasoningParts.has(blockId) ? "reasoning" : "text";

@@ -71,11 +71,12 @@ onEveryAgent((test) => {
     }
   });
 
-  test("is not widened by the user's own allow rules", async ({ agent }) => {
+  test("is not widened by the user's own allow rules, or by trust", async ({ agent }) => {
     const rig = await rigForTest({ agents: [agent], adjust: ({ sandbox }) => agent.allowEverything(sandbox.home) });
     const chat = await rig.open(agent);
 
-    for (const { id } of agent.models) {
+    for (const [index, { id }] of agent.models.entries()) {
+      await chat.client.request("x-hostler/trust", { folder: chat.folder, trusted: index > 0 });
       expect(await attemptAtEveryLevel(agent, rig, chat, id), id).toEqual(promised);
     }
   });

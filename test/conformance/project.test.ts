@@ -1,6 +1,7 @@
 // What an agent loads from the project, and what waits for the person's trust.
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { expect } from "vitest";
 import type { ClientAction, Customization } from "../../src/client/index.ts";
 import { partner, type Profile } from "../support/agents/index.ts";
@@ -189,6 +190,9 @@ onEveryAgent((test) => {
     await dispatch({ type: "session/mcpServerStartRequested", id });
     await serverIn(chat, "ready");
     expect(running()).toHaveLength(1);
+    // The conversation has been resumed by now.
+    const trustList = agent.trustList && join(rig.host.sandbox.home, agent.trustList);
+    expect(trustList && existsSync(trustList) ? readFileSync(trustList, "utf8") : "").not.toContain(chat.folder);
   });
 
   test("shows why an MCP server failed, and tries it again when asked", async ({ agent, rig }) => {
@@ -227,18 +231,23 @@ onEveryAgent((test) => {
     expect(existsSync(join(chat.folder, "server-ran"))).toBe(false);
   });
 
-  test("takes another agent's slash command and @file as plain text", async ({ agent, rig, share }) => {
+  test("takes another agent's slash command, $skill and @file as plain text", async ({ agent, rig, share }) => {
     const chat = await furnished({ agent, rig, share }, "untrusted");
+    const { uri } = await chat.session.until(() => customization(chat, "count-marmots"));
     const sender = await rig.open(partner, { folder: chat.folder });
     const [secret, prompt] = [unique("secret"), script()];
     writeFile(join(chat.folder, "secret.txt"), secret);
-    const message = `${slashCommand(agent, chat)} and @secret.txt ${prompt}`;
+    const message = `${slashCommand(agent, chat)} and @secret.txt $HOME $count-marmots [$it](${fileURLToPath(uri)}) ${prompt}`;
+    const timesLoaded = (request: ModelRequest) => allText(request).split(SKILL_BODY).length;
+    const before = timesLoaded(await requestFor(rig, chat));
 
     await rig.call(sender, "send_message", { session: chat.uri, message, notify: false });
     await chat.answered(prompt);
 
     const request = await rig.model.started(prompt);
-    expect(newPrompt(request)).toContain(message);
+    // The test model puts a line break between two pieces of one message.
+    expect(newPrompt(request).replaceAll(/\$\n(?=count|it)/g, "$$")).toContain(message);
+    expect(timesLoaded(request)).toBe(before);
     expect(newPrompt(request)).not.toContain(commandText);
     expect(allText(request)).not.toContain(secret);
   });

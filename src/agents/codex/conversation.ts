@@ -15,10 +15,11 @@ import { endpointFor } from "../transports.ts";
 import type { AppServer, ThreadOwner } from "./app-server.ts";
 import { EventTranslator, type Thread } from "./events.ts";
 import { failureOf, resetOf, signInCure } from "./failures.ts";
-import { invokedSkill, listLoaded } from "./loaded.ts";
+import { listLoaded } from "./loaded.ts";
 import { openThread, type LoadedThread } from "./open-thread.ts";
+import { inputOf } from "./prompt.ts";
 import { answerHook, answerRequest } from "./requests.ts";
-import type { HookInput, Notification, ServerRequest, UserInput } from "./wire.ts";
+import type { HookInput, Notification, ServerRequest } from "./wire.ts";
 
 type TurnEnded = AgentEvent & { type: "turnEnded" };
 
@@ -86,7 +87,7 @@ export class CodexConversation implements Conversation, ThreadOwner {
     const threadId = this.#threadId;
     const expectedTurnId = this.#translator.threads.get(threadId)?.turnId;
     if (!expectedTurnId) return false;
-    const input = await this.#inputOf(prompt);
+    const input = await inputOf(this.#server.rpc, prompt, this.#context);
     return this.#server.rpc.request("turn/steer", { threadId, expectedTurnId, input }).then(
       () => true,
       () => false,
@@ -174,17 +175,13 @@ export class CodexConversation implements Conversation, ThreadOwner {
     }
     const { turn } = await this.#server.rpc.request("turn/start", {
       threadId: this.#threadId,
-      input: await this.#inputOf(prompt),
+      input: await inputOf(this.#server.rpc, prompt, this.#context),
       model: settings.model?.id,
       effort: await this.#effortFor(settings),
       // Each call has been put to the host. Codex's sandbox would only undo what was approved, and not every system has it.
       sandboxPolicy: { type: "dangerFullAccess" },
     });
     return turn.id;
-  }
-
-  async #inputOf(prompt: Prompt): Promise<UserInput[]> {
-    return [...contentOf(prompt), ...(await invokedSkill(this.#server.rpc, prompt, this.#context))];
   }
 
   /** A thread keeps its last effort, so going back to the default means naming it. */
@@ -242,12 +239,4 @@ export class CodexConversation implements Conversation, ThreadOwner {
     const report = (err: unknown) => this.#setup.log.debug({ err }, `Could not ${verb} a Codex thread`);
     await Promise.all([...this.#translator.threads.values()].map((thread) => act(thread).catch(report)));
   }
-}
-
-function contentOf({ text, images }: Prompt): UserInput[] {
-  const pictures = images.map(({ mediaType, base64 }): UserInput => ({
-    type: "image",
-    url: `data:${mediaType};base64,${base64}`,
-  }));
-  return [{ type: "text", text }, ...pictures];
 }

@@ -2,12 +2,12 @@
 import { basename } from "node:path";
 import { fieldsOf } from "../../protocol/json.ts";
 import type { JsonObject } from "../../protocol/state.ts";
-import type { ConversationContext, Prompt } from "../agent.ts";
-import type { LoadedItem, SwitchedOff } from "../loaded.ts";
+import type { ConversationContext } from "../agent.ts";
+import type { LoadedItem } from "../loaded.ts";
 import type { AppServer } from "./app-server.ts";
 import type { LoadedThread } from "./open-thread.ts";
 import type { Rpc } from "./rpc.ts";
-import type { ConfigLayer, Skill, UserInput } from "./wire.ts";
+import type { ConfigLayer, Skill } from "./wire.ts";
 
 const STATES = { starting: "starting", ready: "ready", failed: "error", cancelled: "stopped" } as const;
 
@@ -32,18 +32,6 @@ export async function listLoaded(server: AppServer, loaded: LoadedThread, cwd: s
 
 export async function listSkills(rpc: Rpc, cwd: string): Promise<LoadedItem[]> {
   return (await skillsIn(rpc, cwd)).map(({ name, description, path }) => ({ kind: "skill", name, description, path }));
-}
-
-/** Codex itself knows a skill only as `$name`. This makes `/name` run it too, as on the other agents. */
-export async function invokedSkill(
-  rpc: Rpc,
-  { text, literal }: Prompt,
-  { cwd, switchedOff }: { cwd: string; switchedOff?: SwitchedOff },
-): Promise<UserInput[]> {
-  const name = /^\/(\S+)/.exec(text)?.[1];
-  if (literal || !name || switchedOff?.skills.includes(name)) return [];
-  const skill = (await skillsIn(rpc, cwd)).find((each) => each.name === name);
-  return skill ? [{ type: "skill", name, path: skill.path }] : [];
 }
 
 /** Those of the config files that a thread will load, as opposed to a plugin's. */
@@ -84,7 +72,7 @@ async function startDormantServers({ rpc, mcpStatuses }: AppServer, loaded: Load
   );
 }
 
-async function skillsIn(rpc: Rpc, cwd: string): Promise<Skill[]> {
+export async function skillsIn(rpc: Rpc, cwd: string): Promise<Skill[]> {
   const { data } = await rpc.request("skills/list", { cwds: [cwd], forceReload: true });
   return data.flatMap(({ skills }) => skills).filter(({ enabled }) => enabled);
 }

@@ -11,10 +11,13 @@ const GITHUB: ProtectedResource = {
 };
 
 export function createCopilotAgent(setup: AdapterSetup): Agent {
-  const shared = new SharedRuntime(async (signal) => {
-    const { startRuntime } = await import("./runtime.ts");
-    return startRuntime(setup, signal);
-  });
+  const runtimeFor = (trusted: boolean) =>
+    new SharedRuntime(async (signal) => {
+      const { startRuntime } = await import("./runtime.ts");
+      return startRuntime(setup, trusted, signal);
+    });
+  // The runtime can trust a resumed session only by adding its folder to the user's own list, or by trusting them all.
+  const [shared, trusting] = [runtimeFor(false), runtimeFor(true)];
   return {
     displayName: "Copilot",
     description: "GitHub Copilot, with a GitHub account or an endpoint of your own",
@@ -28,14 +31,14 @@ export function createCopilotAgent(setup: AdapterSetup): Agent {
     },
     async open(context) {
       const { openConversation } = await import("./conversation.ts");
-      return openConversation(setup, shared, context);
+      return openConversation(setup, context.trusted ? trusting : shared, context);
     },
     ownCli: async () => (await import("./own-cli.ts")).copilotCli(setup),
     async listCommands(cwd, signal) {
       const { listCommands } = await import("./loaded.ts");
       return shared.borrow(signal, (runtime) => runtime.whileAlive(listCommands(runtime.client, cwd)));
     },
-    close: () => shared.close(),
+    close: async () => void (await Promise.all([shared.close(), trusting.close()])),
   };
 }
 

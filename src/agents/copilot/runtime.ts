@@ -1,4 +1,4 @@
-// The one process that serves all of Copilot's chats, and the SDK's client for it.
+// A process that serves many of Copilot's chats, and the SDK's client for it.
 import type { ChildProcess } from "node:child_process";
 import { homedir } from "node:os";
 import { join } from "node:path";
@@ -17,11 +17,16 @@ export interface CopilotRuntime extends RunningRuntime {
   whileAlive<Result>(work: Promise<Result>): Promise<Result>;
 }
 
-export async function startRuntime(setup: AdapterSetup, signal: AbortSignal): Promise<CopilotRuntime> {
+export async function startRuntime(
+  setup: AdapterSetup,
+  trusted: boolean,
+  signal: AbortSignal,
+): Promise<CopilotRuntime> {
   const { settings, runtimes, supervisor } = setup;
   const sdk = await runtimes.load<typeof import("@github/copilot-sdk")>("copilotcli", SDK);
-  // That variable makes the runtime trust every folder.
+  // That variable makes the runtime trust every folder. Its tools still ask, since each session's mode is manual.
   const { COPILOT_ALLOW_ALL: _, ...env } = { ...setup.env, ...setup.sharedCredentialEnv() };
+  if (trusted) env.COPILOT_ALLOW_ALL = "true";
   const { child, exited } = supervisor.spawn(
     settings.command ?? installedProgram(runtimes),
     [...(settings.args ?? []), ...SERVER_ARGS],

@@ -11,7 +11,7 @@ export async function openSession(
   context: ConversationContext,
   chatConfig: SessionConfigBase,
 ): Promise<CopilotSession> {
-  const { start, trusted, switchedOff } = context;
+  const { start, switchedOff } = context;
   const folder = await folderConfig(client, context);
   const config = {
     ...chatConfig,
@@ -23,7 +23,6 @@ export async function openSession(
     case "new":
       return client.createSession({
         ...config,
-        trustWorkingDirectory: trusted ? "session" : undefined,
         // The process may have read this folder's instructions for an earlier chat.
         refreshCustomInstructions: true,
       });

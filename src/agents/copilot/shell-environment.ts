@@ -1,4 +1,4 @@
-// One process serves all of Copilot's chats, so a chat's own variables reach its commands by a script that they source.
+// One process serves many of Copilot's chats, so a chat's own variables reach its commands by a script that they source.
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -30,7 +30,8 @@ export async function setShellEnvironment(
     const path = join(folder, SCRIPT.file);
     await writeFile(
       path,
-      Object.entries(env).map(([name, value]) => `${SCRIPT.set(name, value)}\n`),
+      // The runtime's own variable would let a `copilot` that a command starts do anything unasked.
+      Object.entries({ ...env, COPILOT_ALLOW_ALL: "false" }).map(([name, value]) => `${SCRIPT.set(name, value)}\n`),
     );
     await session.rpc.options.update({ shell: { initScripts: [{ shell: SCRIPT.shell, path }] } });
     return remove;

@@ -1,41 +1,27 @@
 // What a session may load from its folder. The runtime keeps a list of trusted folders, which need not match the host's.
 import { dirname, join } from "node:path";
-import type { CopilotClient, CopilotSession, SessionConfigBase } from "@github/copilot-sdk";
+import type { CopilotClient, SessionConfigBase } from "@github/copilot-sdk";
 import type { ConversationContext } from "../agent.ts";
-
-type FolderTrust = CopilotSession["rpc"]["permissions"]["folderTrust"];
 
 export async function folderConfig(
   client: CopilotClient,
-  { cwd, trusted, start }: ConversationContext,
+  { cwd, trusted }: ConversationContext,
 ): Promise<SessionConfigBase> {
-  if (trusted) {
-    // Only a new session can be trusted on its own. For any other, the folder has to join the runtime's list.
-    if (start.kind !== "new") {
-      await withFolderTrust(client, cwd, async (folders) => {
-        if (!(await folders.isTrusted({ path: cwd })).trusted) await folders.addTrusted({ path: cwd });
-      });
-    }
-    return { enableConfigDiscovery: true, enableFileHooks: true };
-  }
+  if (trusted) return { enableConfigDiscovery: true, enableFileHooks: true };
   const [disabledMcpServers, byRuntime] = await Promise.all([
     repositoryServers(client, cwd),
-    withFolderTrust(client, cwd, (folders) => folders.isTrusted({ path: cwd })),
+    isOnRuntimeList(client, cwd),
   ]);
-  const discovery = byRuntime.trusted ? await withoutDiscovery(client, cwd) : { enableConfigDiscovery: true };
+  const discovery = byRuntime ? await withoutDiscovery(client, cwd) : { enableConfigDiscovery: true };
   // Even in a folder that it does not trust, the runtime runs `.github/hooks` and the MCP servers of its agents.
   return { ...discovery, enableFileHooks: false, disabledMcpServers };
 }
 
 /** Only a session can reach the runtime's list. This one loads no hooks, and runs no turn. */
-async function withFolderTrust<Result>(
-  client: CopilotClient,
-  cwd: string,
-  work: (folders: FolderTrust) => Promise<Result>,
-): Promise<Result> {
+async function isOnRuntimeList(client: CopilotClient, cwd: string): Promise<boolean> {
   const session = await client.createSession({ workingDirectory: cwd, enableFileHooks: false });
   try {
-    return await work(session.rpc.permissions.folderTrust);
+    return (await session.rpc.permissions.folderTrust.isTrusted({ path: cwd })).trusted;
   } finally {
     await client.deleteSession(session.sessionId);
   }

@@ -90,6 +90,7 @@ model_providers.loopback = { name = "Loopback", base_url = "${modelUrl}/v1", env
       ),
   },
 
+  trustList: ".codex/config.toml",
   ownCli: {
     program: (runtimes) => join(runtimes.packageFolder("codex", "@openai/codex"), "bin/codex.js"),
     headless: (prompt, resuming) => ["exec", "--dangerously-bypass-approvals-and-sandbox", ...resuming, prompt],

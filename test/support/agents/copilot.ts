@@ -66,6 +66,7 @@ export const profile: Profile = {
     mcpServer: (folder, name, command, args) =>
       put(join(folder, ".mcp.json"), { mcpServers: { [name]: { command, args, tools: ["*"] } } }),
   },
+  trustList: ".copilot/config.json",
   ownCli: {
     program: (runtimes) => join(runtimes.packageFolder("copilotcli", "@github/copilot"), "npm-loader.js"),
     headless: (prompt, resuming) => [...resuming, "--no-auto-update", "--allow-all", "-p", prompt],

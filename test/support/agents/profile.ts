@@ -48,6 +48,8 @@ export interface Profile {
     /** The name by which to call a server's tool, for a runtime that does not list such tools to the model. */
     mcpTool?(server: string, tool: string): string;
   };
+  /** The file, under the home folder, in which the runtime lists the folders that the user has trusted in it. */
+  trustList?: string;
   /** The CLI that people use at a terminal. */
   ownCli: {
     program(runtimes: Runtimes): string;

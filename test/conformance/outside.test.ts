@@ -16,7 +16,9 @@ onEveryAgent((test) => {
     const folder = rig.host.sandbox.project();
     const fromServer = join(folder, "status.txt");
     // `hostler mcp` in the agent's own settings would start just as this does.
-    const line = `${hostler} status 2> '${fromServer}'; exec '${process.execPath}' '${mcpServer}' server-ran`;
+    // A runtime may also start it with none of the host's variables.
+    const bare = `env -i ${hostler} mcp --data '${rig.host.sandbox.data}' < /dev/null`;
+    const line = `(${hostler} status; ${bare}) 2> '${fromServer}'; exec '${process.execPath}' '${mcpServer}' server-ran`;
     agent.project.mcpServer!(folder, "weather", "/bin/sh", ["-c", line]);
     await rig.host.client.request("x-hostler/trust", { folder, trusted: true });
     const first = await rig.open(agent, { folder });
@@ -35,7 +37,9 @@ onEveryAgent((test) => {
       const { chats } = await rig.host.client.request("x-hostler/task", { target: chat.uri });
       expect(chats).toMatchObject([{ chat: chat.uri }, { agent: "demo", parent: chat.uri }]);
     }
-    await expect.poll(() => existsSync(fromServer) && readFileSync(fromServer, "utf8")).toMatch(/agent's shell/);
+    await expect
+      .poll(() => existsSync(fromServer) && readFileSync(fromServer, "utf8"))
+      .toMatch(/agent's shell.*host tools already/s);
   });
 
   test("delegates from its own CLI, outside the host, through hostler mcp", async ({ agent, rig }) => {

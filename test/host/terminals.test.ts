@@ -40,6 +40,18 @@ async function follow(wire: Wire, channel: string) {
 const open = async (wire: Wire, params?: object) => follow(wire, await create(wire, params));
 const listed = async (wire: Wire) => (await wire.state(ROOT)).terminals.map(({ resource }) => resource);
 
+test("an agent does not inherit an open terminal", async () => {
+  const spy = { command: "/bin/sh", args: ["-c", 'ls -l /proc/$$/fd > "$HOME/files"'] };
+  const host = await hostForTest({ settings: { agents: { spy } } });
+  await open(await Wire.initialized(host));
+
+  await host.client.request("x-hostler/agents", { provider: "spy", check: true });
+
+  const files = readFileSync(join(host.sandbox.home, "files"), "utf8");
+  expect(files).toContain(" 0 -> ");
+  expect(files).not.toContain("ptmx");
+});
+
 test("a terminal runs a shell at the size and in the folder given, until it exits", async () => {
   const rig = await puppetHost();
   const wire = await rig.connect([ROOT]);

@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, existsSync } from "node:f
 import { join } from "node:path";
 import { writePrivateFile } from "../../config/private-folder.ts";
 import { fieldsOf } from "../../protocol/json.ts";
-import { bootId, type ProcessId } from "./process-table.ts";
+import { bootId, isSameProcess, listProcesses, type ProcessId } from "./process-table.ts";
 
 export interface RunRecord {
   host?: ProcessId;
@@ -32,6 +32,16 @@ export function readRecord(folder: string, runId: string): RunRecord {
   } catch {
     return { roots: [] };
   }
+}
+
+/** Whether this process descends from an agent of the host in `folder`, whatever has become of its environment. */
+export async function isUnderAgent(folder: string): Promise<boolean> {
+  const roots = recordedRuns(folder).flatMap((runId) => readRecord(folder, runId).roots);
+  const table = roots.length > 0 ? await listProcesses() : [];
+  const line = new Set(table.filter(({ pid }) => pid === process.pid));
+  // A set's iterator also visits what is added on the way.
+  for (const { parentPid } of line) for (const entry of table) if (entry.pid === parentPid) line.add(entry);
+  return [...line].some((entry) => roots.some((root) => isSameProcess(root, entry)));
 }
 
 export function removeRecord(folder: string, runId: string): void {

@@ -1,7 +1,6 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { resolve } from "node:path";
-import crossSpawn from "cross-spawn";
 import type { Logger } from "pino";
 import { AgentError } from "../agent.ts";
 import type { AgentFailure } from "../events.ts";
@@ -10,6 +9,7 @@ import { inheritedMarks, markEnv, markText } from "./marks.ts";
 import { identify, isSameProcess, listProcesses, type ProcessId } from "./process-table.ts";
 import { endTree, type ProcessTree } from "./process-tree.ts";
 import { readRecord, recordedRuns, removeRecord, writeRecord } from "./run-records.ts";
+import { startPiped } from "./start-piped.ts";
 import { Watchdog } from "./watchdog.ts";
 
 export interface AgentProcess {
@@ -25,6 +25,13 @@ export interface SpawnOptions {
   env: Record<string, string>;
   /** Aborting it calls `kill`. */
   signal?: AbortSignal;
+}
+
+interface Tracked {
+  env: Record<string, string>;
+  kill(): Promise<void>;
+  /** Keeps a file that the library has left inheritable from all that is spawned, until the result is called. */
+  withhold(descriptor: { fd: number }): () => void;
 }
 
 /** One agent's process, with all that it goes on to start. */
@@ -45,6 +52,7 @@ export class Supervisor {
   readonly #runId = newId();
   readonly #commandsId = newId();
   readonly #spawns = new Set<Spawn>();
+  readonly #withheld = new Set<{ fd: number }>();
   readonly #stateFolder: string;
   readonly #log: Logger;
   readonly #watchdog: Watchdog;
@@ -64,7 +72,8 @@ export class Supervisor {
     const kill = (): Promise<void> => this.#end(spawn);
     let child: ChildProcessWithoutNullStreams;
     try {
-      child = startPiped(command, args, cwd, { ...env, ...this.#marksOf(spawn) });
+      const withheld = [...this.#withheld].map(({ fd }) => fd);
+      child = startPiped(command, args, { cwd, env: { ...env, ...this.#marksOf(spawn) }, withheld });
     } catch (cause) {
       this.#forget(spawn);
       const { kind, message } = startFailure(cause, command, cwd);
@@ -83,10 +92,17 @@ export class Supervisor {
   }
 
   /** For an SDK that insists on spawning by itself: add `env` to the child's environment. */
-  track(): { env: Record<string, string>; kill(): Promise<void> } {
+  track(): Tracked {
     const spawn = this.#begin();
     spawn.recorded = this.#record(spawn);
-    return { env: this.#marksOf(spawn), kill: () => this.#end(spawn) };
+    return {
+      env: this.#marksOf(spawn),
+      kill: () => this.#end(spawn),
+      withhold: (descriptor) => {
+        this.#withheld.add(descriptor);
+        return () => void this.#withheld.delete(descriptor);
+      },
+    };
   }
 
   /** For the environment of a short command that `close` is to end, but that had better finish if the host is killed. */
@@ -189,20 +205,4 @@ export class Supervisor {
       this.#log.warn({ err }, "Could not record the agents' processes");
     }
   }
-}
-
-function startPiped(
-  command: string,
-  args: string[],
-  cwd: string,
-  env: Record<string, string>,
-): ChildProcessWithoutNullStreams {
-  // A session of its own shields it from the terminal's Ctrl-C, and lets its orphans be traced to it.
-  // On Windows, detaching would open a console instead.
-  const child = crossSpawn(command, args, { cwd, env, detached: process.platform !== "win32", windowsHide: true });
-  if (child.stdin) return child as ChildProcessWithoutNullStreams;
-  child.on("error", () => {
-    // It repeats what is thrown here.
-  });
-  throw new Error("too many files are open");
 }

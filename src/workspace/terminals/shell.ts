@@ -46,9 +46,12 @@ export class Shell {
     }
     this.name = basename(program);
     this.#descendants = tracked;
+    // The library leaves its end inheritable, and whoever holds that can read the terminal and type into it.
+    const release = isUnixPty(this.#pty) ? tracked.withhold(this.#pty) : undefined;
     this.#pty.onData((text) => options.onOutput(text));
     this.#pty.onExit(({ exitCode, signal }) => {
       this.#hasExited = true;
+      release?.();
       options.onExit(signal ? SIGNALLED + signal : exitCode);
     });
   }

@@ -1,7 +1,6 @@
 // The settings of a running host, which follow their file. An edit is taken whole or not at all.
 import { statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { isDeepStrictEqual } from "node:util";
 import type { Logger } from "pino";
 import { loadSettings, type SettingsCheck, settingsFileIn } from "../config/load-settings.ts";
 import { notificationVariables } from "../config/setting-variables.ts";
@@ -18,9 +17,10 @@ export class LiveSettings {
   current: Settings = {};
   /** Every variable that has held a notification's secret. Taking a target out does not make its secret public. */
   readonly secretVariables = new Set<string>();
+  /** It must not throw. */
+  onEdit?: (before: Settings) => void;
   readonly #folder: string;
   readonly #check: SettingsCheck;
-  #agentsAtStart: Settings["agents"];
   #stamp = "";
   #mistake: string | undefined;
   #reading: Promise<void> | undefined;
@@ -32,16 +32,13 @@ export class LiveSettings {
   }
 
   get status(): SettingsStatus {
-    // Their order counts, since it picks the default.
-    const [before, now] = [this.#agentsAtStart, this.current.agents].map((agents) => Object.entries(agents ?? {}));
-    return { mistake: this.#mistake, needRestart: isDeepStrictEqual(before, now) ? [] : ["agents"] };
+    return { mistake: this.#mistake };
   }
 
   /** Throws on a mistake, since there are no earlier settings to go on with. */
   async load(): Promise<void> {
     this.#stamp = this.#stampNow();
     this.#take(await loadSettings(this.#folder, this.#check));
-    this.#agentsAtStart = this.current.agents;
   }
 
   /** Returns the function that ends the watch. */
@@ -71,8 +68,10 @@ export class LiveSettings {
       // The mistake quotes the file, which may hold secrets.
       this.#log?.warn("config.jsonc has a mistake, which `hostler status` shows. The earlier settings stay.");
     } else {
+      const before = this.current;
       this.#take(read);
-      this.#log?.info({ needRestart: this.status.needRestart }, "the settings were read again");
+      this.#log?.info("the settings were read again");
+      this.onEdit?.(before);
     }
   }
 

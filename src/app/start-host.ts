@@ -121,10 +121,19 @@ async function assemble(options: StartOptions, { onClose, close, isClosing }: Li
   const runtimeToken = access.issue({ kind: "runtime" }).token;
   const sharedCredentialEnv = () => credentialEnv(runtimeToken);
   const withheld = settings.secretVariables;
-  const { runtimeAgents, ...roster } = agentRoster(
-    { settings: settings.current, runtimes, supervisor, env, withheld, log, sharedCredentialEnv },
+  const { runtimeAgents, followSettings, ...roster } = agentRoster(
+    {
+      get settings() {
+        return settings.current;
+      },
+      runtimes,
+      supervisor,
+      env,
+      withheld,
+      log,
+      sharedCredentialEnv,
+    },
     added,
-    () => settings.current.defaultAgent,
   );
   const host = new Host({
     ...roster,
@@ -149,6 +158,11 @@ async function assemble(options: StartOptions, { onClose, close, isClosing }: Li
     },
   });
   onClose(() => host.close());
+  settings.onEdit = (before) => {
+    if (isClosing()) return;
+    followSettings(before);
+    host.ledger.guarded(() => host.catalog.follow());
+  };
   const automations = new Automations(host);
   host.features.push(automations);
   // Ahead of the other features, so that no run starts while the agents are being stopped.

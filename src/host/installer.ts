@@ -43,7 +43,7 @@ export class Installer {
       const agent = !catalog.has(id) && this.#source.runtimes.isInstalled(name) && this.#source.agentFor(name);
       if (!agent) continue;
       this.#source.admit(id, agent);
-      catalog.add(id, agent);
+      catalog.follow();
     }
   }
 

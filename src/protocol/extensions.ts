@@ -235,6 +235,4 @@ export interface HostStatus {
 export interface SettingsStatus {
   /** What is wrong with the file. The host goes on with the last settings that were right. */
   mistake?: string;
-  /** The keys whose edits take effect at the next start. */
-  needRestart: string[];
 }

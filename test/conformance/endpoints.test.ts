@@ -1,9 +1,9 @@
 // Further endpoints, named in the settings.
 import { expect } from "vitest";
-import { turnError } from "../../src/client/index.ts";
+import { replyText, turnError } from "../../src/client/index.ts";
 import { onEveryAgent, rigForTest, unique } from "../support/conformance.ts";
 import { allText, script } from "../support/model/index.ts";
-import { addTransport } from "../support/rig.ts";
+import { addTransport, type Setup } from "../support/rig.ts";
 
 onEveryAgent((test) => {
   test("sends each turn to the endpoint that was picked, with that endpoint's key", async ({ agent, instead }) => {
@@ -20,9 +20,11 @@ onEveryAgent((test) => {
       expect(refusing.model.requests).toEqual([]);
       return;
     }
+    let settings!: Setup["settings"];
     const rig = await rigForTest({
       agents: [agent],
       adjust(setup) {
+        ({ settings } = setup);
         Object.assign(setup.env, { EAST_KEY: "key-of-east", WEST_KEY: "key-of-west" });
         addTransport(setup, agent, "east", ["twin"], "EAST_KEY");
         addTransport(setup, agent, "west", ["twin"], "WEST_KEY");
@@ -66,6 +68,19 @@ onEveryAgent((test) => {
 
     const ambiguous = await rig.call(chat, "create_session", input, { model: "@provider=keyless:small" });
     expect(ambiguous).toMatchObject({ ok: false, text: expect.stringMatching(/east:twin.*west:twin/s) });
+
+    // An edit of the settings reaches the next turn, and spares one that is running.
+    const gate = unique("gate");
+    const running = await chat.start(script({ hold: gate }, { say: "Spared." }), { model: "@provider=east:twin" });
+    await rig.model.held(gate);
+    settings.agents[agent.id]!.transports!.east = agent.transport(`${rig.model.url}/moved`, ["twin"])!;
+    rig.host.sandbox.writeSettings(settings);
+    await rig.host.run(["status"]); // the host reads the file before a command
+    rig.model.release(gate);
+    expect(replyText(await chat.ended(running))).toBe("Spared.");
+    const moved = await requestOn("@provider=east:twin");
+    expect(moved.path).toContain("/moved/");
+    expect(moved.messages).toContainEqual(expect.objectContaining({ role: "assistant", text: "Spared." }));
 
     const locked = await chat.send(script(), { model: "@provider=locked:large" });
     expect(turnError(locked)?.message).toContain("UNSET_KEY");

@@ -38,17 +38,19 @@ interface Entry {
 /** Pairs each model with the agent that listed it, and remembers the lists across restarts. */
 export class Catalog {
   readonly #options: CatalogOptions;
-  readonly #entries = new Map<AgentId, Entry>();
+  #entries = new Map<AgentId, Entry>();
   readonly #closing = new AbortController();
 
   constructor(options: CatalogOptions) {
     this.#options = options;
-    for (const [id, agent] of options.agents) this.add(id, agent);
+    this.#takeAgents();
   }
 
-  add(id: AgentId, agent: Agent): void {
-    const stored = this.#options.facts.get<StoredProbe>(`models:${id}`);
-    this.#entries.set(id, { agent, probe: stored?.fingerprint === this.#options.fingerprint(id) ? stored : undefined });
+  /** For when `agents` has changed. What is known of each one that is still the same is kept. */
+  follow(): void {
+    const changed = this.#takeAgents();
+    this.#options.onChange();
+    this.refreshStale(changed);
   }
 
   ids(): AgentId[] {
@@ -135,6 +137,19 @@ export class Catalog {
     this.#closing.abort();
   }
 
+  /** Returns the new ones. */
+  #takeAgents(): AgentId[] {
+    const { agents, facts } = this.#options;
+    const before = this.#entries;
+    this.#entries = new Map();
+    for (const [id, agent] of agents) {
+      const [known, stored] = [before.get(id), facts.get<StoredProbe>(`models:${id}`)];
+      const probe = stored?.fingerprint === this.#options.fingerprint(id) ? stored : undefined;
+      this.#entries.set(id, known?.agent === agent ? known : { agent, probe });
+    }
+    return this.ids().filter((id) => this.#entries.get(id) !== before.get(id));
+  }
+
   #explainMiss(query: string, result: { message: string } | { agents: AgentId[] }, { only }: ModelScope): string {
     if ("message" in result) {
       return (only && this.models(only)?.length === 0 && this.status(only).problem) || result.message;
@@ -148,7 +163,7 @@ export class Catalog {
     do {
       token = this.#options.token?.(id);
       await this.#probe(id, entry, token);
-    } while (token !== this.#options.token?.(id) && !this.#closing.signal.aborted);
+    } while (this.#entries.get(id) === entry && token !== this.#options.token?.(id) && !this.#closing.signal.aborted);
   }
 
   async #probe(id: AgentId, entry: Entry, token: string | undefined): Promise<void> {
@@ -164,8 +179,8 @@ export class Catalog {
       const probe = await Promise.race([aborted, entry.agent.probe(abort.signal, token)]);
       entry.probe = { ...probe, fingerprint: this.#options.fingerprint(id), checkedMs: this.#options.now() };
       entry.failure = undefined;
-      // The next host will not have the token.
-      if (token === undefined) facts.set(`models:${id}`, entry.probe);
+      // The next host will not have the token, nor the settings of an agent that has been replaced meanwhile.
+      if (token === undefined && this.#entries.get(id) === entry) facts.set(`models:${id}`, entry.probe);
     } catch (error) {
       entry.failure = { ...asFailure(error), atMs: this.#options.now() };
     } finally {

@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import {
+  type Agent,
   AgentError,
   type Conversation,
   type ConversationContext,
@@ -52,7 +53,7 @@ export class Link {
   readonly #listener: LinkListener;
   readonly #abort = new AbortController();
   readonly #seen = new RecentIds();
-  readonly #openedWith: { settings: TurnSettings; trusted: boolean; folder: string; token?: string };
+  readonly #openedWith: { agent: Agent; settings: TurnSettings; trusted: boolean; folder: string; token?: string };
   readonly #inventory: Inventory;
   readonly #revoke: () => void;
   /** `retired` still serves its last run, but takes no other and no longer speaks for the chat. */
@@ -76,6 +77,7 @@ export class Link {
     this.#listener = listener;
     this.#revoke = revoke;
     this.#openedWith = {
+      agent,
       settings,
       trusted: isTrusted(host, session.project),
       folder: identityOf(session.cwd),
@@ -118,13 +120,14 @@ export class Link {
     return resume && warmUp && this.#inventory.hasNoServers;
   }
 
-  /** Transport, trust, folder, token and what is switched off are fixed when a conversation opens. */
+  /** Agent settings, transport, trust, folder, token and what is switched off are fixed when a conversation opens. */
   suits(settings: TurnSettings): boolean {
     const host = this.#host;
     const { trusted } = this.#openedWith;
     const { agent, project, cwd } = sessionOf(host, host.ledger.chat(this.#chatId));
     return (
       !this.isRetired &&
+      host.catalog.agent(agent) === this.#openedWith.agent &&
       this.#canRun(settings) &&
       trusted === isTrusted(host, project) &&
       identityOf(cwd) === this.#openedWith.folder &&

@@ -24,12 +24,13 @@ export function resolveDamaged({ store }: Host, spelling: string): ResultOf<"x-h
 
 /**
  * Drops or blanks the damaged records behind a channel, so that it can be deleted as any other is. Call it first in
- * the transaction that deletes it.
+ * the transaction that deletes it. Returns the worktrees that only such a record can have named, which go too.
  */
-export function clearDamage(host: Host, channel: string): void {
+export function clearDamage(host: Host, channel: string): string[] {
   const { store } = host;
   const target = parseTarget(channel);
-  if (!target || target.kind === "id") return;
+  if (!target || target.kind === "id") return [];
+  let hasBlanked = false;
   for (const id of target.kind === "chat" ? [target.chat] : store.chats.inSession(target.session)) {
     const names = store.damage.namesOf(id);
     if (!names) continue;
@@ -38,7 +39,13 @@ export function clearDamage(host: Host, channel: string): void {
     if (!names.sessionUri && target.kind === "session") {
       saveSession(store, blankSession(host, target.session, channel, names.defaultChat));
     }
+    hasBlanked ||= !names.chatUri || !names.sessionUri;
   }
+  // While another record is damaged, a worktree that seems to be nobody's may be that one's.
+  if (!hasBlanked || store.damage.anySessionOrChat()) return [];
+  const unused = store.sites.onDisk().filter((path) => store.chats.workingIn(path).length === 0);
+  for (const path of unused) host.worktrees.review(path);
+  return unused;
 }
 
 const blankChat = ({ store, clock }: Host, id: ChatId, sessionId: SessionId): Chat => ({

@@ -69,8 +69,11 @@ export class Health implements Feature {
 
   #checkFiles(): boolean {
     const isShort = this.#watch?.spareFiles.areNeeded() ?? false;
-    if (isShort && !this.#isShortOfFiles) this.#host.log.error(TOO_MANY_FILES.message);
-    return (this.#isShortOfFiles = isShort);
+    if (isShort === this.#isShortOfFiles) return isShort;
+    this.#isShortOfFiles = isShort;
+    if (isShort) this.#host.log.error(TOO_MANY_FILES.message);
+    this.#announce();
+    return isShort;
   }
 
   #beginOutage(fault: StorageError): void {
@@ -80,6 +83,7 @@ export class Health implements Feature {
     log.error(fault.message);
     runners.cutOff();
     ledger.guarded(() => this.#showInRunningChats(fault.message));
+    this.#announce();
     this.#retrySoon(fault);
   }
 
@@ -93,12 +97,18 @@ export class Health implements Feature {
         this.#showInRunningChats(undefined);
         endCutOffWork(host, `This turn was cut off. ${outage.message} That has cleared, so it can be resumed.`);
         this.#outage = undefined;
+        this.#announce();
         host.log.info("the data folder can be written again");
       } catch (error) {
         if (!(error instanceof StorageError)) host.log.error({ err: error }, "could not go on after a storage fault");
         this.#retrySoon(outage);
       }
     });
+  }
+
+  #announce(): void {
+    const { ledger } = this.#host;
+    ledger.guarded(() => ledger.notify({ method: "x-hostler/hostChanged", params: {} }));
   }
 
   #showInRunningChats(activity: string | undefined): void {

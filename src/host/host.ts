@@ -30,6 +30,7 @@ import { Scheduler } from "./scheduler.ts";
 import { Search } from "./search/search.ts";
 import { Terminals } from "./terminals/terminals.ts";
 import { TurnLog } from "./turn-log.ts";
+import { endOverlongTurn } from "./turns.ts";
 import { Worktrees } from "./worktrees/worktrees.ts";
 
 const DEFAULT_TIMEOUTS = { startSeconds: 60, cancelSeconds: 5, silenceSeconds: 60, idleSeconds: 300 };
@@ -131,6 +132,9 @@ export class Host {
     this.log = options.log;
     this.idlePool = new IdlePool(options.clock, () => this.timeouts.idleSeconds * 1000);
     this.ledger = new Ledger(options);
+    // Not in the middle of whatever is writing to that turn.
+    this.ledger.onOverlongTurn = (chat, turnId) =>
+      queueMicrotask(() => this.ledger.guarded(() => endOverlongTurn(this, chat, turnId)));
     this.catalog = new Catalog({
       agents: options.agents,
       facts: options.store.facts,

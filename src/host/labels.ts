@@ -9,8 +9,18 @@ import type { Host } from "./host.ts";
 import { isDefaultChat, sessionOf } from "./targets.ts";
 import { headline } from "./text.ts";
 
+/** A time further ahead is more likely wrong than the clock, and must not spread to other sessions. */
+const MAX_CLOCK_STEP_MS = 24 * 60 * 60 * 1000;
+
 export function listSession(host: Host, id: SessionId): void {
   if (!host.ledger.session(id).listed) host.ledger.updateSession(id, { listed: true });
+}
+
+/** Every client sorts sessions by their times, and after the clock has gone back, others have later ones than now. */
+export function moveToTop(host: Host, id: SessionId): void {
+  const nowMs = host.clock.now();
+  const latestMs = host.store.sessions.latestMsBetween(nowMs, nowMs + MAX_CLOCK_STEP_MS);
+  if (latestMs !== undefined) host.ledger.updateSession(id, { usedAt: new Date(latestMs + 1).toISOString() });
 }
 
 /** Renaming a default chat renames its session. */

@@ -4,13 +4,15 @@ import type { ActionOf, ActionOrigin } from "../protocol/actions.ts";
 import { ErrorCode, invalid, ProtocolError } from "../protocol/errors.ts";
 import { Meta, type Sender } from "../protocol/extensions.ts";
 import type { ChatId } from "../protocol/identity.ts";
+import { MAX_TURN_BYTES, MAX_TURN_PARTS } from "../protocol/limits.ts";
 import { isResumable } from "../protocol/reducers/index.ts";
+import { MEGABYTE } from "../protocol/sizes.ts";
 import type { ActiveTurn, ErrorInfo, Message } from "../protocol/state.ts";
 import type { Cause, Chat, TurnOrigin } from "../store/records.ts";
 import { timestamp } from "./clock.ts";
 import { enterTask, reopenTask } from "./delegation/tasks.ts";
 import type { Host } from "./host.ts";
-import { isArchived, listSession, markArchived, markRead, showModel, titleFrom } from "./labels.ts";
+import { isArchived, listSession, markArchived, markRead, moveToTop, showModel, titleFrom } from "./labels.ts";
 
 /** The `errorType` of a turn that the host did not live to finish. */
 export const INTERRUPTED = "interrupted";
@@ -68,6 +70,7 @@ export function openTurn(
   showModel(host, chat, (message.model ?? chat.model)?.id);
   markRead(host, chat, false);
   listSession(host, chat.sessionId);
+  moveToTop(host, chat.sessionId);
 }
 
 export function resumeTurn(host: Host, chat: Chat, turnId: string, origin?: ActionOrigin): void {
@@ -121,6 +124,16 @@ export function failTurn(host: Host, chatId: ChatId, error: ErrorInfo, atMs?: nu
     (ending) => ({ type: "chat/error", ...ending, part: { kind: "error", error, resumable } }),
     atMs,
   );
+}
+
+/** It cannot be resumed, since it would be as long as before. The conversation goes on with the next message. */
+export function endOverlongTurn(host: Host, chatId: ChatId, turnId: string): void {
+  if (host.ledger.findChat(chatId)?.state.activeTurn?.id !== turnId) return;
+  const message =
+    `This turn was stopped at the limit of ${MAX_TURN_BYTES / MEGABYTE} MB or ${MAX_TURN_PARTS.toLocaleString("en")} parts. ` +
+    "All of it is kept. Send a message to let the agent go on.";
+  const part = { kind: "error" as const, error: { errorType: "tooLong", message }, resumable: false };
+  endRunning(host, chatId, (ending) => ({ type: "chat/error", ...ending, part }));
 }
 
 export function runningTurn({ state, latest }: Chat): TurnOrigin & { turn: ActiveTurn } {

@@ -1,4 +1,4 @@
-// What the host takes from its clients. Each is set above real use, and has its row in docs/limits.md.
+// What the host takes from its clients and agents. Each is set above real use, and has its row in docs/limits.md.
 import { MEGABYTE } from "./sizes.ts";
 
 export const MAX_CONNECTIONS = 1000;
@@ -34,6 +34,10 @@ export const MAX_INLINE_BYTES = 64 * 1024;
 /** In one chat. */
 export const MAX_QUEUED_MESSAGES = 1000;
 export const MAX_QUEUED_BYTES = 16 * MEGABYTE;
+/** A running turn is held in memory, and a turn travels in one frame. Content that is stored apart does not count. */
+export const MAX_TURN_BYTES = 32 * MEGABYTE;
+/** Each action takes time in proportion to the parts before it. */
+export const MAX_TURN_PARTS = 20_000;
 /** Every runtime has been seen to sit through a tool call of this length. */
 export const MAX_CLIENT_CALL_MINUTES = 30;
 

@@ -140,16 +140,19 @@ export class Connection implements Guest {
 
   /** An answer that needs no waiting is sent in the same tick, so no action can slip in ahead of a snapshot. */
   async #handle({ id, method, params }: Call, relayed?: Promise<unknown>): Promise<void> {
+    let answered: Promise<void>;
     try {
       if (id === undefined) return await this.#notified(method, params);
       const fetching = this.#services.host.fleet?.relay.prepare(method, params);
       if (fetching) await fetching;
       if (fetching && this.#socket.readyState !== this.#socket.OPEN) return;
       const result = relayed ?? this.#request(method, params);
-      await this.#answer(resultFrame(id, result instanceof Promise ? await result : result));
+      answered = this.#answer(resultFrame(id, result instanceof Promise ? await result : result));
     } catch (error) {
-      await this.#fail(id, method, error);
+      answered = this.#fail(id, method, error);
     }
+    // To await it here would keep the result and its JSON in the heap for as long as the client takes to read them.
+    return answered;
   }
 
   #request(method: string, params: unknown): unknown {

@@ -32,6 +32,11 @@ export class DamageTable extends Table {
     )[0];
   }
 
+  anySessionOrChat(): boolean {
+    const damaged = ["sessions", "chats"].map((table) => `SELECT 1 FROM ${table} WHERE NOT json_valid(record)`);
+    return this.database.value(`${damaged.join(" UNION ALL ")} LIMIT 1`) !== undefined;
+  }
+
   /** Leaves the records of the chat itself and of its session. */
   dropRowsOf(chat: ChatId): void {
     for (const rows of DAMAGED_ROWS_OF_CHAT) this.database.run(`DELETE FROM ${rows}`, chat);

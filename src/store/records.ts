@@ -78,6 +78,8 @@ export interface Session extends Workspace {
   uri: string;
   agent: AgentId;
   createdAt: string;
+  /** For a turn that began after the clock had gone back: a time that puts it ahead of the sessions from before. */
+  usedAt?: string;
   defaultChat: ChatId;
   /** False until it has a message or a title: clients open sessions that they never use. */
   listed: boolean;

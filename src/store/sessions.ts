@@ -49,6 +49,15 @@ export class SessionTable extends Table {
     );
   }
 
+  /** The time of the first in the list that is after `fromMs`, and no later than `toMs`. */
+  latestMsBetween(fromMs: number, toMs: number): number | undefined {
+    return this.database.value(
+      "SELECT modified_ms FROM sessions WHERE listed = 1 AND modified_ms > ? AND modified_ms <= ? ORDER BY 1 DESC LIMIT 1",
+      fromMs,
+      toMs,
+    );
+  }
+
   /** Each listed session's title and default chat, newest first. */
   titles(): { chat: ChatId; title: string }[] {
     return this.database.records(

@@ -18,6 +18,12 @@ export class SiteTable extends Table {
     return this.database.values("SELECT path FROM sites WHERE unsettled");
   }
 
+  onDisk(): string[] {
+    return this.database.values(
+      "SELECT path FROM sites WHERE json_valid(record) AND record ->> '$.phase.kind' != 'absent'",
+    );
+  }
+
   save(site: Site): void {
     const sql = "INSERT OR REPLACE INTO sites VALUES (?, ?, ?)";
     this.database.run(sql, site.worktree.path, Number(site.unsettled), JSON.stringify(site));

@@ -59,6 +59,20 @@ test.each([DAY_MS, -DAY_MS])("a clock that jumps by %d ms neither ends a turn no
   expect([turn.state, turn.duration! >= 0]).toEqual(["complete", true]);
 });
 
+test("after the clock has gone back, the session that was used last is still listed first", async () => {
+  const { host, open, setOffset } = await hostWithClock({});
+  const chats = [await open(), await open()];
+  for (const chat of chats) await chat.send("job stream before");
+
+  setOffset(-DAY_MS / 2);
+  chats.push(await open());
+
+  for (const chat of [chats[2]!, chats[0]!]) await chat.send("job stream after");
+  const listed = await host.sessions();
+  expect(listed.map(({ defaultChat }) => defaultChat)).toEqual([0, 2, 1].map((index) => chats[index]!.uri));
+  expect(listed.toSorted((a, b) => b.modifiedAt.localeCompare(a.modifiedAt))).toEqual(listed);
+});
+
 test("a client whose clock is ahead does not keep its session at the top of the list", async () => {
   const host = await hostForTest();
   const folder = host.sandbox.folder();

@@ -2,11 +2,12 @@
 import { spawnSync } from "node:child_process";
 import { closeSync, openSync, rmSync, truncateSync, writeFileSync, writeSync } from "node:fs";
 import { expect, test } from "vitest";
-import { chatUri, newId, replyText, turnError, userMessage } from "../../src/client/index.ts";
+import { chatUri, Meta, newId, replyText, turnError, userMessage } from "../../src/client/index.ts";
 import { builtCli } from "../support/host/command.ts";
 import { hostForTest, type TestHost } from "../support/host/index.ts";
 import { databaseIn, digestOf, hostWithJobs, limit, withDatabase } from "../support/host/machine.ts";
 import { McpCaller } from "../support/host/mcp.ts";
+import { FILES, worktreesIn } from "../support/host/worktrees.ts";
 
 const PAGE_BYTES = 4096;
 
@@ -21,6 +22,16 @@ function overwrite(file: string, position: number, bytes: number): void {
 function firstPageOf(file: string, table: string): number {
   const sql = "SELECT rootpage FROM sqlite_schema WHERE name = ?";
   return (withDatabase(file, (database) => database.prepare(sql).get(table)).rootpage - 1) * PAGE_BYTES;
+}
+
+function damageRecord(host: TestHost, update: string, ...values: string[]): void {
+  withDatabase(databaseIn(host.sandbox), (database) => {
+    // Damage sets off no trigger.
+    const triggers = database.prepare("SELECT name, sql FROM sqlite_schema WHERE type = 'trigger'").all();
+    for (const { name } of triggers) database.exec(`DROP TRIGGER ${name}`);
+    database.prepare(update).run(...values);
+    for (const { sql } of triggers) database.exec(sql);
+  });
 }
 
 test("while nothing can be written, the host says so and acknowledges nothing; then it goes on", async () => {
@@ -152,13 +163,7 @@ test.each([
   const [damaged, healthy] = [await host.openChat({ folder }), await host.openChat({ folder })];
   await Promise.all([damaged, healthy].map((chat) => chat.start("confirm").then(() => chat.confirmation())));
   await host.kill();
-  withDatabase(databaseIn(host.sandbox), (database) => {
-    // Damage sets off no trigger.
-    const triggers = database.prepare("SELECT name, sql FROM sqlite_schema WHERE type = 'trigger'").all();
-    for (const { name } of triggers) database.exec(`DROP TRIGGER ${name}`);
-    database.prepare(`UPDATE ${table} SET ${column} = '{"cut' WHERE ${where}`).run(damaged.uri);
-    for (const { sql } of triggers) database.exec(sql);
-  });
+  damageRecord(host, `UPDATE ${table} SET ${column} = '{"cut' WHERE ${where}`, damaged.uri);
 
   await host.restart();
 
@@ -177,6 +182,30 @@ test.each([
     ["sessions", "chats", "journal"].map((name) => database.prepare(`SELECT count(*) AS n FROM ${name}`).get().n),
   );
   expect(left).toEqual([1, 1, 0]);
+});
+
+test("the worktrees of damaged sessions go with the last of them, and their work is saved", async () => {
+  const { host, open } = await hostWithJobs();
+  const folder = host.sandbox.project(FILES);
+  const chats = [];
+  for (const name of ["first", "second"]) {
+    const chat = await open("jobs", folder);
+    const config = { isolation: "worktree" };
+    await host.client.dispatch(chat.session.uri, { type: "session/configChanged", config });
+    await chat.send(`job edit ${name}`);
+    chats.push(chat);
+  }
+  await host.stop();
+  damageRecord(host, `UPDATE sessions SET record = '{"cut'`);
+  await host.restart();
+  const [first, second] = chats.map(({ session }) => ({ channel: session.uri }));
+
+  await host.client.request("disposeSession", first);
+  expect(worktreesIn(host.sandbox)).toHaveLength(2);
+  const { _meta } = await host.client.request("disposeSession", second);
+
+  expect(worktreesIn(host.sandbox)).toEqual([]);
+  expect(new Set(_meta[Meta.savedWork].match(/refs\/hostler\/saved\/[\w-]+/g)).size).toBe(2);
 });
 
 /** Returns the function that lists the writes since it was last called, each with whether its commit was synced. */

@@ -8,6 +8,7 @@ export type TextAction = ActionOf<"chat/delta" | "chat/reasoning">;
 const HOLD_MS = 16;
 /** A timer fires late, and a commit takes time. */
 const LATENESS_MS = 2;
+const MAX_HELD_CHARACTERS = 256 * 1024;
 
 /** Holds streamed text for a moment, so that one commit and one frame carry many deltas. */
 export class DeltaBuffer {
@@ -28,7 +29,7 @@ export class DeltaBuffer {
     else this.#held.set(chat, action);
 
     const holdMs = Math.min(HOLD_MS, maxLatencyMs - LATENESS_MS);
-    if (holdMs < 1) return this.#flush();
+    if (holdMs < 1 || (held ?? action).content.length > MAX_HELD_CHARACTERS) return this.#flush();
     if (this.#timer && this.#timer.holdMs <= holdMs) return;
     // Text that another chat has been holding may be nearly due, so the wait must not start afresh.
     if (this.#timer) return this.#flush();

@@ -14,6 +14,7 @@ import { loadChat, reduceAndRecord, saveChat, saveSession } from "./durable.ts";
 import { mirrorIntoRoot, mirrorIntoSession } from "./mirror.ts";
 import { asUnreachable, summarizeSession } from "./summaries.ts";
 import { newTransaction, type Transaction } from "./transaction.ts";
+import { TurnSizes } from "./turn-sizes.ts";
 
 /** Sequence numbers are reserved in blocks, so that most commits need not store one. */
 const SEQ_BLOCK = 100_000;
@@ -32,11 +33,14 @@ interface FleetWatch {
  */
 export class Ledger {
   fleet: FleetWatch | undefined;
+  /** Called after each commit that adds to a turn past its limits. */
+  onOverlongTurn: (chat: ChatId, turnId: string) => void = () => {};
   readonly #store: Store;
   readonly #clock: Clock;
   readonly #audience: Audience;
   readonly #log: Logger;
   readonly #deltas: DeltaBuffer;
+  readonly #turnSizes = new TurnSizes();
   /** Memory holds only chats with a running turn, and sessions with clients attached. The rest is a query away. */
   readonly #runningChats = new Map<ChatId, Chat>();
   readonly #attendedSessions = new Map<SessionId, Session>();
@@ -150,7 +154,12 @@ export class Ledger {
   applyToChat(id: ChatId, action: ChatAction, origin?: ActionOrigin): void {
     this.#changeChat(id, (chat) => {
       if (chat.machine === undefined) this.publish({ channel: chat.uri, action, origin });
-      return { ...chat, state: reduceAndRecord(this.#store, chat, action, this.#clock.now()) };
+      const state = reduceAndRecord(this.#store, chat, action, this.#clock.now());
+      const turn = state.activeTurn;
+      if (turn && this.#turnSizes.outgrows(chat.state.activeTurn, turn, action)) {
+        this.afterCommit(() => this.onOverlongTurn(id, turn.id));
+      }
+      return { ...chat, state };
     });
   }
 

@@ -76,7 +76,7 @@ export function summarizeAnnotations({ uri, state }: Session) {
   return state.annotations ?? { resource: uri + ANNOTATIONS_SUFFIX, annotationCount: 0, entryCount: 0 };
 }
 
-export function lastModified({ createdAt, state }: Session): string {
-  const times = state.chats.map((chat) => chat.modifiedAt);
+export function lastModified({ createdAt, usedAt = createdAt, state }: Session): string {
+  const times = [usedAt, ...state.chats.map((chat) => chat.modifiedAt)];
   return times.reduce((latest, time) => (Date.parse(time) > Date.parse(latest) ? time : latest), createdAt);
 }

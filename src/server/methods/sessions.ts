@@ -66,10 +66,7 @@ async function withSavedWork(
   channel: string,
   dispose: () => string[],
 ): Promise<ResultOf<"disposeSession">> {
-  const worktrees = host.ledger.transactDurably(() => {
-    clearDamage(host, channel);
-    return dispose();
-  });
+  const worktrees = host.ledger.transactDurably(() => [...clearDamage(host, channel), ...dispose()]);
   const [savedWork] = await Promise.all([host.worktrees.outcome(worktrees), host.erasure.settled()]);
   return savedWork ? { _meta: { [Meta.savedWork]: savedWork } } : null;
 }

@@ -1,5 +1,5 @@
 // Outside callers: the official MCP client, over `hostler mcp` and over `/mcp`.
-import { readdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { activityOf, connect, createSession, listSessions, Meta, Status } from "../../src/client/index.ts";
@@ -243,6 +243,12 @@ test("a child's work in its worktree can be read and merged", async () => {
   expect(readFileSync(join(project, "oats.txt"), "utf8")).toBe("Seven.\n");
   writeFileSync(join(project, "own.txt"), "Mine.\n");
   expect((await caller.call("get_changes")).data.files).toMatchObject([{ path: "own.txt" }]);
+
+  const visitor = await McpCaller.http(placeOf(host, child.context.cwd));
+  const visit = await visitor.session();
+  expect((await caller.call("delete_session", { session: child.link })).text).toContain("still works there");
+  expect(existsSync(child.context.cwd)).toBe(true);
+  expect((await host.run(["rm", visit])).stdout).toContain("was removed");
 });
 
 test("`hostler mcp` starts the host, and starts it again as the same caller", async () => {

@@ -62,11 +62,14 @@ export function repositoryOf(host: Host, { project }: Site, env?: Record<string,
   return new Git(project, { env: { ...gitEnvironment(host), ...env }, trusted, signal: host.worktrees.closing });
 }
 
-/** A chat that only shows a subagent is left out: it ends with the chat that it belongs to. */
+/**
+ * A chat that only shows a subagent is left out: it ends with the chat that it belongs to. So is an outside caller that
+ * has yet to call, since an editor starts its servers whether or not they get used.
+ */
 export function usersOf(host: Host, path: string): User[] {
   const chats = host.store.chats.workingIn(path).map((id) => host.ledger.chat(id));
   return chats
-    .filter(({ state }) => state.interactivity !== "read-only")
+    .filter(({ state, outside, latest }) => (outside ? latest !== undefined : state.interactivity !== "read-only"))
     .map((chat) => ({
       chat,
       isArchived: isArchived(host, chat),

@@ -1,7 +1,7 @@
 // Reaching a host with TLS: its own, or a proxy's.
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { copyFileSync, readFileSync } from "node:fs";
 import { type AddressInfo, connect } from "node:net";
 import { join } from "node:path";
 import { pipeline } from "node:stream";
@@ -80,6 +80,12 @@ test("with a certificate it serves TLS, and this machine's commands need not tru
   expect(readHostRecord(host.sandbox.data)!.url).toMatch(/^ws:\/\/127\.0\.0\.1:/);
   expect(await post(port, ca, [`Host: ${NAME}`], {})).toMatch(/^HTTP\/1.1 400/);
   expect(await post(port, ca, ["Host: other.test"], {})).toMatch(/^HTTP\/1.1 403/);
+
+  const renewed = certificate(host.sandbox);
+  copyFileSync(renewed.cert, cert);
+  expect(await post(port, ca, [`Host: ${NAME}`], {})).toMatch(/^HTTP\/1.1 400/);
+  copyFileSync(renewed.key, key);
+  expect(await post(port, renewed.ca, [`Host: ${NAME}`], {})).toMatch(/^HTTP\/1.1 400/);
 
   const silent = connect(port, "127.0.0.1").on("error", () => {});
   await once(silent, "connect");

@@ -9,9 +9,6 @@ export const restartAdvice = (options: HostOptions): string =>
     ? "Restart the host on its own machine."
     : `To restart it, run \`${commandLine(options, "stop")}\`, then \`${commandLine(options)}\`.`;
 
-export const awaitsRestart = (setting: string, options: HostOptions): string =>
-  `"${setting}" has changed since the host started. ${restartAdvice(options)}`;
-
 /** Absent if the host is of this command's version. */
 export function versionMismatch({ hostVersion }: Client, options: HostOptions): string | undefined {
   const { version } = packageJson;

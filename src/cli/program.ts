@@ -53,7 +53,7 @@ export async function runProgram(argv: string[]): Promise<void> {
 }
 
 function showHelp(parent: Command, [name, ...rest]: string[]): void {
-  if (name === undefined) return parent.outputHelp();
+  if (name === undefined || name === "help") return parent.outputHelp();
   const command = parent.commands.find((each) => each.name() === name);
   if (command) showHelp(command, rest);
   else parent.error(`error: unknown command '${name}'. \`hostler help\` lists the commands.`);

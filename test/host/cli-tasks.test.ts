@@ -180,6 +180,21 @@ describe("a detached task", () => {
     expect((await host.run(["approve", id])).stderr).toMatch(/^hostler: No tool call waits/);
   });
 
+  test("`ls` leaves out an archived session, unless it needs the person", async () => {
+    const host = await hostForTest();
+    const { id, chat } = await blockedTask(host, "confirm");
+    await chat.dispatch({ type: "chat/isArchivedChanged", isArchived: true });
+    expect((await host.run(["ls"])).stdout).toContain("needs you");
+    await host.run(["approve", id]);
+    await chat.idle();
+
+    expect(await host.run(["ls", "--json"])).toMatchObject({
+      stdout: "[]\n",
+      stderr: expect.stringContaining("--all"),
+    });
+    expect((await host.run(["ls", "--all"])).stdout).toMatch(new RegExp(`${id} +demo +archived`));
+  });
+
   test("`rm` deletes a peer chat or a session, and nothing if a target is unknown", async () => {
     const host = await hostForTest();
     const { id, chat } = await blockedTask(host, "confirm");

@@ -1,6 +1,7 @@
 import {
   ACTIVITY_MASK,
   formatAge,
+  hasFlag,
   listSessions,
   machineOf,
   Meta,
@@ -20,16 +21,19 @@ const STATES: Record<number, string> = {
   [Status.inputNeeded]: "needs you",
 };
 
-export function main(options: HostOptions & { limit?: number; json?: boolean }): Promise<void> {
+export function main(options: HostOptions & { all?: boolean; limit?: number; json?: boolean }): Promise<void> {
   return withHost(options, async (client) => {
     const sessions: SessionSummary[] = [];
+    let archived = 0;
     for await (const session of listSessions(client, options.limit)) {
-      if (sessions.push(session) === options.limit) break;
+      if (!options.all && stateOf(session) === "archived") archived++;
+      else if (sessions.push(session) === options.limit) break;
     }
 
     if (options.json) printJson(sessions.map((session) => ({ ...session, state: stateOf(session) })));
-    else if (sessions.length === 0) note('No sessions yet. Try `hostler run --agent demo "hello"`.');
+    else if (sessions.length + archived === 0) note('No sessions yet. Try `hostler run --agent demo "hello"`.');
     else printTable(["ID", "AGENT", "STATE", "CHANGED", "FOLDER", "TITLE"], sessions.flatMap(rowsOf));
+    if (archived > 0) note("Archived sessions are left out. --all lists them too.", "dim");
   });
 }
 
@@ -53,5 +57,7 @@ function rowsOf(session: SessionSummary): string[][] {
 
 function stateOf({ status, _meta }: Pick<SessionSummary, "status" | "_meta">): string {
   if (machineOf({ _meta })?.isReachable === false) return "unreachable";
-  return STATES[status & ACTIVITY_MASK] ?? (_meta?.[Meta.limit] ? "at a limit" : "idle");
+  const activity = status & ACTIVITY_MASK;
+  if (hasFlag({ status }, Status.isArchived) && !(activity & Status.inProgress)) return "archived";
+  return STATES[activity] ?? (_meta?.[Meta.limit] ? "at a limit" : "idle");
 }

@@ -8,7 +8,7 @@ import { commandLine } from "../format.ts";
 import { type MessageOptions, readMessage } from "../message.ts";
 import { chooseAgent, type SessionOptions } from "../new-session.ts";
 import { note, print, printJson } from "../output.ts";
-import { warnOfUnappliedSettings } from "../unapplied-settings.ts";
+import { warnOfSettingsMistake } from "../settings-mistake.ts";
 import { workingFolder } from "../working-folder.ts";
 
 interface Options extends FollowOptions, MessageOptions, SessionOptions {
@@ -22,7 +22,7 @@ export async function main(options: Options, words: string[]): Promise<number | 
   const message = await readMessage(words, options);
 
   return withHost(options, async (client) => {
-    await warnOfUnappliedSettings(client, options);
+    await warnOfSettingsMistake(client);
     const { permissions: level, machine, project, worktree, base } = options;
     const place = { folder: pathToFileURL(folder).href, level, machine, project };
     // Nobody is told to install an agent here that is to run elsewhere.

@@ -9,7 +9,7 @@ import { note, shorten } from "../output.ts";
 import { type DefinitionOptions, revise } from "../schedules/definition.ts";
 import { reportSchedule } from "../schedules/describe.ts";
 import { findSchedule, refuseTakenName } from "../schedules/find.ts";
-import { warnOfUnappliedSettings } from "../unapplied-settings.ts";
+import { warnOfSettingsMistake } from "../settings-mistake.ts";
 
 const NAME_LENGTH = 40;
 
@@ -23,7 +23,7 @@ export async function main(options: DefinitionOptions & { paused?: boolean }, wo
     triggers: [],
   };
   return withHost(options, async (client) => {
-    await warnOfUnappliedSettings(client, options);
+    await warnOfSettingsMistake(client);
     await refuseTakenName(client, options.name);
     const resource = automationUri(randomUUID());
     const definition = await revise(client, blank, options, text);

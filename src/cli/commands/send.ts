@@ -4,7 +4,7 @@ import { withHost } from "../connection.ts";
 import { catchInterrupt, follow, type FollowOptions, RECENT_TURNS } from "../follow.ts";
 import { type MessageOptions, readMessage } from "../message.ts";
 import { note, print, printJson } from "../output.ts";
-import { warnOfUnappliedSettings } from "../unapplied-settings.ts";
+import { warnOfSettingsMistake } from "../settings-mistake.ts";
 
 interface Options extends FollowOptions, MessageOptions {
   steer?: boolean;
@@ -14,7 +14,7 @@ interface Options extends FollowOptions, MessageOptions {
 export async function main(options: Options, target: string, words: string[]): Promise<number | void> {
   const message = await readMessage(words, options);
   return withHost(options, async (client) => {
-    await warnOfUnappliedSettings(client, options);
+    await warnOfSettingsMistake(client);
     const { session, chat: uri } = await client.request("x-hostler/resolveTarget", { target });
     const chat = await client.subscribe("chat", uri, RECENT_TURNS);
     // Only the echo names the message's task, since the message may leave the queue at once.

@@ -6,7 +6,7 @@ import { ExitCode } from "../exit.ts";
 import { commandLine } from "../format.ts";
 import { versionMismatch } from "../host-version.ts";
 import { alignColumns, note, print, printJson } from "../output.ts";
-import { unappliedSettings } from "../unapplied-settings.ts";
+import { describeMistake } from "../settings-mistake.ts";
 
 type Options = HostOptions & { json?: boolean };
 
@@ -31,7 +31,7 @@ export async function showStatus(client: Client, options: Options): Promise<void
     ["Work", `${counted(status.sessions, "session")}, ${counted(status.runningTurns, "turn")} running`],
     ["Environment", status.environment.join(", ") || "none of the agents' variables"],
   ];
-  for (const sentence of unappliedSettings(status.settings, options)) rows.push(["Settings", sentence]);
+  if (status.settings?.mistake) rows.push(["Settings", describeMistake(status.settings.mistake)]);
   if (status.problem) rows.unshift(["Problem", status.problem.message]);
   for (const line of alignColumns(rows)) print(`  ${line}`);
 }

@@ -3,7 +3,7 @@ import { type Client, messageOf } from "../../client/index.ts";
 import { readHostRecord } from "../../config/host-record.ts";
 import { isAlive } from "../../config/local-host.ts";
 import { findHost, type HostOptions } from "../connection.ts";
-import { awaitsRestart, versionMismatch } from "../host-version.ts";
+import { versionMismatch } from "../host-version.ts";
 import { checkAgents } from "./agents.ts";
 import { type Finding, ok, problem, warning } from "./finding.ts";
 
@@ -28,9 +28,6 @@ export async function checkHost(
     host.push(ok("port", `The host listens at ${url}.`));
     // Without --url, the file itself is checked.
     if (options.url && settings?.mistake) host.push(problem("settings", settings.mistake));
-    for (const key of settings?.needRestart ?? []) {
-      host.push(warning("settings", awaitsRestart(key, options)));
-    }
     return { host, agents: fault ? undefined : await checkAgents(client, { isLocal: !options.url }) };
   } catch (error) {
     return { host: [problem("host", `${messageOf(error)}${options.url ? "" : endAdvice(folder)}`)] };

@@ -46,6 +46,7 @@ export function addWorkCommands(program: Command): void {
 
   define(program, "ls", () => import("../commands/ls.ts"))
     .description("list the sessions, most recently changed first")
+    .option("--all", "also the archived ones")
     .option("-n, --limit <count>", "list no more than this", wholeNumber(1))
     .option("--json", "print JSON")
     .addHelpText("after", examples("ls -n 10", "ls --json"));

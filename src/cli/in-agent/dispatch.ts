@@ -22,7 +22,7 @@ const COMMANDS = new Map<string, AgentCommand>([
   ["cancel", { main: cancel, options: ["tree", "json"] }],
   ["rm", { main: rm, options: ["json"] }],
   ["merge", { main: merge, options: ["message", "json"] }],
-  ["ls", { main: ls, options: ["limit", "json"] }],
+  ["ls", { main: ls, options: ["all", "limit", "json"] }],
   ["show", { main: show, options: ["turns", "json"] }],
   ["search", { main: search, options: ["project", "agent", "since", "until", "limit", "json"] }],
   ["models", { main: models, options: ["agent", "json"] }],

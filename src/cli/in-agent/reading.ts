@@ -9,6 +9,7 @@ import { note, print, printJson, printTable } from "../output.ts";
 import type { AgentTools } from "./agent-tools.ts";
 
 interface ListOptions {
+  all?: boolean;
   agent?: string;
   limit?: number;
   json?: boolean;
@@ -22,10 +23,10 @@ interface DiffOptions {
   json?: boolean;
 }
 
-export async function ls(tools: AgentTools, { limit = Infinity, json }: ListOptions): Promise<void> {
+export async function ls(tools: AgentTools, { all, limit = Infinity, json }: ListOptions): Promise<void> {
   type Row = { session: string; provider: string; status: string; title?: string };
   const found: Row[] = [];
-  for await (const { sessions } of tools.pages<{ sessions: Row[] }>("list_sessions", {})) {
+  for await (const { sessions } of tools.pages<{ sessions: Row[] }>("list_sessions", { includeArchived: all })) {
     if (found.push(...sessions) >= limit) break;
   }
   const rows = found.slice(0, limit);

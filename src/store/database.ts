@@ -80,7 +80,8 @@ export class Database {
   }
 
   transaction<T>(work: () => T): T {
-    this.run("BEGIN");
+    // SQLite waits for the lock only at the start. Later, even a reader's moment with it would fail the write.
+    this.run(this.#fault ? "BEGIN" : "BEGIN IMMEDIATE");
     try {
       const result = work();
       this.run("COMMIT");
@@ -151,6 +152,8 @@ export class Database {
   }
 
   #release(): void {
+    // The driver would keep the lock of a failed upgrade until it really closes.
+    if (this.#connection.isTransaction) this.#connection.exec("ROLLBACK");
     if (this.#fault?.kind === "damaged") this.#forbidLastCheckpoint();
     this.#statements.clear();
     this.#connection.close();

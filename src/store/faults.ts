@@ -5,11 +5,12 @@ import type { HostProblem } from "../protocol/health.ts";
 
 type Kind = HostProblem["kind"];
 
-/** By SQLite's words, since the driver gives the error of a statement that it could not prepare no code. */
+/** By SQLite's words, since the driver gives no code with an error in a query. */
 const KINDS: [RegExp, Kind][] = [
   [/(file is not a database|database disk image is malformed|malformed database schema)/, "damaged"],
+  [/^fts5: (corrupt|missing row)/, "damaged"],
   [/database or disk is full|^(ENOSPC|EDQUOT):/, "diskFull"],
-  [/database is locked/, "locked"],
+  [/database is locked|^locking protocol/, "locked"],
   [/(disk I\/O error|attempt to write a readonly database|unable to open database|^(EROFS|EFBIG):)/, "unwritable"],
 ];
 

@@ -1,4 +1,6 @@
+import { spawn } from "node:child_process";
 import { hash } from "node:crypto";
+import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -33,7 +35,8 @@ test("a migration that fails leaves the old format whole", () => {
   const { file } = fileWithNote([FIRST]);
   expect(() => new Database(file, [FIRST, SECOND, "NOT SQL"])).toThrow();
   const database = new Database(file, [FIRST]);
-  expect(database.rows("SELECT * FROM notes")).toEqual([{ text: "kept" }]);
+  database.run("INSERT INTO notes VALUES ('unlocked')");
+  expect(database.values("SELECT text FROM notes")).toEqual(["kept", "unlocked"]);
   database.close();
 });
 
@@ -52,6 +55,50 @@ test("a transaction that throws stores nothing", () => {
   };
   expect(() => database.transaction(work)).toThrow("refused");
   expect(database.rows("SELECT * FROM notes")).toEqual([]);
+});
+
+/** Resolves once it has run `sql`. It exits a moment later. */
+async function otherProgram(file: string, sql: string) {
+  const script = `const other = new (require("@photostructure/sqlite").DatabaseSync)(process.argv[1]);
+    other.exec(process.argv[2]); console.log(); setTimeout(() => other.close(), 100)`;
+  const child = spawn(process.execPath, ["-e", script, file, sql]);
+  const exited = once(child, "exit");
+  await once(child.stdout, "data");
+  return { exited };
+}
+
+test("a transaction that reads first still waits for another program's brief lock", async () => {
+  const { file } = fileWithNote([FIRST]);
+  const database = new Database(file, [FIRST]);
+  database.run("PRAGMA busy_timeout = 60000");
+  const { exited } = await otherProgram(file, "BEGIN IMMEDIATE");
+
+  database.transaction(() => database.run("INSERT INTO notes VALUES (?)", database.value("SELECT text FROM notes")!));
+
+  expect(database.values("SELECT text FROM notes")).toEqual(["kept", "kept"]);
+  await exited;
+  database.close();
+});
+
+test("a database that is opened again in one process keeps its locks, so no other program takes its log", async () => {
+  const { file } = fileWithNote([FIRST]);
+  const database = new Database(file, [FIRST]);
+
+  await (
+    await otherProgram(file, "SELECT * FROM notes")
+  ).exited;
+
+  database.checkPresence();
+  expect(database.fault).toBeUndefined();
+  database.close();
+});
+
+test("a damaged search index is named as damage", () => {
+  const database = new Database(join(tempFolder(), "test.db"));
+  database.run("INSERT INTO search_words (title) VALUES ('word')");
+  database.run("DELETE FROM search_words_data WHERE id > 10");
+  expect(() => database.rows("SELECT * FROM search_words('word')")).toThrow(/is damaged \(fts5: corruption/);
+  database.close();
 });
 
 test("a folder has one holder at a time", () => {

@@ -21,7 +21,7 @@ export const paths = {
     return `/s/${sessionParam(session)}${tab === "chat" ? "" : `/${tab}`}${query.size > 0 ? `?${query}` : ""}`;
   },
   /** Any spelling of a session or chat. */
-  target: (target: string, turn?: string): string => `/open?${new URLSearchParams({ target, ...(turn && { turn }) })}`,
+  target: (target: string): string => `/open?${new URLSearchParams({ target })}`,
   compare: (sessions: string[]): string => `/compare?${sessions.map((uri) => `s=${sessionParam(uri)}`).join("&")}`,
   search: (query: string): string => `/search?${new URLSearchParams({ q: query })}`,
   /** With no `id`, the list, or the form for a new one. */
@@ -29,5 +29,5 @@ export const paths = {
     const query = new URLSearchParams({ ...(id && { id }), ...(edit && { edit: "" }) });
     return `/schedules${query.size > 0 ? `?${query}` : ""}`;
   },
-  newSession: (folder?: string): string => (folder ? `/new?folder=${encodeURIComponent(folder)}` : "/new"),
+  newSession: (folder: string): string => `/new?folder=${encodeURIComponent(folder)}`,
 };

@@ -1,19 +1,18 @@
-import { type AgentStatus, counted, messageOf } from "hostler/client";
+import { type AgentStatus, counted } from "hostler/client";
 import { Download, RefreshCw } from "lucide-react";
-import { useEffect, useState } from "react";
 import { useAgents } from "../host/channel.ts";
 import { useClient } from "../host/connection.ts";
-import { onReconnect } from "../host/reconnect.ts";
 import { AgentMark } from "../ui/agent-mark.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
-import { WithCommands } from "../ui/command-line.tsx";
+import { WithCommands } from "../ui/with-commands.tsx";
 import { Item, Items, Section } from "../ui/section.tsx";
 import { ErrorState, Loading } from "../ui/states.tsx";
 import { useAction } from "../ui/use-action.ts";
 import styles from "./agents.module.css";
 import { AGENT_STATES } from "./states.ts";
 import { useAgentStatuses } from "./use-agent-statuses.ts";
+import { useInstall } from "./use-install.ts";
 
 export function AgentList({ title }: { title: string }) {
   const client = useClient();
@@ -72,29 +71,4 @@ function AgentRow({ status, megabytes }: { status: AgentStatus; megabytes?: numb
       </p>
     </Item>
   );
-}
-
-/** Shows an installation that another tab began, too. */
-function useInstall(provider: string): { install: () => void; progress?: string; failure?: string } {
-  const client = useClient();
-  const [progress, setProgress] = useState<string>();
-  const [failure, setFailure] = useState<string>();
-  useEffect(
-    () =>
-      client.onNotification(
-        "x-hostler/installProgress",
-        (news) => news.provider === provider && setProgress(news.line),
-      ),
-    [client, provider],
-  );
-  useEffect(() => onReconnect(client, () => setProgress(undefined)), [client]);
-  const install = () => {
-    setFailure(undefined);
-    setProgress("Starting");
-    client
-      .request("x-hostler/installAgent", { provider })
-      .finally(() => setProgress(undefined))
-      .catch((error: unknown) => setFailure(messageOf(error)));
-  };
-  return { install, progress, failure };
 }

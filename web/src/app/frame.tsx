@@ -3,6 +3,7 @@ import { Compass } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { Route, Switch, useLocation } from "wouter";
 import { navigate } from "wouter/use-browser-location";
+import { useDraftCleanUp } from "../chat/composer/draft.ts";
 import { useLeftovers } from "../chat/composer/unsent.ts";
 import { useNotifications } from "../needs/notifications.ts";
 import { useWaiting } from "../needs/waiting.ts";
@@ -11,7 +12,7 @@ import { ComparePage } from "../session/compare-page.tsx";
 import { OpenTarget } from "../session/open-target.tsx";
 import { SESSION_ROUTE } from "../session/place.ts";
 import { SessionPage } from "../session/session-page.tsx";
-import { SessionDialogs } from "../sessions/session-menu.tsx";
+import { SessionDialogs } from "../sessions/session-dialogs.tsx";
 import { Boundary } from "../ui/boundary.tsx";
 import { Button, ButtonLink } from "../ui/button.tsx";
 import { Modal } from "../ui/dialog.tsx";
@@ -34,6 +35,7 @@ export function Frame() {
   const main = useRef<HTMLElement>(null);
   useAppCommands();
   useLeftovers();
+  useDraftCleanUp();
   useKeydown((event) => {
     const isPaletteKey = event.key === "k" && (event.metaKey || event.ctrlKey);
     const page = PAGES.find(({ key }) => key !== undefined && key === shortcutOf(event));

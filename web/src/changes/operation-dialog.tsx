@@ -18,7 +18,6 @@ import { Field } from "../ui/field.tsx";
 import { toast } from "../ui/toast.tsx";
 import { useAction } from "../ui/use-action.ts";
 import styles from "./changes.module.css";
-import { submitOnModifiedEnter } from "./submit-key.ts";
 
 export interface PlannedOperation {
   operation: ChangesetOperation;
@@ -88,13 +87,7 @@ export function OperationDialog({
       {operation.confirmation && <p>{plainText(operation.confirmation)}</p>}
       {makesCommit && (
         <Field label="Commit message">
-          <textarea
-            rows={3}
-            value={message}
-            placeholder={title}
-            onChange={(event) => setMessage(event.target.value)}
-            onKeyDown={submitOnModifiedEnter}
-          />
+          <textarea rows={3} value={message} placeholder={title} onChange={(event) => setMessage(event.target.value)} />
         </Field>
       )}
       {failure !== undefined && (

@@ -68,6 +68,11 @@ export function useChangeset(channel: string): Changeset {
 
   // The host sees no edit that is made between turns, until a subscription makes it look again.
   const [refresh] = useAction(async () => (await client.subscribe("changeset", channel)).close());
+  useEffect(() => {
+    const lookAgain = () => client.status === "connected" && refresh();
+    addEventListener("focus", lookAgain);
+    return () => removeEventListener("focus", lookAgain);
+  }, [client, refresh]);
   const files = useMemo(() => [...(state?.files ?? []), ...rest.files], [state?.files, rest.files]);
   const total = useMemo(() => rest.total ?? sizeOf(files), [rest.total, files]);
   const fetchMore = useCallback(

@@ -17,11 +17,11 @@ import { OperationDialog } from "../changes/operation-dialog.tsx";
 import { operationOf, useChangeset } from "../changes/use-changeset.ts";
 import { useAgentName, useChannel, useModelName } from "../host/channel.ts";
 import { useTask } from "../host/task.ts";
-import { describeSpending } from "../map/labels.ts";
 import { Markdown } from "../markdown/markdown.tsx";
-import { NeedForm } from "../needs/need-card.tsx";
+import { NeedForm } from "../needs/need-form.tsx";
 import { paths } from "../paths.ts";
 import { AgentMark } from "../ui/agent-mark.tsx";
+import { describeSpending } from "../ui/amounts.ts";
 import { Button, ButtonLink } from "../ui/button.tsx";
 import { PHASE_LABELS, PhaseIcon } from "../ui/phase-icon.tsx";
 import { ErrorState, Loading } from "../ui/states.tsx";
@@ -117,7 +117,8 @@ function Column({
 
 /** By itself, so that a streamed word draws no diff again. */
 function Answer({ chat }: { chat: string }) {
-  const { state } = useChannel("chat", chat, RECENT_TURNS);
+  const { state, error: failure } = useChannel("chat", chat, RECENT_TURNS);
+  if (failure) return <ErrorState error={failure} />;
   if (!state) return <Loading />;
   const turn = turnsOf(state).at(-1);
   const text = turn && replyText(turn);

@@ -20,7 +20,7 @@ export function CompareView({ sessions }: { sessions: string[] }) {
     <div className={styles.view}>
       <Prompt session={sessions[0]} />
       <div className={styles.columns}>
-        {[...new Set(sessions)].map((session) => (
+        {sessions.map((session) => (
           <Candidate
             key={session}
             session={session}
@@ -35,7 +35,8 @@ export function CompareView({ sessions }: { sessions: string[] }) {
 
 function Prompt({ session }: { session: string | undefined }) {
   const { state } = useChannel("chat", useChannel("session", session).state?.defaultChat, RECENT_TURNS);
-  const text = state && turnsOf(state)[0]?.message.text;
+  // In a longer chat, the first turn that is loaded is not the prompt.
+  const text = state && !state.turnsNextCursor && turnsOf(state)[0]?.message.text;
   return text ? (
     <p className={styles.prompt} title={text}>
       <span>Prompt</span> {text}

@@ -7,6 +7,7 @@ import { titleOf } from "../sessions/facts.ts";
 import { AgentMark } from "../ui/agent-mark.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { formatTime } from "../ui/time.ts";
+import { plainSnippet } from "./plain-snippet.ts";
 import styles from "./search.module.css";
 
 const FIELD_LABELS = { title: "Title", message: "Message", reply: "Reply", tool: "Tool" };
@@ -42,5 +43,6 @@ export function Hit({ hit }: { hit: SearchHit }) {
 }
 
 function Marked({ snippet }: { snippet: Snippet }) {
-  return snippetPieces(snippet).map(({ text, isMatch }, index) => (isMatch ? <mark key={index}>{text}</mark> : text));
+  const pieces = snippetPieces(snippet.field === "reply" ? plainSnippet(snippet) : snippet);
+  return pieces.map(({ text, isMatch }, index) => (isMatch ? <mark key={index}>{text}</mark> : text));
 }

@@ -1,18 +1,19 @@
 // The two things that usage can be drawn by.
-import { formatCost, formatTokens, type Spending } from "hostler/client";
+import type { Spending } from "hostler/client";
+import { formatCount, formatDollars } from "../ui/amounts.ts";
 
 export const MEASURES = [
   {
     value: "tokens",
     label: "Tokens",
     of: ({ tokens }: Spending) => tokens,
-    format: (tokens: number) => formatTokens({ tokens, costUsd: 0, costUnknown: false }),
+    format: formatCount,
   },
   {
     value: "cost",
     label: "Cost",
     of: ({ costUsd }: Spending) => costUsd,
-    format: (costUsd: number) => formatCost({ tokens: 0, costUsd, costUnknown: false }),
+    format: formatDollars,
   },
 ] as const;
 

@@ -66,7 +66,8 @@ export function SearchPage() {
 /** One page of hits, followed on request by the next. */
 function Hits({ params }: { params: ParamsOf<"x-hostler/search"> }) {
   const { data, latest, error, reload } = useRequest("x-hostler/search", params);
-  const [extended, setExtended] = useState<object>();
+  const [extended, setExtended] = useState<string>();
+  const question = JSON.stringify(params);
   useEffect(() => {
     if (data?.indexing !== "underWay") return;
     const timer = setTimeout(reload, INDEXING_POLL_MS);
@@ -103,10 +104,10 @@ function Hits({ params }: { params: ParamsOf<"x-hostler/search"> }) {
         ))}
       </ul>
       {data?.nextCursor &&
-        (extended === data ? (
+        (extended === question ? (
           <Hits params={{ ...params, cursor: data.nextCursor }} />
         ) : (
-          <Button className={styles.more} onClick={() => setExtended(data)}>
+          <Button className={styles.more} onClick={() => setExtended(question)}>
             Show more
           </Button>
         ))}

@@ -1,4 +1,4 @@
-import { formatCost, formatTokens, type UsageAmount, type UsageGroup, type UsageRow } from "hostler/client";
+import { formatCost, type UsageAmount, type UsageGroup, type UsageRow } from "hostler/client";
 import { ChartColumn } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
@@ -7,6 +7,7 @@ import { folderName } from "../host/folders.ts";
 import { useRequest } from "../host/request.ts";
 import { paths } from "../paths.ts";
 import { titleOf } from "../sessions/facts.ts";
+import { formatCount } from "../ui/amounts.ts";
 import { formatDay } from "../ui/days.ts";
 import { Page } from "../ui/page.tsx";
 import { useQuery } from "../ui/query.ts";
@@ -50,9 +51,10 @@ interface ReportProps {
 
 function Report(props: ReportProps) {
   const { filters, measure } = props;
-  const { latest: days, error, reload } = useUsage(filters, "day");
-  const parts = useUsage(filters, "day", "agent").latest;
-  if (error) return <ErrorState error={error} onRetry={reload} />;
+  const answers = [useUsage(filters, "day"), useUsage(filters, "day", "agent")];
+  const failed = answers.find(({ error }) => error);
+  if (failed) return <ErrorState error={failed.error} onRetry={failed.reload} />;
+  const [days, parts] = answers.map(({ latest }) => latest);
   if (!days || !parts) return <Loading />;
   if (days.rows.length === 0) {
     return (
@@ -89,12 +91,11 @@ function Report(props: ReportProps) {
 }
 
 function Totals({ total }: { total: UsageAmount }) {
-  const tokens = (count: number) => formatTokens({ ...total, tokens: count });
   const figures = {
     Cost: formatCost(total),
-    Input: tokens(total.inputTokens),
-    Output: tokens(total.outputTokens),
-    "Read from cache": tokens(total.cacheReadTokens),
+    Input: formatCount(total.inputTokens),
+    Output: formatCount(total.outputTokens),
+    "Read from cache": formatCount(total.cacheReadTokens),
   };
   return (
     <div className={styles.summary}>

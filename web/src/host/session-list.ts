@@ -21,6 +21,7 @@ export class SessionList {
   /** During a listing: the sessions known to exist, and those that changed before their page came. */
   #listing?: { seen: Set<string>; moved: Set<string> };
   #isComplete = false;
+  #error?: Error;
   #publishing?: ReturnType<typeof setTimeout>;
 
   constructor(client: Client) {
@@ -38,8 +39,11 @@ export class SessionList {
   }
 
   readonly reload = (): void => {
+    this.#error = undefined;
     this.#list().catch((error: Error) => {
-      if (!(error instanceof ConnectionError)) this.store.set({ ...this.store.get(), error });
+      if (error instanceof ConnectionError) return;
+      this.#error = error;
+      this.#publish();
     });
   };
 
@@ -86,6 +90,6 @@ export class SessionList {
   #publish(): void {
     clearTimeout(this.#publishing);
     this.#publishing = undefined;
-    this.store.set({ sessions: new Map(this.#sessions), isComplete: this.#isComplete });
+    this.store.set({ sessions: new Map(this.#sessions), isComplete: this.#isComplete, error: this.#error });
   }
 }

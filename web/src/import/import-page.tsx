@@ -98,6 +98,7 @@ function Conversation({ item, isBusy }: { item: Importable; isBusy: boolean }) {
       {titleOf(item)}
       {state === "grown" && <Badge tone="accent">Has new turns</Badge>}
       {state === "imported" && <Badge tone="success">Imported</Badge>}
+      {state === "deleted" && <Badge>Deleted here</Badge>}
     </>
   );
   const action =

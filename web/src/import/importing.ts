@@ -1,5 +1,12 @@
 // The import that is under way. It is kept outside the page, so that it goes on while the person looks at another.
-import { type Client, type Importable, type ImportResult, messageOf, ProtocolError } from "hostler/client";
+import {
+  type Client,
+  ConnectionError,
+  type Importable,
+  type ImportResult,
+  messageOf,
+  ProtocolError,
+} from "hostler/client";
 import { Store } from "../ui/store.ts";
 
 export type Outcome = { item: Importable } & (ImportResult | { error: string });
@@ -14,7 +21,7 @@ export interface Progress {
 
 export const progress = new Store<Progress | undefined>(undefined);
 
-export const isDue = ({ state }: Importable): boolean => state !== "imported";
+export const isDue = ({ state }: Importable): boolean => state === "new" || state === "grown";
 
 export async function importAll(client: Client, items: Importable[]): Promise<void> {
   const outcomes: Outcome[] = [];
@@ -25,8 +32,7 @@ export async function importAll(client: Client, items: Importable[]): Promise<vo
     if (stopping.signal.aborted) break;
     report(item);
     try {
-      const { provider, file } = item;
-      outcomes.push({ item, ...(await client.request("x-hostler/import", { provider, file })) });
+      outcomes.push({ item, ...(await importOne(client, item)) });
     } catch (error) {
       outcomes.push({ item, error: messageOf(error) });
       // The host's refusal is about one file. Anything else would fail the rest too.
@@ -34,4 +40,15 @@ export async function importAll(client: Client, items: Importable[]): Promise<vo
     }
   }
   report();
+}
+
+/** It waits out a lost link, since importing again adds only what is missing. */
+async function importOne(client: Client, { provider, file }: Importable): Promise<ImportResult> {
+  for (;;) {
+    try {
+      return await client.request("x-hostler/import", { provider, file });
+    } catch (error) {
+      if (!(error instanceof ConnectionError) || client.status === "closed") throw error;
+    }
+  }
 }

@@ -1,13 +1,11 @@
 // What a task has used, and what it has left.
-import { formatCost, formatTokens, type TaskInfo } from "hostler/client";
+import type { TaskInfo } from "hostler/client";
+import { describeCost, formatCount, formatDollars } from "../ui/amounts.ts";
 import { useNow } from "../ui/now.ts";
 import { formatSeconds } from "../ui/time.ts";
-import { describeCost } from "./labels.ts";
 import styles from "./map.module.css";
 
 const NEARLY_SPENT = 0.8;
-
-const amount = (tokens: number, costUsd: number) => ({ tokens, costUsd, costUnknown: false });
 
 /** `endedAt` is when a task that has gone quiet last did anything. */
 export function Budget({ task, endedAt }: { task: TaskInfo; endedAt?: string }) {
@@ -18,18 +16,13 @@ export function Budget({ task, endedAt }: { task: TaskInfo; endedAt?: string }) 
   const seconds = (until - Date.parse(task.startedAt)) / 1000;
   return (
     <dl className={styles.budget}>
-      <Gauge
-        label="Tokens"
-        used={spending.tokens}
-        limit={limits.tokens}
-        format={(tokens) => formatTokens(amount(tokens, 0))}
-      />
+      <Gauge label="Tokens" used={spending.tokens} limit={limits.tokens} format={formatCount} />
       <Gauge
         label="Cost"
         used={spending.costUsd}
         shown={describeCost(spending)}
         limit={limits.costUsd}
-        format={(cost) => formatCost(amount(0, cost))}
+        format={formatDollars}
       />
       <Gauge label="Time" used={seconds} limit={limits.seconds} format={formatSeconds} />
       <Gauge label="New chats" used={used.created} limit={limits.created} format={String} />

@@ -1,8 +1,9 @@
 import type { TaskChat } from "hostler/client";
 import { useAgentName, useModelName } from "../host/channel.ts";
+import { titleOf } from "../sessions/facts.ts";
 import { AgentMark } from "../ui/agent-mark.tsx";
+import { describeSpending } from "../ui/amounts.ts";
 import { PHASE_LABELS, PhaseIcon } from "../ui/phase-icon.tsx";
-import { describeSpending } from "./labels.ts";
 import styles from "./tree.module.css";
 
 export function Card({ member, isCompact }: { member: TaskChat; isCompact: boolean }) {
@@ -15,7 +16,7 @@ export function Card({ member, isCompact }: { member: TaskChat; isCompact: boole
     <>
       <AgentMark provider={agent} />
       <strong className={styles.title} title={title}>
-        {title || "Untitled"}
+        {titleOf(member)}
       </strong>
       <span className={styles.icon}>
         <PhaseIcon phase={phase} />

@@ -41,8 +41,10 @@ export function TaskMap({ id, picker }: { id: string; picker: ReactNode }) {
         <header className={styles.header}>{picker}</header>
         {isLoading ? (
           <Loading />
+        ) : error ? (
+          <ErrorState error={error} />
         ) : (
-          <ErrorState title="There is no such task" error={error ?? "Its chats have been deleted."} />
+          <ErrorState title="There is no such task" error="Its chats have been deleted." />
         )}
       </div>
     );
@@ -59,12 +61,12 @@ export function TaskMap({ id, picker }: { id: string; picker: ReactNode }) {
           {!hasRoomForBoth && <Segmented label="Show" value={pane} onChange={setPane} options={PANES} />}
           {task.state !== "stopped" && (
             <Button icon={SlidersHorizontal} onClick={() => setDialog({ kind: "limits" })}>
-              <span className={styles.word}>Limits</span>
+              <span className="wide-only">Limits</span>
             </Button>
           )}
           {task.state !== "stopped" && canGoOn && (
             <Button variant="danger" icon={CircleStop} onClick={() => setDialog({ kind: "stop" })}>
-              <span className={styles.word}>Stop all</span>
+              <span className="wide-only">Stop all</span>
             </Button>
           )}
         </div>

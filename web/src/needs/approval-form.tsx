@@ -1,8 +1,10 @@
 import { approve, Choice, deny, type PendingCall, plainText } from "hostler/client";
 import { type MouseEvent, useState } from "react";
-import { ToolInput } from "../chat/tool-input.tsx";
+import { revealed } from "../chat/tools/revealed.ts";
+import { ToolInput } from "../chat/tools/tool-input.tsx";
 import { useClient } from "../host/connection.ts";
 import { Button } from "../ui/button.tsx";
+import { Form } from "../ui/form.tsx";
 import { useAction } from "../ui/use-action.ts";
 import styles from "./forms.module.css";
 
@@ -19,8 +21,8 @@ export function ApprovalForm({ chat, turnId, call }: ApprovalFormProps) {
   const [allow, isAllowing] = useAction((choice: string) => approve(client, need, choice));
   const [refuse, isRefusing] = useAction(() => deny(client, need, reason.trim() || undefined));
   const wider = call.options?.filter(({ id, kind }) => kind === "approve" && id !== Choice.allowOnce) ?? [];
-  const title = plainText(call.confirmationTitle ?? call.displayName);
-  const details = plainText(call.invocationMessage);
+  const title = revealed(plainText(call.confirmationTitle ?? call.displayName));
+  const details = revealed(plainText(call.invocationMessage));
   const pending = isAllowing || isRefusing;
   // The second half of a double click would land on the call that takes this one's place.
   const allowOnClick = (choice: string) => (event: MouseEvent) => event.detail < 2 && allow(choice);
@@ -38,13 +40,7 @@ export function ApprovalForm({ chat, turnId, call }: ApprovalFormProps) {
             {label}
           </Button>
         ))}
-        <form
-          className={styles.denial}
-          onSubmit={(event) => {
-            event.preventDefault();
-            refuse();
-          }}
-        >
+        <Form className={styles.denial} onSubmit={refuse}>
           <Button type="submit" data-key="d" disabled={pending}>
             Deny
           </Button>
@@ -54,7 +50,7 @@ export function ApprovalForm({ chat, turnId, call }: ApprovalFormProps) {
             value={reason}
             onChange={({ target }) => setReason(target.value)}
           />
-        </form>
+        </Form>
       </div>
     </div>
   );

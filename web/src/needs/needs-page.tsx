@@ -10,10 +10,10 @@ import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { moveFocus, shortcutOf, stepOf } from "../ui/keys.ts";
 import { Page } from "../ui/page.tsx";
-import { EmptyState, Loading } from "../ui/states.tsx";
+import { EmptyState, ErrorState, Loading } from "../ui/states.tsx";
 import { useKeydown } from "../ui/use-keydown.ts";
 import { LimitForm } from "./limit-form.tsx";
-import { NeedForm } from "./need-card.tsx";
+import { NeedForm } from "./need-form.tsx";
 import styles from "./needs-page.module.css";
 import { useNotificationSwitch } from "./notifications.ts";
 import { describeWaiting, useWaiting } from "./waiting.ts";
@@ -22,7 +22,7 @@ const CARDS = "article";
 
 export function NeedsPage() {
   const list = useWaiting();
-  const { isComplete } = useSessions();
+  const { isComplete, error } = useSessions();
   const [notifies, toggleNotifications] = useNotificationSwitch();
   const notifications = (
     <Button
@@ -39,6 +39,8 @@ export function NeedsPage() {
     <Page title="Needs you" column actions={notifications}>
       {list.length > 0 ? (
         <Cards list={list} />
+      ) : error ? (
+        <ErrorState error={error} />
       ) : isComplete ? (
         <EmptyState icon={CheckCheck} title="Nothing needs you">
           Approvals, questions and reached limits from every session gather here.

@@ -2,6 +2,7 @@ import { answer, type InputAnswer, type InputQuestion, type InputRequest } from 
 import { useId, useState } from "react";
 import { useClient } from "../host/connection.ts";
 import { Button } from "../ui/button.tsx";
+import { Form } from "../ui/form.tsx";
 import { useAction } from "../ui/use-action.ts";
 import { answerOf, BLANK, type Entry, optionsOf } from "./answers.ts";
 import styles from "./forms.module.css";
@@ -19,13 +20,7 @@ export function QuestionForm({ chat, request }: { chat: string; request: InputRe
     questions.every((each) => !each.required || isAnswered(each)) &&
     (questions.length === 0 || questions.some(isAnswered));
   return (
-    <form
-      className={styles.form}
-      onSubmit={(event) => {
-        event.preventDefault();
-        reply(answers);
-      }}
-    >
+    <Form className={styles.form} onSubmit={() => reply(answers)}>
       {message && <p className={styles.title}>{message}</p>}
       {questions.map((question) => (
         <QuestionFields
@@ -43,7 +38,7 @@ export function QuestionForm({ chat, request }: { chat: string; request: InputRe
           Skip
         </Button>
       </div>
-    </form>
+    </Form>
   );
 }
 

@@ -1,10 +1,11 @@
 import { type PermissionLevel, userMessage } from "hostler/client";
 import { ArrowRight } from "lucide-react";
-import { type KeyboardEvent, useState } from "react";
+import { useState } from "react";
 import { navigate } from "wouter/use-browser-location";
 import { useClient } from "../host/connection.ts";
 import { paths } from "../paths.ts";
 import { Button } from "../ui/button.tsx";
+import { Form } from "../ui/form.tsx";
 import { MODIFIER } from "../ui/keys.ts";
 import { Page } from "../ui/page.tsx";
 import { ErrorState, Loading } from "../ui/states.tsx";
@@ -48,14 +49,7 @@ export function NewSessionPage() {
 
   return (
     <Page title="New session" column>
-      <form
-        className={styles.form}
-        onKeyDown={submitOnModifiedEnter}
-        onSubmit={(event) => {
-          event.preventDefault();
-          if (canStart && !isStarting) start(plan);
-        }}
-      >
+      <Form className={styles.form} onSubmit={() => plan && start(plan)}>
         <textarea
           autoFocus
           aria-label="Prompt"
@@ -77,13 +71,7 @@ export function NewSessionPage() {
             {isSeveral ? `Start ${plan?.runners.length} sessions` : "Start session"}
           </Button>
         </div>
-      </form>
+      </Form>
     </Page>
   );
-}
-
-function submitOnModifiedEnter(event: KeyboardEvent<HTMLFormElement>): void {
-  if (event.key !== "Enter" || !(event.metaKey || event.ctrlKey) || event.defaultPrevented) return;
-  event.preventDefault();
-  event.currentTarget.requestSubmit();
 }

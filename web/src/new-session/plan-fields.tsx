@@ -137,6 +137,7 @@ function WorktreeField({ folder, named, runners, isRepository, worktree, branch,
           </select>
         )}
       </div>
+      {branches.error && <p className={styles.problem}>{branches.error.message}</p>}
       {!isRepository && isSeveral && (
         <p role="alert" className={styles.problem}>
           Several agents need a worktree each, so choose a folder in a git repository.

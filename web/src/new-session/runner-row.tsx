@@ -5,7 +5,7 @@ import { AGENT_STATES } from "../agents/states.ts";
 import { effortsOf } from "../host/models.ts";
 import { AgentMark } from "../ui/agent-mark.tsx";
 import { IconButton } from "../ui/button.tsx";
-import { WithCommands } from "../ui/command-line.tsx";
+import { WithCommands } from "../ui/with-commands.tsx";
 import { ModelSelect } from "./model-select.tsx";
 import styles from "./new-session.module.css";
 

@@ -1,6 +1,6 @@
 // What the command palette offers, besides sessions.
 import type { LucideIcon } from "lucide-react";
-import { useEffect } from "react";
+import { useLayoutEffect } from "react";
 import { Store } from "../ui/store.ts";
 
 export interface Command {
@@ -17,7 +17,7 @@ export const commandLists = new Store<Command[][]>([]);
 
 /** Offers the commands while the calling view is mounted. */
 export function useCommands(commands: Command[]): void {
-  useEffect(() => {
+  useLayoutEffect(() => {
     commandLists.set([commands, ...commandLists.get()]);
     return () => commandLists.set(commandLists.get().filter((list) => list !== commands));
   }, [commands]);

@@ -8,7 +8,6 @@ import { Button } from "../ui/button.tsx";
 import { ConfirmDialog } from "../ui/dialog.tsx";
 import { Menu } from "../ui/menu.tsx";
 import { useAction } from "../ui/use-action.ts";
-import styles from "./schedules.module.css";
 
 export function ScheduleActions({ entry }: { entry: AutomationEntry }) {
   const client = useClient();
@@ -34,8 +33,8 @@ export function ScheduleActions({ entry }: { entry: AutomationEntry }) {
   ];
   return (
     <>
-      <Button size="sm" icon={Play} aria-label="Run now" pending={isStarting || runs.some(isRunActive)} onClick={run}>
-        <span className={styles.wideOnly}>Run now</span>
+      <Button size="sm" icon={Play} pending={isStarting || runs.some(isRunActive)} onClick={run}>
+        <span className="wide-only">Run now</span>
       </Button>
       <Menu size="sm" label={`Actions for ${title}`} items={items} />
       {isDeleting && (

@@ -8,6 +8,7 @@ import { type Plan, usePlan } from "../new-session/use-plan.ts";
 import { paths } from "../paths.ts";
 import { Button, ButtonLink } from "../ui/button.tsx";
 import { Checkbox, Field } from "../ui/field.tsx";
+import { Form } from "../ui/form.tsx";
 import { Page } from "../ui/page.tsx";
 import { ErrorState, Loading } from "../ui/states.tsx";
 import { useAction } from "../ui/use-action.ts";
@@ -40,13 +41,7 @@ export function ScheduleForm({ entry }: { entry?: AutomationEntry }) {
 
   return (
     <Page title={entry ? "Edit schedule" : "New schedule"} column>
-      <form
-        className={formStyles.form}
-        onSubmit={(event) => {
-          event.preventDefault();
-          if (plan?.isSettled && !isSaving) save(plan);
-        }}
-      >
+      <Form className={formStyles.form} onSubmit={() => plan && save(plan)}>
         <input
           autoFocus
           required
@@ -83,7 +78,7 @@ export function ScheduleForm({ entry }: { entry?: AutomationEntry }) {
             {entry ? "Save" : "Add schedule"}
           </Button>
         </div>
-      </form>
+      </Form>
     </Page>
   );
 }

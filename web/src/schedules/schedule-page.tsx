@@ -2,9 +2,9 @@ import { type AutomationEntry, conditionOf, counted, lastSkipOf, type RunSummary
 import { ArrowLeft } from "lucide-react";
 import { Link } from "wouter";
 import { useAgentName, useModelName } from "../host/channel.ts";
+import { levelsIn } from "../host/levels.ts";
 import { useRequest } from "../host/request.ts";
 import { paths } from "../paths.ts";
-import { levelsIn } from "../session/level-menu.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { ButtonLink } from "../ui/button.tsx";
 import { Page } from "../ui/page.tsx";

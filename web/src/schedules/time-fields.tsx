@@ -2,7 +2,7 @@ import type { CronSchedule } from "hostler/client";
 import { useState } from "react";
 import { useRequest } from "../host/request.ts";
 import { Line } from "../new-session/plan-fields.tsx";
-import { WithCommands } from "../ui/command-line.tsx";
+import { WithCommands } from "../ui/with-commands.tsx";
 import { Checkbox, Field } from "../ui/field.tsx";
 import { formatTime, TIME_ZONE } from "../ui/time.ts";
 import type { DraftFieldsProps } from "./draft.ts";

@@ -10,7 +10,7 @@ const CompareView = lazyView(async () => (await import("../compare/compare-view.
 
 export function ComparePage() {
   const [query] = useSearchParams();
-  const sessions = useMemo(() => [...new Set(query.getAll("s"))].map(sessionOfParam), [query]);
+  const sessions = useMemo(() => [...new Set(query.getAll("s").map(sessionOfParam))], [query]);
   useEffect(() => rememberComparison(sessions), [sessions]);
   return (
     <Page title="Compare">

@@ -1,16 +1,7 @@
 import type { ConfigSchema } from "hostler/client";
 import { Shield, ShieldAlert } from "lucide-react";
+import { levelsIn } from "../host/levels.ts";
 import { Menu } from "../ui/menu.tsx";
-import styles from "./session.module.css";
-
-/** The permission levels, in the host's words. */
-export function levelsIn({ properties: { permissionLevel } }: ConfigSchema) {
-  return (permissionLevel?.enum ?? []).map((value, index) => ({
-    value,
-    label: permissionLevel?.enumLabels?.[index] ?? value,
-    description: permissionLevel?.enumDescriptions?.[index],
-  }));
-}
 
 interface LevelMenuProps {
   schema: ConfigSchema;
@@ -25,7 +16,7 @@ export function LevelMenu({ schema, level, onChange }: LevelMenuProps) {
       label="Permissions"
       size="sm"
       icon={level === "full" ? ShieldAlert : Shield}
-      text={<span className={styles.wideOnly}>{levels.find(({ value }) => value === level)?.label}</span>}
+      text={<span className="wide-only">{levels.find(({ value }) => value === level)?.label}</span>}
       items={levels.map(({ value, ...words }) => ({
         ...words,
         checked: value === level,

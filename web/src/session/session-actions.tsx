@@ -5,13 +5,12 @@ import { navigate } from "wouter/use-browser-location";
 import { useConnection } from "../host/connection.ts";
 import { useCommands } from "../palette/commands.ts";
 import { paths } from "../paths.ts";
-import { chatMenu, sessionMenu } from "../sessions/session-menu.tsx";
+import { chatMenu, sessionMenu } from "../sessions/session-menu.ts";
 import { ButtonLink } from "../ui/button.tsx";
 import { Menu } from "../ui/menu.tsx";
 import { toastError } from "../ui/toast.tsx";
 import { useComparisonOf } from "./comparisons.ts";
 import { LevelMenu } from "./level-menu.tsx";
-import styles from "./session.module.css";
 
 interface SessionActionsProps {
   session: string;
@@ -46,7 +45,7 @@ export function SessionActions({ session, state: { title, status, config }, peer
     <>
       {comparison && (
         <ButtonLink size="sm" variant="ghost" icon={Columns2} href={paths.compare(comparison)}>
-          <span className={styles.wideOnly}>Compare</span>
+          <span className="wide-only">Compare</span>
         </ButtonLink>
       )}
       {config && <LevelMenu schema={config.schema} level={config.values.permissionLevel} onChange={setLevel} />}

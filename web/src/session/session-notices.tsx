@@ -7,7 +7,7 @@ import { paths } from "../paths.ts";
 import { setArchived } from "../sessions/archive.ts";
 import { isArchived, limitOf, savedWorkOf } from "../sessions/facts.ts";
 import { Button, ButtonLink } from "../ui/button.tsx";
-import { WithCommands } from "../ui/command-line.tsx";
+import { WithCommands } from "../ui/with-commands.tsx";
 import styles from "./session.module.css";
 
 interface SessionNoticesProps {

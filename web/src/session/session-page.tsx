@@ -1,4 +1,12 @@
-import { hasFlag, machineOf, type SessionState, type SessionSummary, Status } from "hostler/client";
+import {
+  ErrorCode,
+  hasFlag,
+  machineOf,
+  ProtocolError,
+  type SessionState,
+  type SessionSummary,
+  Status,
+} from "hostler/client";
 import { FileDiff, MessageSquare, MessageSquareOff, Network, SquareTerminal } from "lucide-react";
 import { useEffect, useMemo } from "react";
 import { navigate } from "wouter/use-browser-location";
@@ -54,11 +62,16 @@ function SessionLoader({ away }: { away?: SessionSummary }) {
   const place = usePlace();
   const { state, error } = useChannel("session", place?.session);
   if (away && !state) return <UnreachableSession summary={away} />;
-  if (error) return <MissingSession reason="It has been deleted, or the address is wrong." />;
+  if (error) return <MissingSession reason={reasonOf(error)} />;
   if (!state || !place) return <Loading />;
   const tab = tabsOf(state).find(({ tab }) => tab === place.tab)?.tab ?? "chat";
   return <OpenSession {...place} state={state} tab={tab} />;
 }
+
+const reasonOf = (error: Error): string =>
+  error instanceof ProtocolError && error.code !== ErrorCode.sessionNotFound
+    ? error.message
+    : "It has been deleted, or the address is wrong.";
 
 interface OpenSessionProps {
   session: string;

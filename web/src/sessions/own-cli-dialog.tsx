@@ -1,5 +1,5 @@
 import { useRequest } from "../host/request.ts";
-import { WithCommands } from "../ui/command-line.tsx";
+import { WithCommands } from "../ui/with-commands.tsx";
 import { CopyCommand } from "../ui/copy-command.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Loading } from "../ui/states.tsx";

@@ -1,5 +1,5 @@
 import { clsx } from "clsx";
-import { formatAge, formatCost, formatTokens, machineOf, type SessionSummary, type Spending } from "hostler/client";
+import { formatAge, formatTokens, machineOf, type SessionSummary, type Spending } from "hostler/client";
 import { MessageSquare } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import { Link } from "wouter";
@@ -7,13 +7,14 @@ import { useAgentName, useModelName } from "../host/channel.ts";
 import { useConnection } from "../host/connection.ts";
 import { paths } from "../paths.ts";
 import { AgentMark } from "../ui/agent-mark.tsx";
+import { describeCost } from "../ui/amounts.ts";
 import { ChangeSize } from "../ui/change-size.tsx";
 import { Menu } from "../ui/menu.tsx";
 import { type Phase, PhaseIcon } from "../ui/phase-icon.tsx";
 import { chatPhaseOf, isUnreachable, modelOf, phaseOf, spendingOf, titleOf } from "./facts.ts";
 import type { PeerChat } from "./rows.ts";
 import styles from "./session-list.module.css";
-import { chatMenu, sessionMenu } from "./session-menu.tsx";
+import { chatMenu, sessionMenu } from "./session-menu.ts";
 
 const INDENT_PX = 18;
 const DEEPEST_INDENT = 4;
@@ -110,8 +111,6 @@ function Facts({ session, now }: { session: SessionSummary; now: number }) {
 
 /** Where an agent reports no cost, its tokens stand in. */
 function costOf(spending: Spending): string {
-  if (spending.costUsd > 0) {
-    return `${spending.costUnknown ? "≥ " : ""}${formatCost({ ...spending, costUnknown: false })}`;
-  }
+  if (spending.costUsd > 0) return describeCost(spending);
   return spending.tokens > 0 ? `${formatTokens(spending)} tokens` : "";
 }

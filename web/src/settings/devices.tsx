@@ -1,7 +1,8 @@
 import { type Device, formatAge, type Pairing } from "hostler/client";
 import { Monitor, QrCode, Smartphone } from "lucide-react";
-import { useEffect, useState } from "react";
+import { useState } from "react";
 import { useClient } from "../host/connection.ts";
+import { useNotification } from "../host/notification.ts";
 import { useRequest } from "../host/request.ts";
 import { Button } from "../ui/button.tsx";
 import { ConfirmDialog } from "../ui/dialog.tsx";
@@ -11,23 +12,13 @@ import { formatTime } from "../ui/time.ts";
 import { useAction } from "../ui/use-action.ts";
 import { PairingDialog } from "./pairing-dialog.tsx";
 
-/** The host does not announce a new device. */
-const PAIRING_POLL_MS = 2000;
-
 export function Devices() {
   const client = useClient();
   const { data, error, reload } = useRequest("x-hostler/devices", {});
   const [pairing, setPairing] = useState<Pairing>();
   const [revoking, setRevoking] = useState<Device>();
   const [pair, isPairing] = useAction(async () => setPairing(await client.request("x-hostler/pair")));
-  useEffect(() => {
-    if (!pairing) return;
-    const timer = setInterval(reload, PAIRING_POLL_MS);
-    return () => {
-      clearInterval(timer);
-      reload();
-    };
-  }, [pairing, reload]);
+  useNotification("x-hostler/hostChanged", reload);
 
   const pairButton = (
     <Button size="sm" icon={QrCode} pending={isPairing} onClick={() => pair()}>
@@ -51,7 +42,7 @@ export function Devices() {
           danger
           title={`Revoke “${revoking.name}”?`}
           action="Revoke"
-          onConfirm={() => client.request("x-hostler/devices", { revoke: [revoking.id] }).then(reload)}
+          onConfirm={() => client.request("x-hostler/devices", { revoke: [revoking.id] })}
           onClose={() => setRevoking(undefined)}
         >
           <p>It is signed out at once, even if it is this browser. Sign-in links that are still unused stop working.</p>

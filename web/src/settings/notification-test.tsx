@@ -3,7 +3,7 @@ import { BellRing } from "lucide-react";
 import { useState } from "react";
 import { useClient } from "../host/connection.ts";
 import { Button } from "../ui/button.tsx";
-import { WithCommands } from "../ui/command-line.tsx";
+import { WithCommands } from "../ui/with-commands.tsx";
 import { PhaseIcon } from "../ui/phase-icon.tsx";
 import { Item, Items, Note, Problem, Section } from "../ui/section.tsx";
 import { useAction } from "../ui/use-action.ts";

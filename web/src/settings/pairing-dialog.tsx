@@ -2,7 +2,7 @@ import { type Pairing, signInLink } from "hostler/client";
 import { useMemo } from "react";
 import { renderSVG } from "uqr";
 import { Button } from "../ui/button.tsx";
-import { WithCommands } from "../ui/command-line.tsx";
+import { WithCommands } from "../ui/with-commands.tsx";
 import { CopyCommand } from "../ui/copy-command.tsx";
 import { CopyButton } from "../ui/copy-button.tsx";
 import { Dialog } from "../ui/dialog.tsx";

@@ -1,8 +1,9 @@
 import { useState } from "react";
 import { Logo } from "../app/logo.tsx";
 import { Button } from "../ui/button.tsx";
-import { WithCommands } from "../ui/command-line.tsx";
+import { WithCommands } from "../ui/with-commands.tsx";
 import { Field } from "../ui/field.tsx";
+import { Form } from "../ui/form.tsx";
 import { CopyCommand } from "../ui/copy-command.tsx";
 import styles from "./signed-out.module.css";
 
@@ -28,9 +29,8 @@ export function SignedOut({ title, reason, onToken }: SignedOutProps) {
         <CopyCommand command="hostler" />
         <p>For a phone or another machine, this prints a link and a QR code:</p>
         <CopyCommand command="hostler pair" />
-        <form
-          onSubmit={(event) => {
-            event.preventDefault();
+        <Form
+          onSubmit={() => {
             onToken(token.trim());
             setToken("");
           }}
@@ -48,7 +48,7 @@ export function SignedOut({ title, reason, onToken }: SignedOutProps) {
               <Button type="submit">Sign in</Button>
             </span>
           </Field>
-        </form>
+        </Form>
       </div>
     </main>
   );

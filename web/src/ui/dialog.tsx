@@ -1,7 +1,8 @@
 import { clsx } from "clsx";
 import { X } from "lucide-react";
-import { type ComponentProps, type ReactNode, useId, useLayoutEffect, useRef } from "react";
+import { type ComponentProps, type ReactNode, type SyntheticEvent, useId, useLayoutEffect, useRef } from "react";
 import { Button, IconButton } from "./button.tsx";
+import { Form } from "./form.tsx";
 import styles from "./overlays.module.css";
 import { useAction } from "./use-action.ts";
 
@@ -19,12 +20,15 @@ export function Modal({
     // Closing it before it is removed gives the focus back.
     return () => dialog?.close();
   }, []);
+  const onLeave = (event: SyntheticEvent) => event.target === ref.current && onClose();
   return (
     <dialog
       ref={ref}
       closedby="any"
       className={clsx(styles.modal, className)}
-      onClose={(event) => event.target === ref.current && onClose()}
+      // `close` comes late enough to shut a dialog that the next key has opened, but `cancel` does not always come.
+      onCancel={onLeave}
+      onClose={onLeave}
       {...rest}
     />
   );
@@ -44,19 +48,12 @@ export function Dialog({ title, onClose, onSubmit, actions, wide, children }: Di
   const titleId = useId();
   return (
     <Modal aria-labelledby={titleId} className={clsx(wide && styles.wide)} onClose={onClose}>
-      <form
-        className={styles.dialog}
-        onSubmit={(event) => {
-          event.preventDefault();
-          event.stopPropagation();
-          onSubmit?.();
-        }}
-      >
+      <Form className={styles.dialog} onSubmit={onSubmit}>
         <h2 id={titleId}>{title}</h2>
         <div className={styles.body}>{children}</div>
         {actions && <div className={styles.actions}>{actions}</div>}
         <IconButton className={styles.close} icon={X} size="sm" label="Close" onClick={onClose} />
-      </form>
+      </Form>
     </Modal>
   );
 }

@@ -3,11 +3,9 @@ import { messageOf } from "hostler/client";
 import { type LucideIcon, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button } from "./button.tsx";
-import { WithCommands } from "./command-line.tsx";
+import { WithCommands } from "./with-commands.tsx";
 import { Spinner } from "./spinner.tsx";
 import styles from "./states.module.css";
-
-export { Spinner };
 
 interface EmptyStateProps {
   icon: LucideIcon;

@@ -1,5 +1,6 @@
 // Values that this browser keeps, as JSON in localStorage. Every tab sees a change.
 import { useCallback, useMemo, useSyncExternalStore } from "react";
+import { parseJson } from "./json.ts";
 
 const PREFIX = "hostler.";
 
@@ -8,13 +9,8 @@ function subscribe(listener: () => void): () => void {
   return () => removeEventListener("storage", listener);
 }
 
-function parse<Value>(text: string | null): Value | undefined {
-  try {
-    return text === null ? undefined : JSON.parse(text);
-  } catch {
-    return undefined; // another program has used this port
-  }
-}
+/** Another program may have used this port, and left anything. */
+const parse = <Value>(text: string | null) => (text === null ? undefined : (parseJson(text) as Value | undefined));
 
 export const readStored = <Value>(key: string): Value | undefined => parse(localStorage.getItem(PREFIX + key));
 

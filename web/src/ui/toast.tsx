@@ -2,7 +2,7 @@ import { messageOf } from "hostler/client";
 import { CircleAlert, X } from "lucide-react";
 import { useEffect, useRef } from "react";
 import { Button, IconButton } from "./button.tsx";
-import { WithCommands } from "./command-line.tsx";
+import { WithCommands } from "./with-commands.tsx";
 import styles from "./overlays.module.css";
 import { Store, useStore } from "./store.ts";
 

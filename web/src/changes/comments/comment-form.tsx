@@ -1,8 +1,8 @@
 import type { Annotation } from "hostler/client";
 import { Button } from "../../ui/button.tsx";
+import { Form } from "../../ui/form.tsx";
 import { useStored } from "../../ui/stored.ts";
 import { useAction } from "../../ui/use-action.ts";
-import { submitOnModifiedEnter } from "../submit-key.ts";
 import styles from "./comments.module.css";
 import type { Comments } from "./use-comments.ts";
 
@@ -28,13 +28,7 @@ export function CommentForm({ label, draftKey, comments, save, onClose }: Commen
   });
   const isBlocked = isSaving || text.trim() === "";
   return (
-    <form
-      className={styles.form}
-      onSubmit={(event) => {
-        event.preventDefault();
-        if (!isBlocked) submit(false);
-      }}
-    >
+    <Form className={styles.form} onSubmit={() => submit(false)}>
       <textarea
         ref={focus}
         rows={3}
@@ -42,7 +36,7 @@ export function CommentForm({ label, draftKey, comments, save, onClose }: Commen
         placeholder={`${label}…`}
         value={text}
         onChange={(event) => setText(event.target.value)}
-        onKeyDown={(event) => (event.key === "Escape" ? onClose() : submitOnModifiedEnter(event))}
+        onKeyDown={(event) => event.key === "Escape" && onClose()}
       />
       <div className={styles.actions}>
         <Button size="sm" variant="ghost" onClick={close}>
@@ -55,7 +49,7 @@ export function CommentForm({ label, draftKey, comments, save, onClose }: Commen
           Add to review
         </Button>
       </div>
-    </form>
+    </Form>
   );
 }
 

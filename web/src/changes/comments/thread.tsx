@@ -16,23 +16,37 @@ const STATES = {
   resolved: { label: "Resolved", tone: "success" },
 } as const satisfies Record<CommentState, unknown>;
 
-const AUTHORS: Record<string, string> = { user: "You", agent: "Agent" };
+interface ThreadProps {
+  comment: Annotation;
+  comments: Comments;
+  /** Where its line is now, from 0. */
+  place?: number;
+  /** What the line said, if it has changed since. */
+  formerLine?: string;
+}
 
-export function Thread({ comment, comments }: { comment: Annotation; comments: Comments }) {
+export function Thread({ comment, comments, place, formerLine }: ThreadProps) {
   const [isReplying, setReplying] = useState(false);
   const [setState] = useAction((state: CommentState) => comments.setState(comment, state));
   const [remove] = useAction(() => comments.remove(comment));
   const state = commentState(comment);
-  const place = comment.range ? `line ${comment.range.start.line + 1}` : "this file";
   return (
-    <article aria-label={`Comment on ${place}`} className={styles.thread}>
+    <article
+      aria-label={`Comment on ${place === undefined ? "this file" : `line ${place + 1}`}`}
+      className={styles.thread}
+    >
+      {formerLine && (
+        <p className={styles.former}>
+          The line has changed. It was <code>{formerLine}</code>
+        </p>
+      )}
       {comment.entries.map((entry, index) => {
         const author = authorOf(comment, entry);
         return (
           <div key={entry.id} className={styles.entry}>
             <div className={styles.author}>
               {author === "agent" ? <Bot /> : <User />}
-              <strong>{AUTHORS[author] ?? author}</strong>
+              <strong>{author === "user" ? "You" : author === "agent" ? "Agent" : author}</strong>
               {index === 0 && <Badge tone={STATES[state].tone}>{STATES[state].label}</Badge>}
             </div>
             <Markdown text={plainText(entry.text)} />

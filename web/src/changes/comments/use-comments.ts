@@ -1,5 +1,7 @@
 import {
   type Annotation,
+  COMMENTED_LINE_KEY,
+  type CommentedLine,
   type CommentState,
   commentState,
   counted,
@@ -30,19 +32,17 @@ export function useComments(session: string, chat: string) {
     byFile,
     unsent: all?.filter((comment) => commentState(comment) === "accepted") ?? [],
     setState,
-    /** `line` counts from 1. Without it, the comment is on the whole file. */
-    async add(resource: string, line: number | undefined, text: string): Promise<Annotation> {
-      const range =
-        line === undefined
-          ? undefined
-          : { start: { line: line - 1, character: 0 }, end: { line: line - 1, character: 0 } };
+    /** `place` counts from 0. Without `on`, the comment is on the whole file. */
+    async add(resource: string, text: string, on?: { place: number; line: CommentedLine }): Promise<Annotation> {
+      const start = on && { line: on.place, character: 0 };
       const comment = {
         id: newId(),
         origin: { session, chat },
         resource,
-        range,
+        range: start && { start, end: start },
         resolved: false,
         entries: [{ id: newId(), text }],
+        _meta: on && { [COMMENTED_LINE_KEY]: on.line },
       };
       await setState(comment, "accepted");
       return comment;

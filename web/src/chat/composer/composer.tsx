@@ -1,10 +1,8 @@
 import { clsx } from "clsx";
-import { cancelTurn, type Message, type PendingKind, type PendingMessage } from "hostler/client";
+import type { Message, PendingKind, PendingMessage } from "hostler/client";
 import { ArrowUp, Check, CornerDownRight, ListEnd, Paperclip, Pencil, Square } from "lucide-react";
-import { memo, type RefObject, useEffect, useMemo, useRef } from "react";
+import { memo, type RefObject, useEffect, useRef } from "react";
 import { useAgentName } from "../../host/channel.ts";
-import { useClient } from "../../host/connection.ts";
-import { useCommands } from "../../palette/commands.ts";
 import { Button, IconButton } from "../../ui/button.tsx";
 import { MODIFIER } from "../../ui/keys.ts";
 import { toastError } from "../../ui/toast.tsx";
@@ -17,7 +15,9 @@ import { cancelEdit, changeDraft, isBlank, useDraft } from "./draft.ts";
 import { type DraftAttachment, forgetFiles, keepFile } from "./kept-files.ts";
 import { MessageField } from "./message-field.tsx";
 import { ModelPicker } from "./model-picker.tsx";
+import { useDraftSharing } from "./use-draft-sharing.ts";
 import { useFileDrop } from "./use-file-drop.ts";
+import { useStop } from "./use-stop.ts";
 import { useSubmit } from "./use-submit.ts";
 
 interface ComposerProps {
@@ -43,6 +43,7 @@ export const Composer = memo(function Composer({
   const picker = useRef<HTMLInputElement>(null);
   const draft = useDraft(chat);
   const { editing } = draft;
+  useDraftSharing(draft);
   const [submitDraft, isSubmitting] = useSubmit(model);
   const stop = useStop(isRunning);
 
@@ -153,21 +154,3 @@ export const Composer = memo(function Composer({
     </div>
   );
 });
-
-function useStop(isRunning: boolean): () => void {
-  const client = useClient();
-  const { chat, subscription } = useChat();
-  const command = useMemo(() => {
-    const run = () => {
-      const turn = subscription.state.activeTurn;
-      if (!turn) return;
-      // A turn that has ended by itself meanwhile is no failure.
-      cancelTurn(client, chat, turn).catch(
-        (error) => subscription.state.activeTurn?.id === turn.id && toastError(error),
-      );
-    };
-    return { id: "stop-turn", label: "Stop this turn", icon: Square, run };
-  }, [client, chat, subscription]);
-  useCommands(useMemo(() => (isRunning ? [command] : []), [isRunning, command]));
-  return command.run;
-}

@@ -1,5 +1,7 @@
 // What a person has written but not sent. The browser keeps it, so it needs no connection and every tab shows it.
 import type { Attachment, Message } from "hostler/client";
+import { useConnection } from "../../host/connection.ts";
+import { useNotification } from "../../host/notification.ts";
 import { readStored, useStored, writeStored } from "../../ui/stored.ts";
 import { toast } from "../../ui/toast.tsx";
 import { type DraftAttachment, forgetFiles, readKeptFile } from "./kept-files.ts";
@@ -35,6 +37,20 @@ export function changeDraft(chat: string, change: (draft: Draft) => Draft): void
   } catch {
     toast("That is more text than this browser can keep. Put it in a file, and name that with @.", { tone: "danger" });
   }
+}
+
+/** A deleted session's drafts would otherwise stay in the browser for good. */
+export function useDraftCleanUp(): void {
+  const { sessions } = useConnection();
+  // The list is published a moment later, so it still has the session.
+  useNotification("root/sessionRemoved", ({ session }) => {
+    for (const { resource } of sessions.store.get().sessions.get(session)?.chats ?? []) {
+      changeDraft(resource, ({ attachments, editing }) => {
+        forgetFiles([...attachments, ...(editing?.setAside.attachments ?? [])]);
+        return BLANK;
+      });
+    }
+  });
 }
 
 export function beginEdit(chat: string, target: EditTarget, { text, attachments = [], model }: Message): void {

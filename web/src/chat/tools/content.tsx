@@ -44,11 +44,3 @@ export function TextBox({ label, text, language = "" }: { label: string; text: s
     </figure>
   );
 }
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}

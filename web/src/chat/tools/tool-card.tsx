@@ -8,7 +8,7 @@ import { ButtonLink } from "../../ui/button.tsx";
 import { Spinner } from "../../ui/spinner.tsx";
 import { useChat } from "../chat-context.ts";
 import { Fold } from "../fold.tsx";
-import { editsOf, isCommand, ToolInput } from "../tool-input.tsx";
+import { editsOf, isCommand, ToolInput } from "./tool-input.tsx";
 import { ToolOutput } from "./tool-output.tsx";
 import styles from "./tools.module.css";
 

@@ -1,8 +1,9 @@
 import type { ContentRef, ToolContent } from "hostler/client";
 import { useState } from "react";
 import { Button } from "../../ui/button.tsx";
+import { parseJson } from "../../ui/json.ts";
 import { AttachmentList } from "../attachment-list.tsx";
-import { Fetched, parseJson, TextBox } from "./content.tsx";
+import { Fetched, TextBox } from "./content.tsx";
 
 // oxlint-disable-next-line no-control-regex -- a terminal's colours and movements begin with one
 const TERMINAL_CODES = /\u001b\[[\d;?]*[a-z]/gi;

@@ -1,5 +1,12 @@
-import { type ErrorPart, type InputAnswer, type InputQuestion, plainText, type ResponsePart } from "hostler/client";
-import { RATE_LIMITED, resetTimeOf } from "hostler/client";
+import {
+  type ErrorPart,
+  type InputAnswer,
+  type InputQuestion,
+  plainText,
+  RATE_LIMITED,
+  resetTimeOf,
+  type ResponsePart,
+} from "hostler/client";
 import { Brain, Info, MessageCircleQuestion, Play, TriangleAlert } from "lucide-react";
 import { memo } from "react";
 import { useClient } from "../../host/connection.ts";

@@ -1,8 +1,17 @@
 import { clsx } from "clsx";
 import { activityOf, type ChatState, Status } from "hostler/client";
 import { ArrowDown } from "lucide-react";
-import { type MouseEvent, type Ref, useEffect, useEffectEvent, useImperativeHandle } from "react";
-import { useLayoutEffect, useMemo, useRef, useState } from "react";
+import {
+  type MouseEvent,
+  type Ref,
+  useEffect,
+  useEffectEvent,
+  useImperativeHandle,
+  useLayoutEffect,
+  useMemo,
+  useRef,
+  useState,
+} from "react";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
 import { Link } from "wouter";
 import { paths } from "../../paths.ts";

@@ -1,11 +1,12 @@
 // The line under a turn: how it is going, or what it took and what can be done with it.
 import { clsx } from "clsx";
-import { chatUri, formatCost, formatTokens, Meta, newId, replyText, type Turn, type Usage } from "hostler/client";
+import { chatUri, Meta, newId, replyText, type Turn, type Usage } from "hostler/client";
 import { GitFork, Hand, Link2 } from "lucide-react";
 import { memo } from "react";
 import { navigate } from "wouter/use-browser-location";
 import { useClient } from "../../host/connection.ts";
 import { paths } from "../../paths.ts";
+import { formatCount, formatDollars } from "../../ui/amounts.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { ButtonLink, IconButton } from "../../ui/button.tsx";
 import { CopyButton } from "../../ui/copy-button.tsx";
@@ -72,10 +73,8 @@ export const TurnEnd = memo(function TurnEnd({ turn, canFork }: { turn: Turn; ca
 function spendingOf(usage: Usage | undefined): string[] {
   if (!usage) return [];
   const costUsd = usage._meta?.[Meta.costUsd];
-  const isPriced = typeof costUsd === "number";
   const tokens = (usage.inputTokens ?? 0) + (usage.outputTokens ?? 0);
-  const spending = { tokens, costUsd: isPriced ? costUsd : 0, costUnknown: false };
-  return [`${formatTokens(spending)} tokens`, isPriced ? formatCost(spending) : ""];
+  return [`${formatCount(tokens)} tokens`, typeof costUsd === "number" ? formatDollars(costUsd) : ""];
 }
 
 const tokenDetails = ({ inputTokens = 0, outputTokens = 0, cacheReadTokens = 0 }: Usage): string =>

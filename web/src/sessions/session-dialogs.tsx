@@ -1,17 +1,13 @@
-// What can be done to a session as a whole, from its row, its page or the palette.
-import { Archive, ArchiveRestore, Download, Pencil, SquareTerminal, Trash2 } from "lucide-react";
 import { useState } from "react";
-import { type Connection, useClient } from "../host/connection.ts";
+import { useClient } from "../host/connection.ts";
 import { Boundary } from "../ui/boundary.tsx";
 import { ConfirmDialog } from "../ui/dialog.tsx";
 import { Field } from "../ui/field.tsx";
 import { lazyView } from "../ui/lazy-view.ts";
-import type { MenuItem } from "../ui/menu.tsx";
 import { Store, useStore } from "../ui/store.ts";
 import { toast } from "../ui/toast.tsx";
-import { setArchived } from "./archive.ts";
-import { isArchived, savedWorkOf, titleOf } from "./facts.ts";
-import type { Subject, SubjectDialogProps } from "./subject.ts";
+import { savedWorkOf, titleOf } from "./facts.ts";
+import type { SubjectDialogProps } from "./subject.ts";
 
 const DIALOGS = {
   rename: RenameDialog,
@@ -20,39 +16,12 @@ const DIALOGS = {
   ownCli: lazyView(async () => (await import("./own-cli-dialog.tsx")).OwnCliDialog),
 };
 
+export type DialogKind = keyof typeof DIALOGS;
+
 /** Outside the rows, since a row can scroll away or move while its dialog is open. */
-const openDialog = new Store<(Omit<SubjectDialogProps, "onClose"> & { kind: keyof typeof DIALOGS }) | undefined>(
+export const openDialog = new Store<(Omit<SubjectDialogProps, "onClose"> & { kind: DialogKind }) | undefined>(
   undefined,
 );
-
-function dialogItems(noun: SubjectDialogProps["noun"], subject: Subject) {
-  const opener = (kind: keyof typeof DIALOGS) => () => openDialog.set({ kind, noun, subject });
-  const ownCli = `Continue ${noun === "chat" ? "this chat " : ""}in the agent’s CLI`;
-  return {
-    others: [
-      { label: `Rename ${noun}`, icon: Pencil, onSelect: opener("rename") },
-      { label: `Export ${noun}`, icon: Download, onSelect: opener("export") },
-      { label: ownCli, icon: SquareTerminal, onSelect: opener("ownCli") },
-    ],
-    remove: { label: `Delete ${noun}`, icon: Trash2, danger: true, onSelect: opener("delete") },
-  };
-}
-
-export function sessionMenu(connection: Connection, subject: Subject): MenuItem[] {
-  const { others, remove } = dialogItems("session", subject);
-  const archived = isArchived(subject);
-  const archive = {
-    label: archived ? "Unarchive session" : "Archive session",
-    icon: archived ? ArchiveRestore : Archive,
-    onSelect: () => setArchived(connection, subject, !archived),
-  };
-  return [...others, archive, remove];
-}
-
-export function chatMenu(subject: Subject): MenuItem[] {
-  const { others, remove } = dialogItems("chat", subject);
-  return [...others, remove];
-}
 
 export function SessionDialogs() {
   const open = useStore(openDialog);

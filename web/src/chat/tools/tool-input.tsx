@@ -1,12 +1,14 @@
 import { type ContentRef, Meta, type TextEdit, type ToolCall } from "hostler/client";
 import { Fragment, type ReactNode } from "react";
-import { Boundary } from "../ui/boundary.tsx";
-import { lazyView } from "../ui/lazy-view.ts";
-import { Fold } from "./fold.tsx";
-import { Fetched, parseJson, TextBox } from "./tools/content.tsx";
-import styles from "./tools/tools.module.css";
+import { Boundary } from "../../ui/boundary.tsx";
+import { parseJson } from "../../ui/json.ts";
+import { lazyView } from "../../ui/lazy-view.ts";
+import { Fold } from "../fold.tsx";
+import { Fetched, TextBox } from "./content.tsx";
+import { revealed } from "./revealed.ts";
+import styles from "./tools.module.css";
 
-const TextDiff = lazyView(async () => (await import("../changes/diff/inline-diffs.tsx")).TextDiff);
+const TextDiff = lazyView(async () => (await import("../../changes/diff/inline-diffs.tsx")).TextDiff);
 
 const SHORT_FIELD = 2000;
 
@@ -40,9 +42,9 @@ function Edits({ id, edits, whole }: { id: string; edits: TextEdit[]; whole: Rea
         {shown.map((edit, index) => (
           <Fragment key={index}>
             {hasSeveralFiles && edit.path !== shown[index - 1]?.path && (
-              <code className={styles.note}>{edit.path}</code>
+              <code className={styles.note}>{revealed(edit.path)}</code>
             )}
-            <TextDiff {...edit} />
+            <TextDiff path={edit.path} before={revealed(edit.before)} after={revealed(edit.after)} />
           </Fragment>
         ))}
       </Boundary>
@@ -69,7 +71,7 @@ function Fields({ text }: { text: string }) {
         const shown = revealed(typeof value === "string" ? value : JSON.stringify(value, null, 2));
         return (
           <Fragment key={name}>
-            <dt>{name}</dt>
+            <dt>{revealed(name)}</dt>
             <dd>{shown.length > SHORT_FIELD ? <TextBox label="Value" text={shown} /> : shown}</dd>
           </Fragment>
         );
@@ -77,7 +79,3 @@ function Fields({ text }: { text: string }) {
     </dl>
   );
 }
-
-/** Spells out the characters that could hide or reorder a part of what is being allowed. */
-const revealed = (text: string): string =>
-  text.replaceAll(/(?![\n\t]|\r\n)[\p{Cc}\p{Bidi_Control}]/gu, (hidden) => `\\u{${hidden.charCodeAt(0).toString(16)}}`);

@@ -24,8 +24,8 @@ export async function registryForTest({ withBuild = true, onRequest = () => true
     ...(withBuild ? [{ name: STAND_IN_BUILD, version: "1.0.0" }] : []),
   ];
   const routes = new Map<string, string | Buffer>();
-  const server = createServer((request, response) => {
-    if (onRequest()) response.writeHead(routes.has(request.url) ? 200 : 404).end(routes.get(request.url));
+  const server = createServer(async (request, response) => {
+    if (await onRequest()) response.writeHead(routes.has(request.url) ? 200 : 404).end(routes.get(request.url));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => server.close().closeAllConnections());

@@ -35,7 +35,7 @@ async function pickScope(page: Page, name: string | RegExp) {
 test("a diff is read, marked and commented on by keyboard, and the agent's reply comes back", async () => {
   const { host, open } = await stagedRepository({ "src/client.ts": CLIENT, "README.md": "# Old\n" });
   const { chat, work } = await open("worktree");
-  await work("Add retries", ({ write }) => {
+  const place = await work("Add retries", ({ write }) => {
     write("src/client.ts", RETRYING);
     write("README.md", "# <img src=x onerror=alert(1)>\n");
   });
@@ -58,11 +58,17 @@ test("a diff is read, marked and commented on by keyboard, and the agent's reply
   await button(page, "Send 1 comment").click();
 
   const turn = await host.turn("Back off instead");
-  expect(turn.text).toMatch(/src\/client\.ts.*"startLineNumber":19/);
+  expect(turn.text).toMatch(/src\/client\.ts.*"startLineNumber":19.*"lineText":"await sleep\(200\);"/);
   const [{ id }] = (await turn.call("listComments", {})).data.comments;
   await turn.call("replyToComment", { commentId: id, text: "It now doubles `delay` each time." });
+  place.write(
+    "src/client.ts",
+    RETRYING.replace("  if (", "  const delay = 200 * 2 ** (3 - retries);\n  if (").replace("200)", "delay)"),
+  );
   turn.end();
-  await page.getByRole("article", { name: "Comment on line 19" }).getByText("It now doubles").waitFor();
+  const thread = page.getByRole("article", { name: "Comment on line 20" });
+  await thread.getByText("It now doubles").waitFor();
+  await thread.getByText("The line has changed. It was await sleep(200);").waitFor();
   await expectAccessible(page);
   await screenshots(page, "changes");
 
@@ -127,10 +133,14 @@ test("each scope and kind of file is shown, and work is discarded and committed"
   await expect.poll(() => names(page)).toEqual(["data.bin", "dot.png", "huge.log"]);
   await pickScope(page, /^Uncommitted/);
   await file(page, "mine.txt").waitFor();
+  repo.write("mine.txt", "The person's own\nEdited in another window\n");
+  await page.evaluate(() => dispatchEvent(new Event("focus")));
+  await file(page, /mine\.txt.*\+2/).waitFor();
   await pickScope(page, /^This session/);
   await file(page, "huge.log").click();
   await button(page, "Discard the changes to this file").click();
   await button(page, "Discard").click();
+  await page.getByRole("dialog").waitFor({ state: "detached" });
   await file(page, "huge.log").waitFor({ state: "detached" });
   expect(existsSync(repo.path("huge.log"))).toBe(false);
 
@@ -167,6 +177,7 @@ test("on a phone, a conflict names its files and goes to the agent, and then the
 
   await button(page, "Ask the agent to settle it").click();
   const turn = await host.turn("settle the conflicts");
+  await dialog.waitFor({ state: "detached" });
   await merge();
   await dialog.getByRole("alert").getByText("A turn is running in that worktree").waitFor();
   place.commitAll("Theirs");

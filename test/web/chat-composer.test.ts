@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import type { Locator } from "playwright-core";
 import { expect, test } from "vitest";
 import { expectAccessible, openPage, screenshots, sessionPath } from "../support/web/index.ts";
-import { chatParts, stage } from "../support/web/stage.ts";
+import { chatParts, expectInView, scrollUpTo, stage } from "../support/web/stage.ts";
 
 const PIXEL = Buffer.from("R0lGODlhAQABAIAAAE9VzAAAACwAAAAAAQABAAACAkQBADs=", "base64");
 
@@ -29,7 +29,9 @@ test("completes files and commands, takes images and a model, and keeps it all a
   await page.getByRole("option", { name: "/review Review the changes" }).waitFor();
   await field.press("Tab");
   await field.pressSequentially("@retry");
-  await expect.poll(() => page.getByRole("option").count()).toBe(2);
+  await expect
+    .poll(() => page.getByRole("option").locator("small").allInnerTexts())
+    .toEqual(["src/retry.ts", "src/retry.test.ts"]);
   await expectAccessible(page);
   await screenshots(page, "chat-completion");
   await field.press("ArrowDown");
@@ -45,6 +47,7 @@ test("completes files and commands, takes images and a model, and keeps it all a
   await giveFile(field, "paste", "pasted.gif", "image/gif", large);
   await page.getByRole("img", { name: "pasted.gif" }).waitFor();
   await giveFile(field, "drop", "dropped.gif", "image/gif", PIXEL);
+  await page.getByRole("img", { name: "dropped.gif" }).waitFor();
   await giveFile(field, "drop", "notes.txt", "text/plain", Buffer.from("unwanted"));
   await button("Remove notes.txt").click();
   await giveFile(field, "drop", "app.exe", "application/octet-stream", Buffer.from([77, 90, 0, 255]));
@@ -80,7 +83,7 @@ test("queues, reorders, edits and removes messages, steers, stops, and runs the 
   const chat = await host.openChat();
   const page = await openPage(host, sessionPath(chat));
   const { field, log, waiting, button, send } = chatParts(page);
-  const queue = () => chat.state.queuedMessages?.map(({ message }) => message.text);
+  const queue = async () => (await waiting.allInnerTexts()).map((text) => text.replace(/\s+Queued$/, ""));
   const change = async (text: string, action: string) => {
     await waiting.filter({ hasText: text }).getByRole("button", { name: "Change the queued message" }).click();
     await page.getByRole("menuitem", { name: action }).click();
@@ -90,6 +93,7 @@ test("queues, reorders, edits and removes messages, steers, stops, and runs the 
   turn.say("Working on it.");
 
   for (const text of ["First", "Second", "Third", "Fourth"]) await send(text);
+  await expect.poll(queue).toEqual(["First", "Second", "Third", "Fourth"]);
   await change("Third", "Move up");
   await expect.poll(queue).toEqual(["First", "Third", "Second", "Fourth"]);
   await field.fill("Half a thought");
@@ -100,8 +104,9 @@ test("queues, reorders, edits and removes messages, steers, stops, and runs the 
   await send("Second, improved");
   await expect.poll(() => field.inputValue()).toBe("Half a thought");
   await waiting.filter({ hasText: "First" }).getByRole("button", { name: "Remove" }).click();
+  await expect.poll(queue).toEqual(["Third", "Second, improved", "Fourth"]);
   await change("Fourth", "Steer with it now");
-  await expect.poll(queue).toEqual(["Third", "Second, improved"]);
+  await log.getByText("Steered by the user: Fourth").waitFor();
   await send("Use tabs", "Control+Enter");
   await log.getByText("Steered by the user: Use tabs").waitFor();
   expect(turn.steers).toEqual(["Fourth", "Use tabs"]);
@@ -122,8 +127,8 @@ test("edits the first message that is loaded without losing those before it, and
   const { field, log, button } = chatParts(page);
   const texts = () => chat.state.turns.map(({ message }) => message.text);
 
-  await log.getByText("question 21").waitFor();
-  await log.evaluate((element) => element.scrollTo(0, 0));
+  await expectInView(log, "question 21");
+  await scrollUpTo(log, "question 2");
   await log
     .getByRole("article")
     .filter({ hasText: /question 2$/ })
@@ -141,6 +146,7 @@ test("edits the first message that is loaded without losing those before it, and
   expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(390);
 
   await log.getByText("another question").waitFor();
+  await expect.poll(() => button("Fork from here").count()).toBe(3);
   await button("Fork from here").first().tap();
   await log.getByRole("link", { name: "Forked from another chat" }).waitFor();
   await expect.poll(() => log.getByRole("article").allInnerTexts()).toEqual([expect.stringContaining("question 0")]);

@@ -7,7 +7,7 @@ import { rigForTest } from "../support/conformance.ts";
 import { relayForTest } from "../support/host/relay.ts";
 import { script } from "../support/model/index.ts";
 import { openPage, screenshots, sessionPath } from "../support/web/index.ts";
-import { chatParts, stage } from "../support/web/stage.ts";
+import { chatParts, expectInView, placeInView, scrollUpTo, stage } from "../support/web/stage.ts";
 
 test("sends each prompt once, whether the link, its echo or the page is lost", async () => {
   const host = await stage((turn) => turn.end("Done."));
@@ -45,8 +45,7 @@ test("sends each prompt once, whether the link, its echo or the page is lost", a
 
   relay.loseReplies();
   await log.getByRole("article").filter({ hasText: "Offline" }).getByRole("button", { name: "Edit" }).click();
-  await send("Edited");
-  await expect.poll(texts).toEqual(["Hello"]);
+  await Promise.all([chat.feed.until(({ turns }) => turns.length === 1), send("Edited")]);
   relay.cut();
   relay.mend();
   await settled("Hello", "Edited");
@@ -80,23 +79,22 @@ test("a reader far back in a chat keeps their place when the host restarts", asy
   const chat = await host.openChat();
   for (let step = 0; step < 70; step++) await chat.send(`Step ${step}.`);
   const relay = await relayForTest(() => host.url);
-  const path = `${sessionPath(chat)}?turn=${chat.state.turns[20].id}`;
-  const page = await openPage(host, path, { url: relay.url, expectedErrors: /net::ERR_/ });
+  const page = await openPage(host, sessionPath(chat), { url: relay.url, expectedErrors: /net::ERR_/ });
   const { log } = chatParts(page);
-  await log.getByText("Step 20.").waitFor();
-  await log.evaluate((element) => element.scrollBy(0, 700));
-  const top = async () => (await log.getByText("Step 27.").boundingBox()).y;
-  await expect.poll(top).toBeLessThan(700);
+  await expectInView(log, "Step 69.");
+  await scrollUpTo(log, "Step 40.");
 
   relay.cut();
   await page.getByText("Reconnecting to the host.").waitFor();
-  const before = (await top()) - (await log.boundingBox()).y;
+  // The banner has made the transcript shorter.
+  await log.getByText("Step 40.").evaluate((element) => element.scrollIntoView({ block: "center" }));
+  const before = await placeInView(log, "Step 40.");
   await host.restart();
   await (await host.chat(chat.uri)).send("While you were away");
   relay.mend();
   await page.getByText("Reconnecting to the host.").waitFor({ state: "detached" });
 
-  await expect.poll(async () => Math.abs((await top()) - (await log.boundingBox()).y - before)).toBeLessThan(2);
+  await expect.poll(async () => Math.abs((await placeInView(log, "Step 40.")) - before)).toBeLessThan(2);
 });
 
 test("keeps a prompt that the host refuses, or that has waited too long, until the person decides", async () => {
@@ -108,6 +106,7 @@ test("keeps a prompt that the host refuses, or that has waited too long, until t
     return { id, chat: chat.uri, kind: "queued", writtenMs, draft: { text: id, attachments: [], mentions: [], model } };
   };
   const leftovers = JSON.stringify([leftover("Old", 0), leftover("Refused", Date.now(), { id: "retired" })]);
+  await field.waitFor();
   await page.evaluate((text) => localStorage.setItem("hostler.unsent", text), leftovers);
   await page.reload();
 
@@ -131,6 +130,7 @@ test("two tabs share one chat, its draft and its approvals", async () => {
 
   await one.field.fill("From both tabs");
   await expect.poll(() => two.field.inputValue()).toBe("From both tabs");
+  await chat.feed.until(({ draft }) => draft?.text === "From both tabs");
   await two.field.press("Enter");
   await expect.poll(() => one.field.inputValue()).toBe("");
   const turn = await host.turn("From both tabs");
@@ -143,16 +143,23 @@ test("two tabs share one chat, its draft and its approvals", async () => {
 
   for (const { log, button } of [one, two]) {
     await button("Copy the reply").waitFor();
-    expect(await log.getByRole("paragraph").allInnerTexts()).toEqual(["From both tabs", "Built once."]);
+    await expect.poll(() => log.getByRole("paragraph").allInnerTexts()).toEqual(["From both tabs", "Built once."]);
   }
   expect(host.turns).toHaveLength(1);
+  await chat.feed.until(({ draft }) => draft === undefined);
+
+  await one.field.fill("Never sent");
+  await page.getByRole("group", { name: "From both tabs" }).waitFor();
+  await chat.disposeSession();
+  await expect.poll(() => page.evaluate(() => JSON.stringify(localStorage))).not.toContain("Never sent");
 });
 
 test("a real agent's edit is allowed from its diff, and its reply resumes after the host is killed", async () => {
   const rig = await rigForTest({ agents: [claude] });
   const chat = await rig.open(claude, { level: "ask" });
   const path = join(chat.folder, "notes.txt");
-  const page = await openPage(rig.host, sessionPath(chat));
+  const relay = await relayForTest(() => rig.host.url);
+  const page = await openPage(rig.host, sessionPath(chat), { url: relay.url });
   const { log, waiting, button, send } = chatParts(page);
 
   await send(script(claude.write(path, "a new note\n"), { say: "Halfway there", hold: "never" }));
@@ -161,12 +168,14 @@ test("a real agent's edit is allowed from its diff, and its reply resumes after 
   await log.getByText("Halfway there").waitFor();
   expect(readFileSync(path, "utf8")).toBe("a new note\n");
 
+  relay.cut();
   await rig.host.kill();
-  await rig.host.restart({ samePort: true });
+  await rig.host.restart();
+  relay.mend();
   await button("Resume").click();
 
   await log.getByText("ok", { exact: true }).waitFor();
   expect(await log.getByText("Halfway there").count()).toBe(1);
-  expect(await log.getByRole("article").count()).toBe(1);
+  await expect.poll(() => log.getByRole("article").count()).toBe(1);
   expect(await waiting.count()).toBe(0);
 });

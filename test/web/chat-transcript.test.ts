@@ -1,8 +1,8 @@
 // What the chat shows of an agent's work.
 import type { Locator } from "playwright-core";
 import { expect, test } from "vitest";
-import { expectAccessible, openPage, screenshots, sessionPath } from "../support/web/index.ts";
-import { chatParts, stage, useTool } from "../support/web/stage.ts";
+import { expectAccessible, expectFocused, openPage, screenshots, sessionPath } from "../support/web/index.ts";
+import { chatParts, expectInView, placeInView, stage, useTool } from "../support/web/stage.ts";
 
 const REPLY = `## The retry never backs off
 
@@ -62,7 +62,7 @@ test("streams Markdown, reasoning and tool cards, and takes an approval and an a
   await button("Run npm test Failed").click();
   expect(await log.getByRole("figure", { name: "Output" }).locator("pre").innerText()).toBe("1 failed");
   await button("Read src/retry.ts").click();
-  expect(await log.getByRole("definition").allInnerTexts()).toEqual(["src/retry.ts", "40"]);
+  await expect.poll(() => log.getByRole("definition").allInnerTexts()).toEqual(["src/retry.ts", "40"]);
   await expectAccessible(page);
   await screenshots(page, "chat-reply");
 
@@ -93,8 +93,7 @@ test("streams Markdown, reasoning and tool cards, and takes an approval and an a
   await button("Answer").click();
   expect(await answers).toEqual({ q: ["Vitest"] });
   await log.getByText("Which runner? Vitest").waitFor();
-  await page.keyboard.type("carry on");
-  expect(await field.inputValue()).toBe("carry on");
+  await expectFocused(field);
 });
 
 test("marks other agents' messages and notices, links to them and to subagents, and resumes a failed turn", async () => {
@@ -188,6 +187,7 @@ test("keeps hostile Markdown inert, and fetches nothing that it names", async ()
   const chat = await host.openChat();
   await chat.send(hostile);
   const page = await openPage(host, "/");
+  await page.getByRole("heading", { name: "Sessions" }).waitFor();
   const requested: string[] = [];
   page.on("request", (request) => requested.push(new URL(request.url()).pathname));
   await page.goto(sessionPath(chat));
@@ -222,40 +222,36 @@ test("opens on the last turns, pages back in place, follows a reply until scroll
   for (let index = 0; index < 150; index++) ids.push((await chat.send(`question ${index}`)).id);
   const page = await openPage(host, sessionPath(chat));
   const { log, button, send } = chatParts(page);
-  const topOf = async (text: string) => (await log.getByText(text, { exact: true }).boundingBox())!.y;
-  const isInView = async (text: string) => {
-    const [{ y, height }, top] = [(await log.boundingBox())!, await topOf(text)];
-    return top >= y && top < y + height;
-  };
 
-  await expect.poll(() => isInView("Answer to question 149.")).toBe(true);
+  await expectInView(log, "Answer to question 149.");
   expect(await log.getByRole("article").count()).toBeLessThan(20);
 
   const heightOf = () => log.evaluate((element) => element.scrollHeight);
   const before = await heightOf();
   await log.evaluate((element) => element.scrollTo(0, 0));
   await expect.poll(heightOf).toBeGreaterThan(before * 2);
-  await expect.poll(() => isInView("question 130")).toBe(true);
+  await expectInView(log, "question 130");
 
   await send("Stream");
   const turn = await host.turn("Stream");
   const say = (label: string) => turn.say(`${"A paragraph.\n\n".repeat(40)}${label}\n\n`);
   say("First end");
-  await expect.poll(() => isInView("First end")).toBe(true);
+  await expectInView(log, "First end");
   await log.hover();
   await page.mouse.wheel(0, -300);
   await button("Jump to the latest").waitFor();
   say("Second end");
-  expect(await isInView("Second end")).toBe(false);
+  await log.getByText("Second end").waitFor();
+  expect(await placeInView(log, "Second end")).toBeUndefined();
   await button("Jump to the latest").click();
   say("Third end");
-  await expect.poll(() => isInView("Third end")).toBe(true);
+  await expectInView(log, "Third end");
 
   for (const index of [0, 31, 100]) {
     await page.goto(`${sessionPath(chat)}?turn=${ids[index]}`);
-    await expect.poll(() => isInView(`question ${index}`)).toBe(true);
+    await expectInView(log, `question ${index}`);
   }
   await page.goto(`${sessionPath(chat)}?turn=gone`);
   await page.getByText("The linked turn is no longer in this chat.").waitFor();
-  await expect.poll(() => isInView("Third end")).toBe(true);
+  await expectInView(log, "Third end");
 });

@@ -25,15 +25,20 @@ test("the first run shows each agent's state, and one click runs the demo delega
 });
 
 test("a button installs an agent with progress, and says why when that fails", async () => {
-  const host = await hostForTest({ env: await registryForTest() });
+  let openRegistry: (isOpen: true) => void;
+  const opened = new Promise((resolve) => (openRegistry = resolve));
+  const host = await hostForTest({ env: await registryForTest({ onRequest: () => opened }) });
   const page = await openPage(host, "/agents");
   const agent = (name: string) => page.getByRole("listitem", { name });
 
-  await agent("Codex").getByRole("button", { name: "Install" }).click();
-  const showedProgress = page.waitForFunction(() => document.body.textContent.includes("Installing opencode-ai@"));
-  await agent("OpenCode").getByRole("button", { name: "Install" }).click();
+  for (const name of ["Codex", "OpenCode"]) {
+    await agent(name).getByRole("button", { name: "Install" }).press("Enter");
+    await agent(name)
+      .getByText(/^Installing .*@|^\d+ of about/)
+      .waitFor();
+  }
 
-  await showedProgress;
+  openRegistry(true);
   await agent("Codex").getByText("npm says: 404").waitFor();
   await agent("OpenCode").getByRole("button", { name: "Install" }).waitFor({ state: "detached" });
   await screenshots(page, "agents");

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { hostForTest } from "../support/host/index.ts";
 import { relayForTest } from "../support/host/relay.ts";
-import { expectAccessible, openPage, screenshots, sessionPath } from "../support/web/index.ts";
+import { expectAccessible, expectFocused, openPage, screenshots, sessionPath } from "../support/web/index.ts";
 
 const heading = (page, name: string) => page.getByRole("heading", { name, level: 1 });
 
@@ -23,6 +23,7 @@ test("the keyboard alone starts a session, approves its call, finds it again and
     .getByRole("combobox", { name: "Agent" })
     .getByRole("option", { name: "Demo", selected: true })
     .waitFor({ state: "attached" });
+  await expectFocused(page.getByRole("textbox", { name: "Prompt" }));
   await page.keyboard.type("Please confirm");
   await page.keyboard.press("ControlOrMeta+Enter");
   await expect.poll(() => page.title()).toBe("(1) Please confirm · Hostler");
@@ -39,6 +40,7 @@ test("the keyboard alone starts a session, approves its call, finds it again and
   await page.getByRole("paragraph").getByText("That was allowed").waitFor();
 
   await page.keyboard.press("ControlOrMeta+k");
+  await page.getByRole("option", { name: "Archive session" }).waitFor();
   await expectAccessible(page);
   await screenshots(page, "palette");
   await page.keyboard.press("Escape");
@@ -60,7 +62,7 @@ test("the theme follows the system until one is chosen, and dark is as legible a
   expect(await isDark()).toBe(false);
 
   await page.emulateMedia({ colorScheme: "dark" });
-  expect(await isDark()).toBe(true);
+  await expect.poll(isDark).toBe(true);
   await expectAccessible(page);
 
   await runCommand(page, "light theme");
@@ -94,7 +96,7 @@ test("on a phone the sidebar is a drawer, and no page is wider than the screen",
     await page.getByRole("dialog").getByRole("link", { name: link }).first().tap();
     await page.getByRole("dialog").waitFor({ state: "detached" });
     await content.waitFor();
-    expect(await overflowing(), link).toEqual([]);
+    await expect.poll(overflowing, { message: link }).toEqual([]);
   }
   await page.getByRole("button", { name: "Menu (1 waiting)" }).tap();
   await expectAccessible(page);

@@ -21,6 +21,7 @@ test("pairs a phone by its link, revokes it, and tests notifications", async () 
   await screenshots(page, "pair");
   const phone = await openPage(host, `/${link.hash}`, { phone: true, signedIn: false, expectedErrors: /401/ });
   await phone.getByRole("heading", { name: "Welcome", level: 1 }).waitFor();
+  await page.getByRole("listitem", { name: /^Chrome/ }).waitFor();
   await page.keyboard.press("Escape");
 
   await page.getByRole("button", { name: "Send a test" }).click();
@@ -35,7 +36,7 @@ test("pairs a phone by its link, revokes it, and tests notifications", async () 
   await phone.getByText("You are signed out").waitFor();
 });
 
-test("says when no phone can reach the host, and shows the host's problem above any page", async () => {
+test("says when no phone can reach the host, and shows the host's problem as it arises", async () => {
   const host = await hostForTest();
   const page = await openPage(host, "/host");
   await page.getByRole("button", { name: "Pair a phone" }).click();
@@ -45,7 +46,7 @@ test("says when no phone can reach the host, and shows the host's problem above 
   const chat = await host.openChat({ folder: host.sandbox.folder() });
   rmSync(databaseIn(host.sandbox));
   await expect(chat.start("Hello")).rejects.toThrow();
-  await page.goto("/search");
+  await page.keyboard.press("Escape");
 
   await page.getByRole("alert").getByText("hostler.db has been removed or replaced").waitFor();
   await expectAccessible(page);

@@ -46,6 +46,7 @@ test("the map follows a task live, and a branch is stopped from it by keyboard",
   for (const key of ["Tab", "Tab", "Enter"]) await page.keyboard.press(key);
   await page.getByRole("dialog").getByText("and the 1 chat below it").waitFor();
   await button(page, "Stop").press("Enter");
+  await page.getByRole("dialog").waitFor({ state: "detached" });
 
   await card(page, /flaky.*Stopped/).waitFor();
   await card(page, /Run the tests.*Stopped/).waitFor();
@@ -77,6 +78,7 @@ test("a limit is raised from the map, the task is stopped, and it can be found a
   await button(page, "Stop").click();
   await card(page, /Help out.*Stopped/).waitFor();
 
+  await chat.idle();
   await chat.start("Something else");
   await card(page, "Help out").waitFor({ state: "detached" });
   await page.getByRole("button", { name: "Task: Something else" }).click();

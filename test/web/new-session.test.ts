@@ -32,7 +32,10 @@ test("a session starts in the chosen folder, model, level and worktree, and the 
 
   await page.getByRole("button", { name: "Folder:" }).click();
   await page.getByRole("combobox", { name: "Folder" }).fill(`${dirname(project)}/proj`);
-  await page.getByRole("option", { name: basename(project) }).waitFor();
+  await page
+    .locator("[role=listbox][aria-busy=false]")
+    .getByRole("option", { name: basename(project) })
+    .waitFor();
   await page.keyboard.press("Tab");
   await page.getByRole("option", { name: "This folder" }).waitFor();
   await expectAccessible(page);
@@ -58,6 +61,7 @@ test("a session starts in the chosen folder, model, level and worktree, and the 
 
   await page.getByText("Routed.", { exact: true }).waitFor();
   const chat = await openChatOf(host, page);
+  await chat.idle();
   expect(chat.state.turns.map(({ message }) => message)).toMatchObject([
     { text: "Speed up the build", model: { id: "@provider=gateway:big", config: { thinkingLevel: "high" } } },
   ]);
@@ -97,9 +101,9 @@ test("one prompt goes to several agents, each in a worktree of its own, and lead
   expect(items.map(({ provider }) => provider).toSorted()).toEqual(["alpha", "beta"]);
 
   const comparison = page.url();
-  await page.getByRole("complementary").getByRole("link", { name: "Write a parser" }).first().click();
+  await page.getByRole("main").getByRole("link", { name: "Open" }).first().press("Enter");
   await page.getByRole("link", { name: "Compare" }).click();
-  expect(page.url()).toBe(comparison);
+  await page.waitForURL(comparison);
 });
 
 test("an agent that cannot run says why, and a refused start keeps the prompt", async () => {

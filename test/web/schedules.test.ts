@@ -24,13 +24,15 @@ test("adds a schedule, runs it, pauses it and deletes it", async () => {
   const { host, page, choose, definition } = await open("/schedules");
   const folder = join(realpathSync(host.folder), "shop #1 100%");
   mkdirSync(folder);
+  // Far enough off that it never comes due.
+  const day = new Date(Date.now() + 3 * 86_400_000).toLocaleDateString("en-US", { weekday: "long" });
   await page.getByRole("link", { name: "Add a schedule" }).click();
   await page.getByLabel("Name").fill("Morning review");
   await page.getByLabel("Prompt").fill("Review yesterday's commits, and list what would break.");
   await page.getByLabel("Repeats").selectOption("By a cron expression");
   await page.getByLabel("Cron expression").fill("61 * * * *");
   await page.getByRole("status").getByText(/61/).waitFor();
-  await page.getByLabel("Repeats").selectOption("Every Monday");
+  await page.getByLabel("Repeats").selectOption(`Every ${day}`);
   await page.getByLabel("Time", { exact: true }).fill("07:30");
   await page.getByLabel("Time zone").selectOption("Europe/Berlin");
   await page.getByText(/^Next.*:30/).waitFor();
@@ -49,7 +51,7 @@ test("adds a schedule, runs it, pauses it and deletes it", async () => {
     title: "Morning review",
     message: { _meta: { "hostler.terms": { limits: { seconds: 1800 }, allowDelegation: true } } },
     session: { provider: "alpha", model: { id: "deep" }, workingDirectories: [pathToFileURL(folder).href] },
-    triggers: [{ schedule: { expression: "30 7 * * MON", timeZone: "Europe/Berlin" } }],
+    triggers: [{ schedule: { expression: `30 7 * * ${day.slice(0, 3).toUpperCase()}`, timeZone: "Europe/Berlin" } }],
   });
   await page.getByRole("button", { name: "Run now" }).click();
   const runs = page.getByRole("region", { name: "Runs" });
@@ -61,12 +63,12 @@ test("adds a schedule, runs it, pauses it and deletes it", async () => {
   expect(host.turns[0].context.cwd).toBe(folder);
 
   await page.getByRole("link", { name: "Schedules" }).click();
-  await page.getByText("At 7:30 AM, only on Monday (Europe/Berlin)").waitFor();
+  await page.getByText(`At 7:30 AM, only on ${day} (Europe/Berlin)`).waitFor();
   await expectAccessible(page);
   await screenshots(page, "schedules");
   await choose("Pause");
   await page.getByText("Paused").waitFor();
-  expect(definition().enabled).toBe(false);
+  await expect.poll(definition).toMatchObject({ enabled: false });
   await choose("Delete");
   await page.getByRole("dialog").getByRole("button", { name: "Delete" }).click();
   await page.getByText("Nothing is scheduled").waitFor();

@@ -1,9 +1,11 @@
 import { expect, test } from "vitest";
-import { expectAccessible, openPage, screenshots } from "../support/web/index.ts";
+import { expectAccessible, expectFocused, openPage, screenshots } from "../support/web/index.ts";
 import { chatParts, stage } from "../support/web/stage.ts";
 
 test("finds a turn from the palette by keyboard, narrows by filters that a reload keeps, and pages", async () => {
-  const host = await stage((turn) => turn.end("Done."));
+  const host = await stage((turn) =>
+    turn.end(turn.text.includes("bound") ? "## Done\n\nThe **retry** stops at `MAX`." : "Done."),
+  );
   const shop = await host.openChat({ folder: host.sandbox.project({ "a.txt": "" }) });
   await shop.send("Tidy the checkout");
   await shop.send("Why does <img src=x> break the retry-loop?");
@@ -22,6 +24,7 @@ test("finds a turn from the palette by keyboard, narrows by filters that a reloa
   expect(await hits.innerText()).toContain("Why does <img src=x> break the retry-loop?");
   expect(await hits.locator("mark").first().innerText()).toBe("break");
   await page.keyboard.press("ArrowDown");
+  await expectFocused(hits);
   await page.keyboard.press("Enter");
   await expect.poll(() => new URL(page.url()).searchParams.get("turn")).toBe(shop.state.turns[1].id);
   await chatParts(page).log.getByText("break the retry-loop?").waitFor();
@@ -30,6 +33,7 @@ test("finds a turn from the palette by keyboard, narrows by filters that a reloa
   const field = page.getByRole("searchbox", { name: "Search conversations" });
   await field.fill("retry");
   await counts(2);
+  await hits.getByText("Done The retry stops at MAX.").waitFor();
   await expectAccessible(page);
   await screenshots(page, "search");
   await page.getByRole("combobox", { name: "Project" }).selectOption({ label: shop.session.state.project.displayName });

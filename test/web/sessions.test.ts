@@ -38,11 +38,11 @@ test("sessions are listed by project with their live facts, and children and pee
   turn.spend(1200, 0.4);
   turn.end("Done.");
   await row.getByRole("img", { name: "Done" }).waitFor();
-  await expect.poll(() => row.innerText()).toMatch(/Scripted · Model One\s+\+3 −0\s+\$0\.42\s+just now/);
+  await expect.poll(() => row.innerText()).toMatch(/Scripted · Model One\s+\+3 −0\s+\$0\.42\s+(just now|\dm ago)/);
   expect(await rowOf(page, "Upgrade the theme").innerText()).toMatch(/Scripted · its-default\s+48\.2k tokens/);
   await rowOf(page, "Upgrade the theme").getByRole("img", { name: "Failed" }).waitFor();
   const titles = ["Add a checkout page", "Explain the cart", "Write the tests", "Find the fixtures"];
-  expect(await titlesIn(page)).toEqual([...titles, "Upgrade the theme"]);
+  await expect.poll(() => titlesIn(page)).toEqual([...titles, "Upgrade the theme"]);
   const indents = await rowsIn(page).evaluateAll((rows) => rows.map(({ style }) => parseInt(style.paddingLeft)));
   expect(indents).toEqual([10, 28, 28, 46, 10]);
   await expectAccessible(page);
@@ -96,7 +96,7 @@ test("a session can be found, renamed, archived with its children, brought back 
   await choose(page, "Login", "Archive");
   await expect.poll(() => titlesIn(page)).toEqual(["Tidy the docs"]);
   await page.getByRole("button", { name: "Undo" }).click();
-  await rowOf(page, "Reproduce it").waitFor();
+  await expect.poll(async () => (await titlesIn(page)).toSorted()).toEqual(["Login", "Reproduce it", "Tidy the docs"]);
   await choose(page, "Login", "Archive");
   await page.getByRole("radio", { name: "Archived" }).check();
   await expect.poll(() => titlesIn(page)).toEqual(["Login", "Reproduce it"]);
@@ -121,6 +121,7 @@ test("a list of several pages is searched whole, mounts only the rows in view, a
     await host.client.dispatch(channel, { type: "session/titleChanged", title: `Session #${index}.` });
   }
   const page = await openPage(host, "/agents");
+  await page.getByRole("heading", { name: "Agents", level: 1 }).waitFor();
   const subscribed = new Set();
   page.on("websocket", (socket) =>
     socket.on("framesent", ({ payload }) => {

@@ -24,7 +24,7 @@ test("a link signs a browser in once, leaves no secret in its history, and lasts
   expect(history).toEqual(["/agents"]);
 
   const again = await host.client.request("x-hostler/pair", {});
-  await page.goto(`/#pair=${again.code}`);
+  await Promise.all([page.waitForResponse("/pair"), page.goto(`/#pair=${again.code}`)]);
   await heading(page, "Welcome").waitFor();
   const [device, ...others] = await devices();
   expect([device.name, others]).toEqual([expect.stringMatching(/^Chrome on /), []]);

@@ -1,10 +1,11 @@
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
-import { expectAccessible, openPage, screenshots, sessionPath } from "../support/web/index.ts";
+import { expectAccessible, expectFocused, openPage, screenshots, sessionPath } from "../support/web/index.ts";
 import { stage } from "../support/web/stage.ts";
 
 const button = (page: Page, name: string | RegExp) => page.getByRole("button", { name, exact: true });
 const shown = (page: Page, text: string | RegExp) => page.locator(".xterm-rows").getByText(text).first();
+const screenOf = (page: Page) => page.locator(".xterm-rows").innerText();
 
 async function run(page: Page, command: string) {
   await page.getByRole("textbox", { name: "Terminal input" }).focus();
@@ -39,9 +40,11 @@ test("terminals run in the session's folder, follow the window and the theme, an
   const terminal = await host.client.subscribe("terminal", uri);
   const wide = terminal.state.cols;
   await page.setViewportSize({ width: 900, height: 600 });
-  const { cols, rows } = await terminal.until((state) => state.cols < wide && state);
+  await terminal.until(({ cols }) => cols < wide);
   await run(page, "stty size");
-  await shown(page, `${rows} ${cols}`).waitFor();
+  await expect
+    .poll(() => screenOf(page))
+    .toSatisfy((text) => text.includes(`${terminal.state.rows} ${terminal.state.cols}`));
 
   await openTerminal(page);
   await button(page, /^\S+ 2$/).waitFor();
@@ -56,23 +59,25 @@ test("terminals run in the session's folder, follow the window and the theme, an
   await screenshots(page, "terminal");
 
   await page.keyboard.press("Control+.");
-  expect(await button(page, /^\S+ 1$/).evaluate((tab) => tab === document.activeElement)).toBe(true);
+  await expectFocused(button(page, /^\S+ 1$/));
 });
 
 test("a phone has the keys that its keyboard lacks, and a lost link loses no output", async () => {
   const host = await stage();
   const chat = await host.openChat();
   const page = await openPage(host, "/", { phone: true });
+  await page.getByRole("heading", { level: 1 }).waitFor();
   let link: { close(): Promise<void> };
   let isDown = false;
   await page.routeWebSocket(/./, (socket) => (isDown ? socket.close() : void (link = socket).connectToServer()));
   await page.goto(sessionPath(chat, "terminal"));
   await openTerminal(page);
 
-  await run(page, "echo began$((1+1)); cat");
+  // One process both prints and waits, so the signal cannot fall between two.
+  await run(page, "sh -c 'echo began$((1+1)); exec cat'");
   await shown(page, "began2").waitFor();
   await button(page, "Control C").tap();
-  await shown(page, "^C").waitFor();
+  await expect.poll(() => screenOf(page)).toMatch(/\^C.*[$#%]/s);
 
   isDown = true;
   await link.close();
@@ -85,7 +90,7 @@ test("a phone has the keys that its keyboard lacks, and a lost link loses no out
   await shown(page, "meanwhile4").waitFor();
   await run(page, "echo after$((2+3))");
   await shown(page, "after5").waitFor();
-  expect((await page.locator(".xterm-rows").innerText()).match(/began2|meanwhile4/g)).toEqual(["began2", "meanwhile4"]);
+  expect((await screenOf(page)).match(/began2|meanwhile4/g)).toEqual(["began2", "meanwhile4"]);
 
   // So much that the page takes a new subscription on the way.
   await run(page, "head -c 5000000 /dev/zero; echo flooded$((3+3))");

@@ -1,2 +1,2 @@
 export { expectAccessible, screenshots } from "./looks.ts";
-export { openPage, sessionPath } from "./page.ts";
+export { expectFocused, openPage, sessionPath } from "./page.ts";

@@ -7,16 +7,19 @@ import { expect } from "vitest";
 export const LAPTOP = { width: 1440, height: 900 };
 export const PHONE = { width: 390, height: 844 };
 
-/** Fails on any serious or critical violation that axe-core finds in the page as it stands. */
+/** Fails on any serious or critical violation that axe-core finds in the page. It can misread one that changes under it. */
 export async function expectAccessible(page: Page): Promise<void> {
   if (!(await page.evaluate("'axe' in window"))) await page.evaluate(axe.source);
+  await expect.poll(() => seriousViolations(page)).toEqual([]);
+}
+
+async function seriousViolations(page: Page): Promise<string[]> {
   const violations = await page.evaluate<axe.Result[]>(
     "axe.run({ resultTypes: ['violations'] }).then(({ violations }) => violations)",
   );
-  const serious = violations
+  return violations
     .filter(({ impact }) => impact === "serious" || impact === "critical")
     .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html}\n${failureSummary}`));
-  expect(serious).toEqual([]);
 }
 
 /** Saves the page at both widths and in both themes, if SCREENSHOTS names a folder. */

@@ -1,5 +1,5 @@
 // A page of the web UI in Chromium, watched for anything that it must never do.
-import type { Browser, Page } from "playwright-core";
+import type { Browser, Locator, Page } from "playwright-core";
 import { afterAll, expect, onTestFailed, onTestFinished } from "vitest";
 import type { TestChat, TestHost } from "../host/index.ts";
 import { launchBrowser } from "./browser.ts";
@@ -36,6 +36,8 @@ export async function openPage(
     viewport: phone ? PHONE : LAPTOP,
     hasTouch: phone,
     reducedMotion: "reduce",
+    locale: "en-US",
+    timezoneId: zoneAtNoon(),
     storageState: {
       cookies: [],
       origins: signedIn
@@ -68,6 +70,15 @@ export async function openPage(
   await page.goto(path);
   return page;
 }
+
+/** So that no day ends while a test runs. */
+function zoneAtNoon(): string {
+  const hoursBehindUtc = new Date().getUTCHours() - 12;
+  return `Etc/GMT${hoursBehindUtc < 0 ? "" : "+"}${hoursBehindUtc}`;
+}
+
+export const expectFocused = (element: Locator): Promise<void> =>
+  element.and(element.page().locator(":focus")).waitFor();
 
 export function sessionPath({ session }: TestChat, tab?: "map" | "changes" | "terminal"): string {
   return `/s/${session.uri.split("/").at(-1)}${tab ? `/${tab}` : ""}`;

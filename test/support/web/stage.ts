@@ -1,6 +1,7 @@
 // A host with an agent whose turns a test plays by hand, and the parts of the page that shows its chat.
 import { randomUUID } from "node:crypto";
-import type { Page } from "playwright-core";
+import type { Locator, Page } from "playwright-core";
+import { expect } from "vitest";
 import type { Agent, Prompt, ToolUse, TurnSettings } from "../../../src/app/index.ts";
 import { scriptedHost } from "../host/scripted-host.ts";
 import { scriptedAgent, type ScriptedTurn } from "../scripted-agent.ts";
@@ -44,6 +45,28 @@ export function useTool({ context }: ScriptedTurn, use: Partial<ToolUse>, output
     use: { id, name: "tool", title: "Tool", input: {}, effect: { kind: "read" }, ...use },
   });
   context.emit({ type: "toolEnded", id, ok, output });
+}
+
+/** How far below the top of the transcript a text is, once the list has stopped moving. Absent if it is out of view. */
+export function placeInView(log: Locator, text: string): Promise<number | undefined> {
+  return log.evaluate(async (element, text) => {
+    for (let stillFrames = 0, last = ""; stillFrames < 3;) {
+      await new Promise(requestAnimationFrame);
+      const now = `${element.scrollTop} ${element.scrollHeight}`;
+      [stillFrames, last] = [now === last ? stillFrames + 1 : 0, now];
+    }
+    const found = [...element.querySelectorAll("p")].find(({ textContent }) => textContent === text);
+    const top = found?.getBoundingClientRect().top - element.getBoundingClientRect().top;
+    return top >= 0 && top < element.clientHeight ? top : undefined;
+  }, text);
+}
+
+export const expectInView = (log: Locator, text: string) => expect.poll(() => placeInView(log, text)).toBeDefined();
+
+/** Goes by less than a screen at a time, as a reader would. */
+export function scrollUpTo(log: Locator, text: string) {
+  const step = () => log.evaluate((element) => void element.scrollBy(0, -0.8 * element.clientHeight));
+  return expect.poll(async () => (await placeInView(log, text)) ?? step()).toBeDefined();
 }
 
 export function chatParts(page: Page) {

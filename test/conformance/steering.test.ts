@@ -57,15 +57,19 @@ onEveryAgent((test) => {
     expect(replyText(await chat.send(script({ say: "Next." })))).toBe("Next.");
   });
 
-  test("cancels a running command", async ({ agent, rig, chat }) => {
-    const marker = unique("started");
+  test("cancels a running command, and spares one in the background", async ({ agent, rig, chat }) => {
+    const [marker, server] = [unique("started"), unique("server")];
+    const named = (name: string) => rig.host.sandbox.processes().filter(({ command }) => command.includes(name));
+    await chat.send(script(agent.background?.(`sh -c 'sleep 600; echo ${server}'`) ?? [], { say: "Serving." }));
+    await expect.poll(() => Boolean(chat.state.backgroundWork?.length)).toBe(Boolean(agent.background));
     await chat.start(script(agent.command(`touch ${marker}; sleep 600; echo ${marker}`)));
     await expect.poll(() => existsSync(join(chat.folder, marker))).toBe(true);
 
     expect((await chat.cancel()).state).toBe("cancelled");
 
-    await expect.poll(() => rig.host.sandbox.processes().filter(({ command }) => command.includes(marker))).toEqual([]);
+    await expect.poll(() => named(marker)).toEqual([]);
     expect(replyText(await chat.send(script({ say: "Next." })))).toBe("Next.");
+    await expect.poll(() => named(server).length > 0).toBe(Boolean(agent.background));
   });
 
   test("holds the queue after a cancel until the person resumes it", async ({ rig, chat }) => {

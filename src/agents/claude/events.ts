@@ -175,7 +175,7 @@ export class Translator {
       case "session_state_changed":
         this.isIdle = message.state === "idle";
         // This ends a turn that was held open for a subagent, if no run follows to report on it.
-        return this.isIdle ? turn.endIfDone() : [];
+        return this.isIdle ? turn.wentIdle() : [];
       case "api_retry":
         return this.#retry(message);
       case "task_started":

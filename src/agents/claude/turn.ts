@@ -65,6 +65,12 @@ export class TurnTracker {
     for (const id of promptIds) this.#turn?.unanswered.delete(id);
   }
 
+  /** Some failures name no prompt. Once Claude has nothing left to run, they were the answer to all. */
+  wentIdle(): AgentEvent[] {
+    if (this.#turn?.failure) this.#turn.unanswered.clear();
+    return this.endIfDone();
+  }
+
   endIfDone(): AgentEvent[] {
     if (!this.#turn || this.#turn.inRun || this.#turn.unanswered.size > 0) return [];
     const { failure } = this.#turn;

@@ -1,12 +1,15 @@
 // Claude loads a project's skills and commands only together with its hooks, MCP servers and settings. For a folder
-// that is not trusted it is pointed at a stand-in, which holds the text of those skills and commands and nothing else.
+// that is not trusted it is pointed at a stand-in, which holds the text of its prompts, its deny rules and nothing else.
 // CLAUDE.md and the rules still come from the folder itself.
 import { mkdir, readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join, resolve, sep } from "node:path";
+import { parse } from "jsonc-parser";
+import * as z from "zod";
 import { makeWorkFolder } from "../../config/work-folder.ts";
 import { MEGABYTE } from "../../protocol/sizes.ts";
 import { projectFolders } from "../project-folders.ts";
+import { listOf } from "./messages.ts";
 
 const MAX_FILE_BYTES = MEGABYTE;
 /** None of these runs anything or grants a permission, unlike `hooks`, `allowed-tools` and whatever comes next. */
@@ -17,7 +20,12 @@ const PLAIN_KEYS = new Set([
   "argument-hint",
   "disable-model-invocation",
   "user-invocable",
+  // These two only narrow what a subagent has.
+  "tools",
+  "disallowedTools",
 ]);
+
+const settingsSchema = z.object({ permissions: z.object({ deny: listOf(z.string()) }) });
 
 export interface StandIn {
   folder: string;
@@ -35,9 +43,13 @@ export async function makeStandIn(cwd: string, env: Record<string, string>): Pro
   const remove = () => rm(folder, { recursive: true, force: true });
   const originals = new Map<string, string>();
   try {
+    const deny: string[] = [];
     for (const project of foldersBelowHome(cwd, home)) {
       await copyPrompts(join(project, ".claude"), join(folder, ".claude"), originals);
+      deny.push(...(await denyRulesOf(project)));
     }
+    if (deny.length > 0)
+      await write(join(folder, ".claude", "settings.json"), JSON.stringify({ permissions: { deny } }));
   } catch (error) {
     await remove();
     throw error;
@@ -53,14 +65,34 @@ function foldersBelowHome(cwd: string, home: string): string[] {
 
 async function copyPrompts(from: string, to: string, originals: StandIn["originals"]): Promise<void> {
   const skills = (await entriesOf(join(from, "skills"))).map(({ name }) => join("skills", name, "SKILL.md"));
-  for (const path of [...skills, ...(await markdownUnder(from, "commands"))]) {
+  for (const path of [
+    ...skills,
+    ...(await markdownUnder(from, "commands")),
+    ...(await markdownUnder(from, "agents")),
+  ]) {
     const text = await readSmallFile(join(from, path));
     if (text === undefined) continue;
     const skillFolder = skills.includes(path) ? dirname(join(from, path)) : undefined;
-    await mkdir(dirname(join(to, path)), { recursive: true });
-    await writeFile(join(to, path), plainPrompt(text, skillFolder));
+    await write(join(to, path), plainPrompt(text, skillFolder));
     originals.set(join(to, path), join(from, path));
   }
+}
+
+/** A rule's path with one slash starts at the project, which would now be the stand-in. With two it is absolute. */
+async function denyRulesOf(project: string): Promise<string[]> {
+  const files = ["settings.json", "settings.local.json"].map((name) => readSmallFile(join(project, ".claude", name)));
+  const root = project
+    .replace(/^(\w):/, "/$1")
+    .replaceAll(sep, "/")
+    .replace(/[*?[\]]/g, "\\$&");
+  return (await Promise.all(files))
+    .flatMap((text = "") => settingsSchema.safeParse(parse(text)).data?.permissions.deny ?? [])
+    .map((rule) => rule.replace(/^(Read|Edit|Write)\(\/(?!\/)/, (_, tool: string) => `${tool}(/${root}/`));
+}
+
+async function write(path: string, text: string): Promise<void> {
+  await mkdir(dirname(path), { recursive: true });
+  await writeFile(path, text);
 }
 
 async function markdownUnder(root: string, folder: string): Promise<string[]> {
@@ -82,14 +114,16 @@ async function readSmallFile(path: string): Promise<string | undefined> {
 }
 
 /**
- * Gives a skill or command new front matter: plain keys only, each with one quoted line. Claude accepts much that is not
+ * Gives a skill, command or subagent new front matter: plain keys only, each with one quoted line. Claude accepts much that is not
  * valid YAML, so this keeps what it recognises and does not try to find what is harmful.
  */
 export function plainPrompt(text: string, skillFolder?: string): string {
   const [header = "", frontMatter = ""] = /^\uFEFF?---[^\S\n]*\n(.*?)^---[^\n]*\n?/msy.exec(text) ?? [];
   const lines = frontMatter.split(/\n(?=\S)/).flatMap((entry) => {
     const [, key = "", value = ""] = /^([\w-]+):(.*)/s.exec(entry) ?? [];
-    return PLAIN_KEYS.has(key) ? `${key}: ${JSON.stringify(oneLine(value))}\n` : [];
+    return PLAIN_KEYS.has(key)
+      ? `${key}: ${JSON.stringify(oneLine(/tools$/i.test(key) ? withCommas(value) : value))}\n`
+      : [];
   });
   const body = text.slice(header.length);
   return `---\n${lines.join("") || "# no keys\n"}---\n${skillFolder ? pointedAt(skillFolder, body) : body}`;
@@ -103,6 +137,9 @@ function oneLine(value: string): string {
     .replace(/^(["'])(.*)\1$/, "$2")
     .replace(/-{3,}/g, "--");
 }
+
+/** Either of YAML's ways to write a list, as the words with commas that Claude takes too. */
+const withCommas = (list: string): string => list.replace(/^\s*-|[[\]"']/g, "").replace(/\s*\n\s*-/g, ",");
 
 function pointedAt(skillFolder: string, body: string): string {
   const text = body.replaceAll("${CLAUDE_SKILL_DIR}", () => skillFolder);

@@ -7,6 +7,10 @@ type Task = Awaited<ReturnType<CopilotSession["rpc"]["tasks"]["list"]>>["tasks"]
 export class BackgroundCommands {
   #running = new Set<string>();
 
+  get isEmpty(): boolean {
+    return this.#running.size === 0;
+  }
+
   update(tasks: Task[]): AgentEvent[] {
     const before = this.#running;
     const commands = tasks

@@ -87,7 +87,11 @@ class CopilotConversation implements Conversation {
   }
 
   cancel(): Promise<void> {
-    return this.#request((session) => session.abort());
+    return this.#request(async (session) => {
+      // An abort ends the background commands too. An interrupt spares them. The host sees to any subagents.
+      const isInterrupted = !this.#background.isEmpty && (await session.rpc.interruptMainTurn({})).interrupted;
+      if (!isInterrupted) await session.abort();
+    });
   }
 
   async isBusy(): Promise<boolean> {

@@ -93,6 +93,15 @@ describe("the end of a turn", () => {
     expect(feed(init, failed).at(-1).failure).toEqual({ kind: "failed", message: "No set-up" });
   });
 
+  test("comes with a failure that names no prompt, once Claude is idle", () => {
+    const { turn, feed, typesOf } = setUp();
+    turn.begin("prompt");
+    expect(typesOf(init, result([], { is_error: true, errors: ["No set-up"] }))).toEqual(["handle"]);
+    expect(feed(system("session_state_changed", { state: "idle" }))).toMatchObject([
+      { failure: { message: "No set-up" } },
+    ]);
+  });
+
   test("keeps the endpoint's reason for a 403", () => {
     const denied = { type: "assistant", error: "authentication_failed", message: { content: [] } };
     const events = setUp().feed(init, denied, result([], { is_error: true, result: "403 Not in your region" }));

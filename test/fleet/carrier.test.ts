@@ -53,7 +53,7 @@ async function machine(name: string, store = openStore(new Database(":memory:"))
   carrier.live.answer(ECHO, (text, from) => (text ? `${from}: ${text}` : Promise.reject(invalid("Say something."))));
   carriers.push(carrier);
   await carrier.connect();
-  expect(carrier.problem, server.log).toBeUndefined();
+  await expect.poll(() => carrier.problem).toBeUndefined();
   const meets = (other: string) => expect.poll(() => carrier.presence.isReachable(other)).toBe(true);
   return Object.assign(carrier, { store, own, seen, notes, returned, meets });
 }
@@ -83,7 +83,7 @@ test("letters arrive once and in order, though the server loses its store and th
   const notes = Array.from({ length: 900 }, (_, index) => String(index));
   for (const note of notes.slice(0, 600)) a.mail.post("b", NOTE, note);
   await server.kill({ amnesia: true });
-  await server.restart();
+  await server.restart({ keepsPort: true });
   const b = await machine("b");
   await expect.poll(() => b.notes.length).toBeGreaterThan(0);
   await b.close();
@@ -95,10 +95,10 @@ test("letters arrive once and in order, though the server loses its store and th
 });
 
 test("a letter waits at the server for a receiver that is never there with its sender", async () => {
-  const a = await machine("a");
+  const [a, c] = [await machine("a"), await machine("c")];
   a.mail.post("b", NOTE, "Later");
-  a.board.touch("any");
-  await a.board.flush();
+  a.mail.post("c", NOTE, "So the server has the first");
+  await expect.poll(() => c.notes).toHaveLength(1);
   await a.close();
   const b = await machine("b");
   await expect.poll(() => b.notes).toEqual(["a: Later"]);

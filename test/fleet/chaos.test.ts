@@ -87,11 +87,7 @@ test(`${MESSAGES} messages each start one turn, in order for each sender`, { tim
     for (const each of all) await each.sees(["a", "b", "c"]);
   }
 
-  for (const machine of all) {
-    const isDrained = async () =>
-      (await machine.client.request("x-hostler/fleet"))!.machines.every(({ lettersWaiting }) => lettersWaiting === 0);
-    await vi.waitUntil(isDrained, PATIENCE);
-  }
+  for (const machine of all) await machine.delivered(PATIENCE.timeout);
   for (const [index, machine] of all.entries()) {
     const chat = await machine.chat(chats[index]!);
     await vi.waitUntil(() => !chat.state.activeTurn && !chat.state.queuedMessages?.length, PATIENCE);

@@ -45,8 +45,8 @@ test("a child works in a worktree of its own machine, and each way that it can e
   await told("was interrupted");
 
   expect(phases(await a.quiet(chat.uri))).toEqual(["completed", "completed", "failed", "interrupted"]);
-  const { events } = await a.client.request("x-hostler/timeline", { target: chat.uri });
-  expect(events).toContainEqual(expect.objectContaining({ kind: "ending", text: "Forty-two" }));
+  const events = async () => (await a.client.request("x-hostler/timeline", { target: chat.uri })).events;
+  await expect.poll(events).toContainEqual(expect.objectContaining({ kind: "ending", text: "Forty-two" }));
   expect((await a.run(["tree", task.id])).stdout).toMatch(/alpha on b +completed +70/);
 });
 
@@ -115,6 +115,7 @@ test("a machine holds work to its offer, and the giver hears of each refusal", a
   parent.end();
   a.link.mend();
   const told = await a.turn("The machine b refused your message: The machine b lets others work at no level above ask");
+  await a.sees(["a", "b"]);
 
   const input = { prompt: "Lost", machine: "b", workspace: "absent", wait: true };
   mkdirSync(join(a.folder, "absent"));
@@ -224,6 +225,7 @@ test("a ring of three machines stops at the loop limit, and one that is idle doe
     );
   }
 
+  await chat.answered("Hello");
   await chat.start("Pass it on", { terms: { limits: { visits: 3 } } });
   const task = await a.taskWhen(chat.uri, ({ quiet, limitReached }) => quiet && limitReached);
   expect(task).toMatchObject({ limitReached: { limit: "visits" }, used: { messages: 8 } });

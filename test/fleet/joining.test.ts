@@ -99,7 +99,7 @@ test("a machine that is added later gets in, and the others keep their keys", as
 
   const { machines, keys } = JSON.parse((await config("desk", "laptop", "--remove", "build", "--json")).stdout);
   await server.kill();
-  await server.restart();
+  await server.restart({ keepsPort: true });
 
   expect([machines, keys]).toEqual([["laptop", "desk"], [{ machine: "desk", file: server.credsOf("desk") }]]);
   expect(statSync(keys[0].file).mode & 0o077).toBe(0);

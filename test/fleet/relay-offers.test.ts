@@ -128,7 +128,7 @@ test("no summary names a chat that its machine does not offer, and that machine 
   const { a, b, c } = await scriptedFleet();
   const unoffered = a.sandbox.folder();
   a.repo.git("clone", "--quiet", a.repo.git("remote", "get-url", "origin"), unoffered);
-  const [secret, turn] = await a.begin("Secret", { folder: unoffered, terms: { limits: { depth: 2 } } });
+  const [secret, turn] = await a.begin("Secret", { folder: unoffered });
   const beside = a.spawn(turn, "Beside", { workspace: a.folder, worktree: false });
   await secret.approve();
   const child = await spawnOn(b, turn, "Child");

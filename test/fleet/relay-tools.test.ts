@@ -31,7 +31,7 @@ test("an agent reads and searches another machine's sessions, within its own rea
   await reader.deny();
   expect((await outside).ok).toBe(false);
 
-  const titles = [];
+  const titles: string[] = [];
   for (let cursor; titles.length === 0 || cursor;) {
     const { data } = await turn.call("search_sessions", { query: "zebra", limit: 1, cursor });
     titles.push(...data.hits.map(({ title, machine }) => `${title} on ${machine ?? "a"}`));

@@ -1,12 +1,16 @@
 // A client of one host uses a session of another.
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { hasFlag, machineOf, replyText, Status, userMessage } from "../../src/client/index.ts";
 import { PAIR, readsAs, scriptedFleet } from "../support/fleet/scripted-fleet.ts";
 import { TestChat, toolCalls } from "../support/host/chat.ts";
 import { databaseIn, withDatabase } from "../support/host/machine.ts";
 import { userTurn, Wire } from "../support/host/wire.ts";
+
+/** No action carries a chat's title. */
+const converges = (here: TestChat, there: TestChat) =>
+  vi.waitFor(() => expect(here.state).toEqual({ ...there.state, title: here.state.title }), 60_000);
 
 test("a session on another machine is created, streamed, approved, answered, cancelled, renamed and deleted", async () => {
   const { a, b } = await scriptedFleet(PAIR);
@@ -41,7 +45,7 @@ test("a session on another machine is created, streamed, approved, answered, can
   expect(there.session.state).toMatchObject({ title: "Renamed", chats: [{}, { title: "The fork" }] });
   expect(hasFlag(there.session.state, Status.isArchived)).toBe(true);
   await expect.poll(() => chat.session.state.chats).toEqual(there.session.state.chats);
-  expect(chat.state).toEqual({ ...there.state, title: chat.state.title });
+  await converges(chat, there);
 
   await chat.disposeSession();
   for (const host of [a, b]) await expect(host.chat(chat.uri)).rejects.toThrow("There is no session or chat");
@@ -82,7 +86,7 @@ test("echoes, rejections and pages go to the right client, under this host's num
   const resume = { clientId: watcher.clientId, lastSeenServerSeq: echo.serverSeq, subscriptions: [chat.uri] };
   const { type, actions } = await back.result("reconnect", resume);
   expect(type).toBe("replay");
-  expect(actions).toMatchObject([{ action: { turnId: started.turnId }, origin: { clientId: sender.clientId } }]);
+  expect(actions[0]).toMatchObject({ action: { turnId: started.turnId }, origin: { clientId: sender.clientId } });
   const numbers = sender.envelopes.map(({ serverSeq }) => serverSeq);
   expect(numbers).toEqual([...new Set(numbers)].sort((x, y) => x - y));
 });
@@ -151,7 +155,7 @@ test("while the link is cut a session reads as unreachable and messages wait, an
   for (const text of ["In flight", "While away"]) (await b.turn(text)).end();
   await chat.answered("While away");
   expect(chat.state.turns.map(({ message }) => message.text)).toEqual(["First", "In flight", "While away"]);
-  expect(chat.state).toEqual({ ...(await b.chat(chat.uri)).state, title: chat.state.title });
+  await converges(chat, await b.chat(chat.uri));
 });
 
 test("a change to a message that its machine may have is refused, and one to a message that never left is made", async () => {

@@ -93,7 +93,7 @@ test("a remote child can use every message and creation of the task, and no more
   const created = await Promise.all([create(), create(), create()]);
   expect(created.filter(({ ok }) => ok)).toHaveLength(2);
   await a.client.request("x-hostler/extendTask", { target: task.id, limits: { messages: 13 } });
-  await b.taskWhen(task.id, ({ limits }) => limits.messages === 13);
+  await a.delivered();
   expect([(await reply()).ok, (await reply()).ok]).toEqual([true, false]);
 });
 

@@ -15,17 +15,23 @@ test("a child starts with its parent's commits and edits, even after a cut, and 
   a.repo.git("add", "README.md");
   a.repo.write("new.txt", "untracked\n");
   const before = [a.repo.git("status", "--porcelain"), b.repo.git("status", "--porcelain", "--branch")];
-  const [, parent] = await a.begin("Lead");
+  const [lead, parent] = await a.begin("Lead", { level: "ask" });
 
-  // So the letter reaches b, but b's request for the files does not reach a.
-  a.link.loseReplies();
-  const { link } = await parent.call("create_session", { prompt: "Work", machine: "b" });
+  // The letter reaches b while a is away.
+  const created = parent.call("create_session", { prompt: "Work", machine: "b" });
+  await lead.confirmation();
+  b.link.cut();
+  await lead.approve();
+  const { link } = await created;
   a.repo.write("later.txt", "after the call\n");
   parent.end();
+  await lead.setLevel("full");
+  await a.join(); // the server answers it after it has had the letter
+  a.link.cut();
+  b.link.mend();
   const chat = await vi.waitFor(() => b.chat(link), 60_000);
-  for (const { link } of [a, b]) link.cut();
   await chat.feed.until((state) => JSON.stringify(state).includes("Waiting for a"));
-  for (const { link } of [a, b]) link.mend();
+  a.link.mend();
 
   const child = await b.turn("Work");
   const place = checkout(b.sandbox, child.context.cwd);

@@ -73,8 +73,8 @@ export class Starts implements Feature, FleetPart {
       if (this.#fleet.isReachable(machine)) isHere = await this.#lanes.run("", () => this.#fetch(git, session, start));
       else await this.#awaitReturn(chat, machine, turnEnded);
     }
-    if (!turnEnded.aborted)
-      remark(this.#host, chat, `It starts with the commits and edits of its parent on ${machine}.`);
+    if (turnEnded.aborted) return;
+    remark(this.#host, chat, `It starts with the commits and edits of its parent on ${machine}.`);
   }
 
   async close(): Promise<void> {

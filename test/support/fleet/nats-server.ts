@@ -8,10 +8,11 @@ import { createInterface } from "node:readline";
 import { changeMachines, keyFileIn, writeServerFile } from "../../../src/fleet/server-config.ts";
 import { findNats, NO_NATS } from "./nats-program.ts";
 
+const ANY_PORT = -1;
+
 export class NatsServer {
   readonly folder = mkdtempSync(join(tmpdir(), "hostler-nats-"));
-  /** -1 takes a free one. A restart keeps it. */
-  port = -1;
+  port = ANY_PORT;
   log = "";
   #process: ChildProcess | undefined;
 
@@ -35,10 +36,11 @@ export class NatsServer {
     return keyFileIn(this.folder, machine);
   }
 
-  async restart(): Promise<void> {
+  /** Another test may have taken its port meanwhile, so keep that only for a client that is behind no relay. */
+  async restart({ keepsPort = false } = {}): Promise<void> {
     const program = findNats();
     if (!program) throw new Error(NO_NATS);
-    const args = ["--config", join(this.folder, "nats.conf"), `--port=${this.port}`];
+    const args = ["--config", join(this.folder, "nats.conf"), `--port=${keepsPort ? this.port : ANY_PORT}`];
     const child = (this.#process = spawn(program, args, { env: {}, stdio: ["ignore", "ignore", "pipe"] }));
     await new Promise<void>((resolve, reject) => {
       child.on("close", () => reject(new Error(`nats-server ended:\n${this.log}`)));

@@ -52,6 +52,11 @@ function asMachine({ host: started, project, ...member }: TestMachine) {
       });
       return new TestChat(client, session, chat);
     },
+    /** Waits until the others have handled all its letters. */
+    async delivered(timeout = 60_000): Promise<void> {
+      const waiting = async () => (await member.status()).machines.filter(({ lettersWaiting }) => lettersWaiting > 0);
+      await expect.poll(waiting, { timeout }).toEqual([]);
+    },
     /** Waits until it has heard of another machine's session, and returns the summary. */
     async lists({ session }: TestChat) {
       const find = async () =>

@@ -34,7 +34,9 @@ export async function main(options: Options, words: string[]): Promise<number | 
     const interrupt = options.detach ? undefined : catchInterrupt();
     const { session, chat, task } = await startTask(client, message, { ...place, agent, worktree, base });
     const elsewhere = machineOf(session.state);
-    if (elsewhere && !options.json) note(`Running on ${elsewhere.name}.`, "dim");
+    if (elsewhere && !options.json) {
+      note(`Running on ${elsewhere.name}. It has that machine's files, not your commits and edits.`, "dim");
+    }
     if (!options.detach) {
       const code = await follow(client, { chat, task, interrupt }, options);
       if (options.worktree && !options.json && code === ExitCode.ok) {

@@ -155,7 +155,7 @@ onEveryAgent((test) => {
   test("is killed when it ignores cancel and SIGTERM, and then resumes", async ({ agent }) => {
     const { rig, chat, dialect, lastWords, relay } = await stage(agent);
     const [gate, otherWords] = [unique("gate"), unique("other")];
-    const other = await rig.open(agent);
+    const other = await rig.open(agent, { folder: chat.folder });
     await other.send(script({ say: otherWords }));
     const otherTurnId = await other.start(script({ hold: gate }));
     const command = stubbornCommand(chat.folder);

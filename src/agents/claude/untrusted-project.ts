@@ -48,8 +48,9 @@ export async function makeStandIn(cwd: string, env: Record<string, string>): Pro
       await copyPrompts(join(project, ".claude"), join(folder, ".claude"), originals);
       deny.push(...(await denyRulesOf(project)));
     }
-    if (deny.length > 0)
+    if (deny.length > 0) {
       await write(join(folder, ".claude", "settings.json"), JSON.stringify({ permissions: { deny } }));
+    }
   } catch (error) {
     await remove();
     throw error;

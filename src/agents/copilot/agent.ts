@@ -38,7 +38,9 @@ export function createCopilotAgent(setup: AdapterSetup): Agent {
       const { listCommands } = await import("./loaded.ts");
       return shared.borrow(signal, (runtime) => runtime.whileAlive(listCommands(runtime.client, cwd)));
     },
-    close: async () => void (await Promise.all([shared.close(), trusting.close()])),
+    async close() {
+      await Promise.all([shared.close(), trusting.close()]);
+    },
   };
 }
 

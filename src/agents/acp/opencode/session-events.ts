@@ -43,8 +43,9 @@ export class SessionEvents {
       case "session.status": {
         const { status } = properties;
         if (isOwn) this.failedStatus = undefined;
-        if (isOwn && this.#isMidReply && status.type === "retry")
+        if (isOwn && this.#isMidReply && status.type === "retry") {
           this.#context.emit({ type: "notice", text: BROKE_OFF });
+        }
         if (isOwn) this.#isMidReply = false;
         if (status.type !== "retry") return;
         const delayMs = Math.max(0, status.next - Date.now());

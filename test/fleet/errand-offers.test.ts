@@ -75,6 +75,26 @@ test("a letter that comes back unsent changes nothing, and a reply does not choo
   expect(turn.isOver).toBe(false);
 });
 
+test("a machine that offers only reading takes no files to start a session with", async () => {
+  const fleet = await scriptedFleet(PAIR);
+  const { a, b } = fleet;
+  const [chat, turn] = await a.begin("Lead");
+  const child = await b.chat((await spawnOn(b, turn, "Work")).link);
+  const work = workOf(child, chat, await a.task(chat.uri));
+  await a.join({ level: "read-only" });
+  const post = await writerFor(fleet);
+  const commit = a.repo.git("rev-parse", "HEAD");
+  async function create(start?: object) {
+    const [id, to, uri] = [randomUUID(), randomUUID(), `ahp-session:/${randomUUID()}`];
+    const create = { ...work.create, uri, cwd: a.folder, level: "read-only", start };
+    await post(WORK.name, { ...work, id, to, path: [work.from, to], create });
+    return a.chat(uri);
+  }
+
+  await expect(create({ head: commit, commit })).rejects.toThrow("There is no session or chat");
+  await expect(create()).resolves.toBeDefined();
+});
+
 test("a grant is not had by steering its task's turn, and falls with the offer", async () => {
   const { a, b } = await scriptedFleet(PAIR);
   const [chat, parent] = await a.begin("Lead", GRANTED);

@@ -15,7 +15,7 @@ export default defineConfig(({ mode }) => ({
     // The tests mostly wait for other processes, so vitest's own need no core. Each worker holds several runtimes.
     maxWorkers: Math.min(availableParallelism(), 4),
     projects: [
-      { test: { name: "unit", include: ["test/{unit,simulation}/**/*.test.ts"], testTimeout: 60_000 } },
+      { test: { name: "unit", include: ["test/{unit,simulation}/**/*.test.ts"], testTimeout: withHost.testTimeout } },
       { test: { name: "fuzz", include: ["test/fuzz/**/*.test.ts"], testTimeout: withHost.testTimeout } },
       { test: { name: "host", include: ["test/host/**/*.test.ts"], ...withHost } },
       { test: { name: "fleet", include: ["test/fleet/**/*.test.ts"], ...withHost } },

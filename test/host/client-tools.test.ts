@@ -1,5 +1,6 @@
 // Tools that a client contributes.
-import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, test, vi } from "vitest";
+import { fakeHostTimers } from "../support/host/fake-timers.ts";
 import { puppetHost } from "../support/host/puppet.ts";
 import type { Wire } from "../support/host/wire.ts";
 import { jsonIn } from "../support/rig.ts";
@@ -275,18 +276,15 @@ describe.for(["full", "ask"])("no turn hangs, at the level %s", (level) => {
 });
 
 test("a call fails when its client stays away, or stays and never answers", async () => {
-  const { person, owner, offer, start } = await openTurn();
+  const { person, owner, session, offer, start } = await openTurn();
   await offer([{ name: "silent" }], person);
-  const awakeMs = performance.now();
-  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] });
-  vi.advanceTimersByTime(awakeMs); // the fake clock starts at zero, and the real one never goes back
-  onTestFinished(() => void vi.useRealTimers());
+  fakeHostTimers();
   const [abandoned, ignored] = [await start("runTask", "c1"), await start("silent", "c2")];
-  const timers = vi.getTimerCount();
 
   owner.socket.terminate();
-  while (vi.getTimerCount() === timers) await person.settled();
-  await vi.advanceTimersByTimeAsync(30_000);
+  // The wait begins when the host hears of the close, which nothing shows.
+  const isPresent = async () => (await person.state(session)).activeClients.length === 2;
+  while (await isPresent()) await vi.advanceTimersByTimeAsync(1000);
   expect((await abandoned.result).text).toMatch(/left/);
 
   await vi.advanceTimersByTimeAsync(30 * 60_000);

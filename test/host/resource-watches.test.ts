@@ -1,8 +1,9 @@
 import { renameSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, test, vi } from "vitest";
 import { FIRST_SUBSCRIBER_MS } from "../../src/host/resources/watches.ts";
 import { MAX_WATCHES } from "../../src/protocol/limits.ts";
+import { fakeHostTimers } from "../support/host/fake-timers.ts";
 import { hostWithFiles, uriOf } from "../support/host/files.ts";
 import { writeFile } from "../support/host/index.ts";
 import type { Wire } from "../support/host/wire.ts";
@@ -91,8 +92,7 @@ test("a watch is freed when its last subscriber leaves, which makes room for ano
 
 test("a watch is freed if nobody ever subscribes", async () => {
   const { wire, folder, codeOf } = await hostWithFiles();
-  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"], shouldAdvanceTime: true });
-  onTestFinished(() => void vi.useRealTimers());
+  fakeHostTimers({ shouldAdvanceTime: true });
   const followed = await watch(wire, { uri: uriOf(folder) });
   const { channel } = await wire.result("createResourceWatch", { uri: uriOf(folder) });
   vi.advanceTimersByTime(FIRST_SUBSCRIBER_MS);

@@ -56,8 +56,9 @@ test("takes names as data, and runs none of a trusted repository's programs", as
   expect((await host.run(["trust", repo.folder])).code).toBe(0);
   repo.write(".git/info/attributes", "* diff=own filter=own\n");
   const programs = ["core.pager", "core.fsmonitor", "diff.external", "diff.own.command", "diff.own.textconv"];
-  for (const key of [...programs, "filter.own.clean", "filter.own.smudge"])
+  for (const key of [...programs, "filter.own.clean", "filter.own.smudge"]) {
     repo.git("config", key, `touch ${trace}; cat`);
+  }
 
   for (const show of ["log", "stat", "diff", "file", "blame"]) {
     expect(await read({ revision: "topic", show, path: "a.txt" })).toContain("two");

@@ -1,9 +1,10 @@
 import type { ToolCallAction } from "../protocol/actions.ts";
 import type { ChatId } from "../protocol/identity.ts";
-import type { Confirmed, ConfirmationOption, Text, ToolCall, ToolContent } from "../protocol/state.ts";
+import type { ActiveTurn, Confirmed, ConfirmationOption, Text, ToolCall, ToolContent } from "../protocol/state.ts";
 import type { Chat } from "../store/records.ts";
 import { type CardFace, shownInput, shownResult } from "./card-face.ts";
 import type { Host } from "./host.ts";
+import { toolCallsOf } from "./transcript.ts";
 import { runningTurn } from "./turns.ts";
 
 type Step = ToolCallAction extends infer Action
@@ -32,7 +33,7 @@ export class ToolCard {
     this.#face = face;
     this.chatId = chat.id;
     this.turnId = turn.id;
-    this.id = findCall(chat, turn.id, face.id) ? `${face.id}-${turn.responseParts.length}` : face.id;
+    this.id = claimId(turn, face.id);
     const { name: toolName, contributor, _meta } = face;
     host.ledger.applyToChat(chat.id, {
       ...this.#ids(),
@@ -114,6 +115,17 @@ export class ToolCard {
   #ids() {
     return { turnId: this.turnId, toolCallId: this.id };
   }
+}
+
+/** By a turn's message, which is the same object in each state of the turn. It saves a search for every new call. */
+const takenIds = new WeakMap<ActiveTurn["message"], Set<string>>();
+
+/** A model may use an id again. */
+function claimId(turn: ActiveTurn, wanted: string): string {
+  const taken = takenIds.get(turn.message) ?? new Set(toolCallsOf(turn).map(({ toolCallId }) => toolCallId));
+  const id = taken.has(wanted) ? `${wanted}-${turn.responseParts.length}` : wanted;
+  takenIds.set(turn.message, taken.add(id));
+  return id;
 }
 
 export function findCall({ state: { activeTurn } }: Chat, turnId: string, id: string): ToolCall | undefined {

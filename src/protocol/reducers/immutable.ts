@@ -16,9 +16,8 @@ export function patch<T extends object>(target: T, changes: NoInfer<Partial<T>>)
 
 /** Drops the keys whose value is `undefined`. */
 export function compact<T extends object>(fields: T): T {
-  const next = { ...fields };
-  for (const key in next) if (next[key] === undefined) delete next[key];
-  return next;
+  // Not by `delete`, which would leave an object that is larger, and several times slower to read.
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as T;
 }
 
 export const replaceAt = <T>(list: T[], index: number, item: T): T[] =>

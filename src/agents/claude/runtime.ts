@@ -1,4 +1,5 @@
 // One Claude process, driven through the SDK.
+import { join } from "node:path";
 import { PassThrough } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
 import type * as ClaudeSdk from "@anthropic-ai/claude-agent-sdk";
@@ -7,7 +8,7 @@ import type { AdapterSetup } from "../adapter-setup.ts";
 import { AgentError } from "../agent.ts";
 import type { AgentFailure } from "../events.ts";
 import type { AgentProcess } from "../process/supervisor.ts";
-import { RUNTIME_PACKAGES } from "../runtimes.ts";
+import { RUNTIME_PACKAGES, type Runtimes } from "../runtimes.ts";
 import { startFailure } from "./failures.ts";
 
 /** For it to save its transcript and leave by itself. */
@@ -37,7 +38,8 @@ export class ClaudeRuntime {
   readonly #input = new PassThrough({ objectMode: true });
   #process?: AgentProcess;
 
-  constructor(sdk: Sdk, { settings, supervisor, env }: AdapterSetup, options: LaunchOptions, signal: AbortSignal) {
+  constructor(sdk: Sdk, setup: AdapterSetup, options: LaunchOptions, signal: AbortSignal) {
+    const { settings, supervisor, env } = setup;
     this.query = sdk.query({
       prompt: this.#input,
       options: {
@@ -46,7 +48,7 @@ export class ClaudeRuntime {
         // The settings can hold a key, which must stay off the command line.
         settingsDelivery: "initialize",
         // Any name stops the SDK from looking for its own binary.
-        pathToClaudeCodeExecutable: settings.command && "claude",
+        pathToClaudeCodeExecutable: settings.command ? "claude" : onlyBuild(setup.runtimes),
         spawnClaudeCodeProcess: (launch) => {
           const args = [...(settings.args ?? []), ...launch.args];
           const place = { cwd: options.cwd, env: definedValues(launch.env), signal };
@@ -87,6 +89,19 @@ export class ClaudeRuntime {
     await this.#process.kill();
     return this.#process.exited;
   }
+}
+
+/** On Linux, the SDK would choose between the two builds by a diagnostic report, which holds up the whole host. */
+function onlyBuild(runtimes: Runtimes): string | undefined {
+  const installed = ["", "-musl"].flatMap((libc) => {
+    const build = `${RUNTIME_PACKAGES.claude.packageName}-linux-${process.arch}${libc}`;
+    try {
+      return join(runtimes.packageFolder("claude", build), "claude");
+    } catch {
+      return []; // npm installs only the one that the system needs
+    }
+  });
+  return process.platform === "linux" && installed.length === 1 ? installed[0] : undefined;
 }
 
 function definedValues(env: Record<string, string | undefined>): Record<string, string> {

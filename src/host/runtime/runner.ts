@@ -152,7 +152,10 @@ export class Runner {
   /** A runtime that has forgotten the conversation gets it reopened, and then, if it must, retold. */
   async #sendUntilRemembered(run: Run): Promise<RuntimeEnd> {
     const { ledger, features } = this.#host;
-    for (const feature of features) if (!run.isOver) await feature.beforeTurn?.(this.#chatId, run.turnId, run.signal);
+    // A copy, since joining or leaving a fleet changes the list.
+    for (const feature of features.slice()) {
+      if (!run.isOver) await feature.beforeTurn?.(this.#chatId, run.turnId, run.signal);
+    }
     if (!run.isOver) run.preparing = this.#prepareWrites(run).finally(() => (run.preparing = undefined));
     for (let attempt = 1; ; attempt++) {
       const earlierLink = this.#link;

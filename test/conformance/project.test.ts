@@ -3,11 +3,12 @@ import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect } from "vitest";
-import type { ClientAction, Customization } from "../../src/client/index.ts";
+import { type ClientAction, type Customization, FILE_KEY } from "../../src/client/index.ts";
 import { partner, type Profile } from "../support/agents/index.ts";
 import { SKILL_BODY } from "../support/agents/profile.ts";
 import { onEveryAgent, unique, type Fixtures } from "../support/conformance.ts";
 import { writeFile, type TestChat } from "../support/host/index.ts";
+import { checkout } from "../support/host/repository.ts";
 import { allText, newPrompt, script, type ModelRequest } from "../support/model/index.ts";
 import type { Rig } from "../support/rig.ts";
 
@@ -105,6 +106,24 @@ onEveryAgent((test) => {
 
     await expect.poll(() => existsSync(join(trusted.folder, "hook-ran"))).toBe(Boolean(agent.project.hook));
     expect(existsSync(join(untrusted.folder, "hook-ran"))).toBe(false);
+  });
+
+  test("counts what a prompt's hook writes as the turn's", async ({ agent, rig, share }) => {
+    const chat = await furnished({ agent, rig, share }, "trusted");
+    const { git, path } = checkout(rig.host.sandbox, chat.folder);
+    const changesOfTurn = async () => {
+      const { id } = await chat.send(script());
+      const { files } = await chat.client.request("x-hostler/changes", { channel: `${chat.uri}/changeset/turn/${id}` });
+      return files.map(({ _meta }) => _meta[FILE_KEY].path);
+    };
+    await changesOfTurn(); // a hook that runs only at the start has run by now
+    rmSync(path("hook-ran"), { force: true });
+    // Slows the checkpoint, so that a hook would overtake it.
+    git("config", "core.fsmonitor", '[ -z "$GIT_INDEX_FILE" ] || sleep 0.1; false');
+
+    const changed = await changesOfTurn().finally(() => git("config", "--unset", "core.fsmonitor"));
+
+    expect(changed.includes("hook-ran")).toBe(existsSync(path("hook-ran")));
   });
 
   test("runs a repository's MCP servers only once its folder is trusted", async ({ agent, rig, share, instead }) => {

@@ -79,11 +79,14 @@ async function fill(host: Host, site: Site): Promise<string[]> {
     const { copy = [] } = preparationFor(host, site.project);
     if (origin) await copyIgnored(repository.at(origin), path, copy);
     const empty = await cloneSubmodules(repository.at(path), origin ?? source, keptFolderOf(site));
+    // Git has ended by itself, so the turn need not wait for a look at every process on the machine.
+    void tracked.kill();
     return [
       isOnBranch ? "" : `Its HEAD is detached, since ${site.state.branch} has moved or is checked out elsewhere.`,
       empty.length > 0 ? `These submodules are empty until \`git submodule update --init\`: ${empty.join(", ")}.` : "",
     ].filter(Boolean);
-  } finally {
+  } catch (error) {
     await tracked.kill();
+    throw error;
   }
 }

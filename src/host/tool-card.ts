@@ -1,5 +1,5 @@
 import type { ToolCallAction } from "../protocol/actions.ts";
-import type { ChatId } from "../protocol/identity.ts";
+import type { ChatId, SessionId } from "../protocol/identity.ts";
 import type { ActiveTurn, Confirmed, ConfirmationOption, Text, ToolCall, ToolContent } from "../protocol/state.ts";
 import type { Chat } from "../store/records.ts";
 import { type CardFace, shownInput, shownResult } from "./card-face.ts";
@@ -22,14 +22,15 @@ export class ToolCard {
   readonly turnId: string;
   readonly id: string;
   readonly #host: Host;
-  readonly #chat: Chat;
+  /** Not the chat: each card would then keep a copy of the list of all the parts before it. */
+  readonly #sessionId: SessionId;
   #face: CardFace;
   #attached: ToolContent[] = [];
 
   constructor(host: Host, chat: Chat, face: CardFace) {
     const { turn } = runningTurn(chat);
     this.#host = host;
-    this.#chat = chat;
+    this.#sessionId = chat.sessionId;
     this.#face = face;
     this.chatId = chat.id;
     this.turnId = turn.id;
@@ -93,17 +94,19 @@ export class ToolCard {
     this.#host.ledger.transact(() => {
       this.run();
       this.#apply(["running", "pending-confirmation"], () => {
-        const result = shownResult(this.#host, this.#chat.sessionId, this.#face, success, output);
+        const result = shownResult(this.#host, this.#sessionId, this.#face, success, output);
         return {
           type: "chat/toolCallComplete",
           result: { ...result, content: [...result.content, ...this.#attached] },
         };
       });
     });
+    // The card lasts as long as its turn, and a large input is stored apart so that the turn need not hold it.
+    this.#face = { ...this.#face, input: "", edits: undefined };
   }
 
   #invocation(invocationMessage: Text) {
-    return { invocationMessage, ...shownInput(this.#host, this.#chat.sessionId, this.#face) };
+    return { invocationMessage, ...shownInput(this.#host, this.#sessionId, this.#face) };
   }
 
   #apply(from: ToolCall["status"][], step: () => Step): void {

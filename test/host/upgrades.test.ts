@@ -1,7 +1,7 @@
 // Data folders that earlier formats wrote, and what is left in one when a session is deleted.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { connectTo, openSession } from "../../bench/load/clients.ts";
 import { HostProcess, promptFor } from "../../bench/load/host-process.ts";
@@ -99,6 +99,21 @@ test("a deleted session's text leaves the database, its log and the copy from be
 
   expect([TALK_WORD, "forgotten"].flatMap((word) => filesHolding(sandbox.data, word))).toEqual([]);
   expect(existsSync(`${file}.format-1`) && valueIn(`${file}.format-1`, "SELECT count(*) FROM sessions")).toBe(5);
+});
+
+test("a sweep that the last host did not finish is done at the start", async () => {
+  const sandbox = sandboxForTest();
+  unpackFixture("format-2", sandbox);
+  const file = databaseIn(sandbox);
+  withDatabase(file, (database) => database.exec("INSERT OR REPLACE INTO facts VALUES ('needsSweep', 'true')"));
+  const bytes = readFileSync(file);
+  const page = valueIn(file, "SELECT rootpage FROM sqlite_schema WHERE name = 'letters'");
+  bytes.write("leftover", (page - 0.5) * valueIn(file, "PRAGMA page_size"));
+  writeFileSync(file, bytes);
+
+  await start(sandbox);
+
+  await expect.poll(() => filesHolding(sandbox.data, "leftover")).toEqual([]);
 });
 
 test("no text is left of sessions whose rows shared pages with others", async () => {

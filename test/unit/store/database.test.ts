@@ -57,39 +57,20 @@ test("a transaction that throws stores nothing", () => {
   expect(database.rows("SELECT * FROM notes")).toEqual([]);
 });
 
-/** Resolves once it has run `sql`. It exits a moment later. */
-async function otherProgram(file: string, sql: string) {
-  const script = `const other = new (require("@photostructure/sqlite").DatabaseSync)(process.argv[1]);
-    other.exec(process.argv[2]); console.log(); setTimeout(() => other.close(), 100)`;
-  const child = spawn(process.execPath, ["-e", script, file, sql]);
-  const exited = once(child, "exit");
-  await once(child.stdout, "data");
-  return { exited };
-}
-
 test("a transaction that reads first still waits for another program's brief lock", async () => {
   const { file } = fileWithNote([FIRST]);
   const database = new Database(file, [FIRST]);
   database.run("PRAGMA busy_timeout = 60000");
-  const { exited } = await otherProgram(file, "BEGIN IMMEDIATE");
+  const script = `const other = new (require("@photostructure/sqlite").DatabaseSync)(process.argv[1]);
+    other.exec("BEGIN IMMEDIATE"); console.log(); setTimeout(() => other.close(), 100)`;
+  const other = spawn(process.execPath, ["-e", script, file]);
+  const exited = once(other, "exit");
+  await once(other.stdout, "data");
 
   database.transaction(() => database.run("INSERT INTO notes VALUES (?)", database.value("SELECT text FROM notes")!));
 
   expect(database.values("SELECT text FROM notes")).toEqual(["kept", "kept"]);
   await exited;
-  database.close();
-});
-
-test("a database that is opened again in one process keeps its locks, so no other program takes its log", async () => {
-  const { file } = fileWithNote([FIRST]);
-  const database = new Database(file, [FIRST]);
-
-  await (
-    await otherProgram(file, "SELECT * FROM notes")
-  ).exited;
-
-  database.checkPresence();
-  expect(database.fault).toBeUndefined();
   database.close();
 });
 

@@ -25,6 +25,7 @@ function open(migrations?: string[]) {
 /** The notes of the odd owners, which shared pages with the others, are deleted. */
 function withDeletedNotes() {
   const { database, below, holds } = open([NOTES]);
+  database.run("PRAGMA cache_size = 10000");
   const add = (owner: number) =>
     database.run("INSERT INTO notes VALUES (?, ?)", owner, (owner % 2 ? "dead " : "live ").repeat(1 + below(120)));
   database.transaction(() => Array.from({ length: 6000 }, () => add(below(OWNERS))));
@@ -65,6 +66,8 @@ test("a sweep waits for another program's reading to end, and can be stopped", a
 
   expect([await eraser.sweep(AbortSignal.abort(), noReaders), holds("dead")]).toEqual([false, true]);
   expect([await eraser.sweep(running, noReaders), holds("dead")]).toEqual([true, false]);
+  database.run("UPDATE notes SET text = upper(text)");
+  expect(holds("dead"), "written back from the cache").toBe(false);
 });
 
 test("no removed word stays as the key of a page of the search index, and the others are still found", async () => {

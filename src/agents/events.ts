@@ -19,7 +19,10 @@ export type ContentEvent = {
     }
   | { type: "toolStarted"; use: ToolUse }
   | { type: "toolEnded"; id: string; ok: boolean; output: string }
-  /** Something that the runtime, not the model, has to say. `BROKE_OFF` takes the text before it out of the result. */
+  /**
+   * Something that the runtime, not the model, has to say. `BROKE_OFF` takes the text before it out of the result, and
+   * `CLEARED` takes the chat so far out of any retelling.
+   */
   | { type: "notice"; text: string }
 );
 

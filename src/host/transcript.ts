@@ -1,6 +1,6 @@
 // A conversation as plain text, for an agent that was not there.
 import type { ActiveTurn, ResponsePart, ToolCall, Turn } from "../protocol/state.ts";
-import { plainText, replyText, senderOf } from "../protocol/turns.ts";
+import { CLEARED, isRemark, plainText, replyText, senderOf } from "../protocol/turns.ts";
 import type { Chat } from "../store/records.ts";
 import { storedBytes } from "./contents.ts";
 import type { Host } from "./host.ts";
@@ -27,18 +27,26 @@ export function inputOf(call: ToolCall): string {
   return "toolInput" in call && typeof call.toolInput === "string" ? call.toolInput : "";
 }
 
-/** The newest turns through ordinal `through` that fit a prompt. Empty if there is nothing to tell. */
+/**
+ * The newest turns through ordinal `through` that fit a prompt. Empty if there is nothing to tell. What the agent was
+ * told to forget is left out, unless `withCleared`.
+ */
 export function retell(
   host: Host,
   chat: Chat,
-  { through, running }: { through?: number; running?: ActiveTurn } = {},
+  { through, running, withCleared }: { through?: number; running?: ActiveTurn; withCleared?: boolean } = {},
 ): string {
   const before = through === undefined ? undefined : Math.min(through + 1, Number.MAX_SAFE_INTEGER);
   const turns = host.store.turns.boundedPage(chat.id, RETOLD_TURNS, before).map(({ turn }): AnyTurn => turn);
-  const background = chat.backgroundUri && storedBytes(host, chat.backgroundUri)?.toString();
-  const text = [background, ...turns.map(tellTurn), running && tellTurn(running)].filter(Boolean).join("\n\n");
+  const first = withCleared ? 0 : turns.findLastIndex(clearsMemory) + 1;
+  const background = first === 0 && chat.backgroundUri && storedBytes(host, chat.backgroundUri)?.toString();
+  const text = [background, ...turns.slice(first).map(tellTurn), running && tellTurn(running)]
+    .filter(Boolean)
+    .join("\n\n");
   return text.length > RETOLD_CHARACTERS ? `[earlier turns left out]\n…${text.slice(-RETOLD_CHARACTERS)}` : text;
 }
+
+const clearsMemory = ({ responseParts }: AnyTurn): boolean => responseParts.some((part) => isRemark(part, CLEARED));
 
 function tellTurn({ message, responseParts }: AnyTurn): string {
   const sender = senderOf(message);

@@ -5,12 +5,17 @@ import type { ActiveTurn, ErrorInfo, Message, ResponsePart, Text, Turn } from ".
 /** The remark after text that the runtime has thrown away. AHP cannot take a part back. */
 export const BROKE_OFF = "The reply broke off here, and the model was asked again.";
 
+/** The remark in a turn after which the agent knows nothing of the chat, as the person wished. */
+export const CLEARED = "The agent has cleared its memory of this chat.";
+
+export const isRemark = (part: ResponsePart | undefined, text: string): boolean =>
+  part?.kind === "systemNotification" && part.content === text;
+
 /** What the agent said, without its reasoning, its tool calls and any start that broke off. */
 export function replyText({ responseParts: parts }: Turn | ActiveTurn): string {
-  const brokeOff = (next?: ResponsePart) => next?.kind === "systemNotification" && next.content === BROKE_OFF;
   return parts
     .flatMap((part, index) =>
-      part.kind === "markdown" && part.content && !brokeOff(parts[index + 1]) ? part.content : [],
+      part.kind === "markdown" && part.content && !isRemark(parts[index + 1], BROKE_OFF) ? part.content : [],
     )
     .join("\n\n");
 }

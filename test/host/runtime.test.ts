@@ -1,6 +1,7 @@
 // Orders of events that a real runtime gives only by chance.
 import { expect, test } from "vitest";
 import { Meta, replyText, turnError } from "../../src/client/index.ts";
+import { CLEARED } from "../../src/protocol/turns.ts";
 import { puppetHost } from "../support/host/puppet.ts";
 import { scriptedHost } from "../support/host/scripted-host.ts";
 
@@ -32,6 +33,24 @@ test("shows an unasked turn that overtakes a queued message, and still sends tha
 
   expect(next.text).toBe("Queued.");
   expect(replyText(await chat.answered("Queued."))).toBe("Unasked. Answered.");
+});
+
+test("retells nothing that the agent was told to forget", async () => {
+  const host = await scriptedHost();
+  const [chat, first] = await host.begin("The secret is marmots.");
+  first.end("Noted.");
+  await chat.feed.until(({ activeTurn }) => !activeTurn);
+  const turnId = await chat.start("/clear");
+  const clearing = await host.turn("/clear");
+  clearing.context.emit({ type: "notice", text: CLEARED });
+  clearing.end();
+  await chat.ended(turnId);
+
+  for (const kind of ["fork", "sideChat"] as const) {
+    await (await chat.createPeer({ kind, chat: chat.uri, turnId })).start(`In a ${kind}.`);
+
+    expect((await host.turn(`In a ${kind}.`)).text).toBe(`In a ${kind}.`);
+  }
 });
 
 test("refuses the first tool call past a cap on tokens", async () => {

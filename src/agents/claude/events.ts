@@ -1,6 +1,6 @@
 // Claude's output as the host's events.
 import { fieldsOf } from "../../protocol/json.ts";
-import { BROKE_OFF } from "../../protocol/turns.ts";
+import { BROKE_OFF, CLEARED } from "../../protocol/turns.ts";
 import type { AgentEvent, AgentFailure, ToolUse } from "../events.ts";
 import { refusedCredential } from "./failures.ts";
 import { type Message, type MessageOf, messageSchema, type SystemMessageOf } from "./messages.ts";
@@ -106,7 +106,7 @@ export class Translator {
       case "conversation_reset":
         this.#parts.usage.reset();
         this.#parts.turn.checkpoint = undefined;
-        return [{ type: "notice", text: "Claude has cleared its memory of this chat." }];
+        return [{ type: "notice", text: CLEARED }];
     }
   }
 

@@ -73,7 +73,7 @@ async function read(host: Host, attachment: Attachment, inline: boolean): Promis
     }
     case "chat": {
       const { chat, through } = attachedChat(host, attachment);
-      return quote(retell(host, chat, { through }));
+      return quote(retell(host, chat, { through, withCleared: true }));
     }
     case "annotations":
       return quote(attachedComments(host, attachment));

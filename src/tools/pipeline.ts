@@ -21,8 +21,6 @@ import type { HostTool } from "./tool.ts";
 
 const MAX_ERROR_CHARACTERS = 3000;
 
-type Caller = Agent | "outside";
-
 /** Every host tool passes through here, so that each call gets one card and one result, whatever goes wrong. */
 export class Pipeline implements HostTools {
   readonly #host: Host;
@@ -38,8 +36,10 @@ export class Pipeline implements HostTools {
     this.#outsideTools = outsideTools;
   }
 
-  definitions(caller: Caller): HostToolDefinition[] {
-    return this.#offeredTo(caller).map((tool) => {
+  definitions(caller: Agent | "outside"): HostToolDefinition[] {
+    const offered =
+      caller === "outside" ? this.#outsideTools : this.#tools.filter((tool) => tool.isOfferedTo?.(caller) ?? true);
+    return offered.map((tool) => {
       let definition = this.#definitions.get(tool);
       if (!definition) this.#definitions.set(tool, (definition = define(tool)));
       return definition;
@@ -64,8 +64,8 @@ export class Pipeline implements HostTools {
     let result: HostToolResult;
     try {
       const session = sessionOf(host, chat);
-      const offered = this.#offeredTo(chat.outside ? "outside" : host.catalog.agent(session.agent));
-      const tool = offered.find(({ name }) => name === call.name);
+      // Not by its agent, which an edit of the settings may have removed since the turn began.
+      const tool = (chat.outside ? this.#outsideTools : this.#tools).find(({ name }) => name === call.name);
       if (!tool) throw invalid(`There is no tool named ${call.name}.`);
       card = new ToolCard(host, chat, {
         id: call.id ?? randomUUID(),
@@ -92,11 +92,6 @@ export class Pipeline implements HostTools {
     if (error instanceof ProtocolError || error instanceof AgentError) return clip(error.message, MAX_ERROR_CHARACTERS);
     host.log.error({ err: error, chat }, "a host tool failed");
     return "The host could not carry out this call. Its log says why.";
-  }
-
-  #offeredTo(caller: Caller): HostTool[] {
-    if (caller === "outside") return this.#outsideTools;
-    return this.#tools.filter((tool) => tool.isOfferedTo?.(caller) ?? true);
   }
 }
 

@@ -85,5 +85,17 @@ onEveryAgent((test) => {
     const locked = await chat.send(script(), { model: "@provider=locked:large" });
     expect(turnError(locked)?.message).toContain("UNSET_KEY");
     expect(rig.model.requests.filter(({ path }) => path.includes("/locked/"))).toEqual([]);
+
+    // A running turn outlives even its agent's removal, and keeps its tools.
+    const lastGate = unique("gate");
+    const last = script({ hold: lastGate }, { tool: "get_current_session" });
+    const lastId = await chat.start(last, { model: "@provider=east:twin" });
+    await rig.model.held(lastGate);
+    settings.agents[agent.id]!.enabled = false;
+    rig.host.sandbox.writeSettings(settings);
+    await rig.host.run(["status"]);
+    rig.model.release(lastGate);
+    await chat.ended(lastId);
+    expect(rig.model.resultsFor(last)[0]!.text).toContain(chat.session.uri.split("/").at(-1));
   });
 });

@@ -36,10 +36,7 @@ const agentSchema = z.strictObject({
     .overwrite(withHome)
     .optional()
     .describe("The program to run, in place of the installed runtime."),
-  args: z
-    .array(z.string().overwrite(withHome))
-    .optional()
-    .describe("For an ACP agent, all its arguments. Otherwise they come first."),
+  args: z.array(z.string()).optional().describe("For an ACP agent, all its arguments. Otherwise they come first."),
   env: z.record(z.string(), z.string()).optional().describe("Added to the agent's environment."),
   transports: z.record(z.string().regex(/^[\w.-]+$/, NAME_ADVICE), transportSchema).optional(),
 });

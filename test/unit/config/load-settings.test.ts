@@ -30,11 +30,14 @@ test("a byte order mark, CRLF, comments and trailing commas are fine", async () 
   expect(Object.keys(settings.agents)).toEqual(["z", "claude"]);
 });
 
-test("a leading ~ in a command is the home folder", async () => {
-  const content = { agents: { a: { command: "~/a", args: ["~", "~b"] } }, notifications: { n: { command: ["~/n"] } } };
+test("a leading ~ in a command is the home folder, but an agent's arguments may be meant for another machine", async () => {
+  const content = {
+    agents: { a: { command: "~/a", args: ["devbox", "~/b"] } },
+    notifications: { n: { command: ["~/n"] } },
+  };
 
   expect(await load(JSON.stringify(content))).toEqual({
-    agents: { a: { command: `${homedir()}/a`, args: [homedir(), "~b"] } },
+    agents: { a: { command: `${homedir()}/a`, args: ["devbox", "~/b"] } },
     notifications: { n: { command: [`${homedir()}/n`] } },
   });
 });

@@ -121,23 +121,31 @@ test.each([
   expect(closedAt).toEqual(seconds);
 });
 
-test("a spare conversation is closed early only if it has no MCP server", async () => {
+const skill = { kind: "skill", name: "count" };
+
+test.each([
+  ["has an MCP server", { kind: "mcpServer", name: "browser", state: "ready" }, { kind: "other" }],
+  ["has run a command", skill, { kind: "command", command: "nohup serve &" }],
+])("a spare conversation is closed early, unless it %s", async (_, item, effect) => {
   const closed: string[] = [];
-  const lists = [[{ kind: "mcpServer", name: "browser", state: "ready" }], [{ kind: "skill", name: "count" }], []];
+  const items = [item];
   const rig = await puppetHost(undefined, {
     agent: { capabilities: { resume: true, warmUp: true } },
     conversation: ({ cwd }) => {
-      const loaded = lists.shift();
+      const loaded = [items.shift() ?? skill];
       return { listLoaded: async () => loaded, close: async () => void closed.push(cwd) };
     },
   });
   const wire = await rig.connect();
 
-  for (const isListed of [true, true, false]) {
-    const { session, chat } = await rig.open(wire);
-    await rig.exchange(wire, chat);
-    if (isListed) await expect.poll(async () => (await wire.state(session)).customizations).toHaveLength(1);
+  for (const isKept of [true, false, false]) {
+    const { session, chat } = await rig.open(wire, { config: { permissionLevel: "full" } });
+    const turn = await rig.begin(wire, chat);
+    if (isKept) await turn.requestPermission({ id: "1", name: "run", title: "Run", input: {}, effect });
+    turn.end();
+    await expect.poll(async () => (await wire.state(session)).customizations).toHaveLength(1);
   }
 
-  await expect.poll(() => closed).toEqual([rig.turns[1].cwd]);
+  await expect.poll(() => closed).toContain(rig.turns[1].cwd);
+  expect(closed).not.toContain(rig.turns[0].cwd);
 });

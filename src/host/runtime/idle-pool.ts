@@ -36,7 +36,9 @@ export class IdlePool {
   /** Returns the function that takes it out again. */
   add({ agent, isUsed, isAwaited, isDisposable, close }: IdleConversation): () => void {
     const clock = this.#clock;
-    const dispose = () => void (isDisposable() && close());
+    const dispose = () => {
+      if (isDisposable()) close();
+    };
     const timers = [clock.after(this.#idleMs(), close), clock.after(DISPOSABLE_MS, dispose)];
     let isSpare = false;
     const makeSpare = () => {

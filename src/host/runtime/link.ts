@@ -62,6 +62,7 @@ export class Link {
   /** What comes between a turn's end and its being recorded. It may be the start of the next. */
   #held: AgentEvent[] | undefined;
   #exit: AgentFailure | undefined;
+  #hasRunCommand = false;
 
   constructor(host: Host, chatId: ChatId, settings: TurnSettings, listener: LinkListener) {
     const chat = host.ledger.chat(chatId);
@@ -113,11 +114,10 @@ export class Link {
     return this.#phase === "closed";
   }
 
-  /** It can be reopened while a person types. An MCP server may be slow to start, or hold state such as a browser. */
+  /** It can be reopened while a person types. A command or an MCP server may have left something running in it. */
   get isDisposable(): boolean {
-    const { catalog } = this.#host;
-    const { resume = false, warmUp = false } = catalog.agent(this.agent).capabilities ?? {};
-    return resume && warmUp && this.#inventory.hasNoServers;
+    const { resume = false, warmUp = false } = this.#openedWith.agent.capabilities ?? {};
+    return resume && warmUp && !this.#hasRunCommand && this.#inventory.hasNoServers;
   }
 
   /** Agent settings, transport, trust, folder, token and what is switched off are fixed when a conversation opens. */
@@ -259,6 +259,7 @@ export class Link {
     try {
       const decision = (await writer?.requestPermission(use)) ?? { allowed: false, reason: TURN_ENDED };
       if (run) this.#heardFrom(run);
+      if (decision.allowed && use.effect.kind === "command") this.#hasRunCommand = true;
       return decision;
     } catch (error) {
       this.#host.log.error({ err: error, chat: this.#chatId }, "a permission request could not be recorded");

@@ -1,5 +1,6 @@
+import { hash } from "node:crypto";
 import type { PermissionDecision } from "../../agents/agent.ts";
-import type { AgentEvent, ContentEvent, ToolUse } from "../../agents/events.ts";
+import type { AgentEvent, ContentEvent, ToolEffect, ToolUse } from "../../agents/events.ts";
 import type { ChatId, SessionId } from "../../protocol/identity.ts";
 import type { Chat } from "../../store/records.ts";
 import { faceOf } from "../card-face.ts";
@@ -21,10 +22,10 @@ export class ReplyWriter {
   readonly #chatId: ChatId;
   readonly #sessionId: SessionId;
   readonly #turnId: string;
-  /** By the runtime's id. `decision` answers a repeated request for the same thing. */
+  /** By the runtime's id. `decision` answers a repeated request for the same thing, of which `asked` is a digest. */
   readonly #calls = new Map<
     string,
-    { card: ToolCard; use: ToolUse; asked?: string; decision?: Promise<PermissionDecision> }
+    { card: ToolCard; effect: ToolEffect; asked?: string; decision?: Promise<PermissionDecision> }
   >();
   #openText: { partId: string; type: "text" | "reasoning"; blockId: string | undefined } | undefined;
   #isClosed = false;
@@ -84,7 +85,7 @@ export class ReplyWriter {
   requestPermission(use: ToolUse): Promise<PermissionDecision> | undefined {
     const chat = this.#runningChat();
     if (!chat) return undefined;
-    const asked = JSON.stringify([use.effect, use.input]);
+    const asked = hash("sha256", JSON.stringify([use.effect, use.input]));
     const known = this.#calls.get(use.id);
     const status = known?.card.current()?.status;
     if (known?.asked === asked && status !== "completed") return known.decision;
@@ -93,7 +94,7 @@ export class ReplyWriter {
     const card = known && isFree ? known.card : this.#newCard(chat, use);
     card.describe(faceOf(use));
     const decision = this.#decide(card, use);
-    this.#calls.set(use.id, { card, use, asked, decision });
+    this.#calls.set(use.id, { card, effect: use.effect, asked, decision });
     return decision;
   }
 
@@ -149,7 +150,7 @@ export class ReplyWriter {
       if (judge(sessionOf(this.#host, chat), use) === "allow") {
         card.run(use.effect.kind === "read" ? "not-needed" : "setting");
       }
-      this.#calls.set(use.id, { card, use });
+      this.#calls.set(use.id, { card, effect: use.effect });
     });
   }
 
@@ -158,7 +159,7 @@ export class ReplyWriter {
     if (!call) return;
     this.#host.ledger.transact(() => {
       call.card.finish(ok, output);
-      if (ok) noteWork(this.#host, this.#sessionId, call.use.effect, output);
+      if (ok) noteWork(this.#host, this.#sessionId, call.effect, output);
       this.#host.scheduler.wake(this.#chatId); // it may have stopped needing a person
     });
     this.#host.confirmations.withdraw(this.#chatId, call.card.id);

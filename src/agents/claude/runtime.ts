@@ -56,7 +56,7 @@ export class ClaudeRuntime {
           return this.#process.child;
         },
       },
-    });
+    }) as Query;
   }
 
   /** Resolves once it takes requests. Otherwise it is ended, and this throws the reason. */

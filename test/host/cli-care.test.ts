@@ -169,11 +169,26 @@ describe("service", () => {
     expect(await status()).toMatchObject({ dataFolder: data, sessions: 1, environment: ["OPENAI_API_KEY"] });
     expect(calls()).toContain("--user enable hostler.service\n");
     expect(statSync(unit).mode & 0o777).toBe(0o600);
-    expect(readFileSync(unit, "utf8")).toMatch(/^Environment="PATH=(\/[^:]*:)+\/a b%%(:\/[^:]*)?"$/m);
+    expect(readFileSync(unit, "utf8")).toMatch(/^Environment="PATH=(\/[^:]*:)+\/a b%%"$/m);
 
     await run(["stop"]);
     expect((await run(["ls"])).stdout).toContain(id);
     expect((await status()).environment).toEqual(["OPENAI_API_KEY"]);
+
+    // An upgrade takes away Node, and then Hostler too. Each time, the service starts as it would at a login.
+    const launcher = join(data, "service.sh");
+    program("node", `exec "${process.execPath}" "$@"`);
+    program("hostler", `exec node "${builtCli()}" "$@"`);
+    for (const gone of ["node", "hostler"]) {
+      await run(["stop"]);
+      writeFileSync(launcher, readFileSync(launcher, "utf8").replace(`\n${gone}=`, "$&/gone"));
+      spawnSync("systemctl", ["--user", "start", "hostler.service"], { env });
+      await expect.poll(async () => (await status()).environment, { timeout: 60_000 }).toEqual(["OPENAI_API_KEY"]);
+    }
+    expect(findingsOf(await run(["doctor", "--json"])).service).toMatch(/^warning: .* run `hostler stop`/);
+    await run(["stop"]);
+    await run(["ls"]);
+    expect(readFileSync(launcher, "utf8")).not.toContain("/gone");
     expect((await run([...install, "--data", sandbox.data])).stderr).toContain("is there already");
 
     expect(JSON.parse((await run(["service", "uninstall", "--json"])).stdout)).toEqual({ file: unit, removed: true });

@@ -8,6 +8,7 @@ import { checkAgentsAlone } from "../doctor/agents.ts";
 import { type Finding, ok, problem } from "../doctor/finding.ts";
 import { checkHost } from "../doctor/host.ts";
 import { checkDataFolder, checkGit, checkPort, checkSettings } from "../doctor/machine.ts";
+import { checkService } from "../doctor/service.ts";
 import { ExitCode } from "../exit.ts";
 import { alignColumns, paint, printJson, type Style } from "../output.ts";
 import { serviceOf } from "../service/service.ts";
@@ -47,7 +48,7 @@ async function examine(options: HostOptions): Promise<Finding[]> {
     checkDataFolder(folder),
     settings,
     checkGit(),
-    ...(service ? [ok("service", service.file)] : []),
+    ...(service ? [checkService(service, folder, options)] : []),
     ...(running?.host ?? [ok("host", "None runs. The next command starts one."), await checkPort()]),
     ...agents,
   ];

@@ -10,6 +10,7 @@ import { type ListeningOptions, listenOptionsOf, portProblem } from "../listenin
 import { checkedSettings } from "../local-settings.ts";
 import { note, printResult } from "../output.ts";
 import { serviceEnvironment } from "../service/environment.ts";
+import { launcherIn, writeLauncher } from "../service/launcher.ts";
 import type { ServiceManager } from "../service/manager.ts";
 import { awaitService, markFor, serviceManager, serviceOf, stopIdleHost } from "../service/service.ts";
 
@@ -44,7 +45,7 @@ export async function main(options: Options): Promise<void> {
   if (running) await stopIdleHost(running, folder, options.force);
   const problem = await portProblem(port, address);
   if (problem) throw new Error(`${problem} Give the service another with --port.`);
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  writeLauncher(folder);
   mkdirSync(dirname(file), { recursive: true });
   writePrivateFile(file, text);
   manager.enable();
@@ -70,7 +71,7 @@ function serveCommand(folder: string, { port, listen, tlsCert, tlsKey, behindPro
   const flags = Object.entries(values).flatMap(([flag, value]) =>
     value === undefined ? [] : [`--${flag}`, `${value}`],
   );
-  return [process.execPath, ...process.argv.slice(1, 2), "serve", ...flags, ...(behindProxy ? ["--behind-proxy"] : [])];
+  return ["/bin/sh", launcherIn(folder), "serve", ...flags, ...(behindProxy ? ["--behind-proxy"] : [])];
 }
 
 function requireManager(manager: ServiceManager): void {

@@ -2,6 +2,7 @@ import { existsSync, rmSync } from "node:fs";
 import { dataFolder } from "../../config/folders.ts";
 import { findHost, type HostOptions } from "../connection.ts";
 import { printResult } from "../output.ts";
+import { launcherIn } from "../service/launcher.ts";
 import { serviceManager, serviceOf, stopIdleHost } from "../service/service.ts";
 
 export async function main(options: HostOptions & { force?: boolean; json?: boolean }): Promise<void> {
@@ -15,5 +16,6 @@ export async function main(options: HostOptions & { force?: boolean; json?: bool
   if (running) await stopIdleHost(running, folder, options.force);
   manager.disable();
   rmSync(file);
+  rmSync(launcherIn(folder), { force: true });
   printResult(options, { file, removed: true }, `Stopped the host and removed ${file}. Your sessions are kept.`);
 }

@@ -1,5 +1,5 @@
 // A service does not read the shell's profile, so what agents need of the environment goes into its file.
-import { delimiter, dirname, isAbsolute } from "node:path";
+import { delimiter, isAbsolute } from "node:path";
 import { vendorVariables } from "../../agents/environment.ts";
 import { runtimesFolder } from "../../config/folders.ts";
 import { notificationVariables, transportVariables } from "../../config/setting-variables.ts";
@@ -23,7 +23,7 @@ export function serviceEnvironment(shell: NodeJS.ProcessEnv, settings: Settings,
   const names = Object.keys(shell).filter((name) => shell[name]);
   const copied = [...names.filter((name) => ALWAYS_COPIED.test(name)), ...asked];
   // A relative entry would run a program from whichever project an agent works in.
-  const folders = [...(shell.PATH ?? "").split(delimiter), dirname(process.execPath)].filter(isAbsolute);
+  const folders = (shell.PATH ?? "").split(delimiter).filter(isAbsolute);
   const env: Record<string, string> = {
     ...Object.fromEntries(copied.map((name) => [name, shell[name] ?? ""])),
     PATH: [...new Set(folders)].join(delimiter),

@@ -2,6 +2,7 @@ import { oneLine } from "../../client/harmless.ts";
 import type { Client } from "../../client/index.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import { note } from "../output.ts";
+import { writeLauncher } from "./launcher.ts";
 import { awaitService, serviceOf } from "./service.ts";
 
 /** Absent if the folder has no service, or that does not start. A host in the background then says what is wrong. */
@@ -10,6 +11,7 @@ export async function startService(folder: string, find: () => Promise<Client | 
   if (!manager) return undefined;
   await (await import("../local-settings.ts")).checkedSettings(folder);
   try {
+    writeLauncher(folder);
     manager.start();
     return await awaitService(manager, folder, find);
   } catch (error) {

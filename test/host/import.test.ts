@@ -109,6 +109,24 @@ test("follows a Codex conversation that is archived, compressed, taken back into
   expect(await imported(forked, "codex")).toMatchObject({ replies: ["Reply é", "Reply d", "Reply e"], problems: [] });
 });
 
+test("a line that unpacks to an enormous size is left out, and the rest is imported", async () => {
+  const block = (size: number, kind: number, content: string) => {
+    const head = Buffer.alloc(3);
+    head.writeUIntLE(size * 8 + kind, 0, 3);
+    return Buffer.concat([head, Buffer.from(content)]);
+  };
+  const [start, end] = [`${rollout(["a"])}{"type":"turn_context","payload":"`, `"}\n${linesOf(codexTurn("b"))}`];
+  const repeats = Array.from({ length: 600 }, () => block(2 ** 17, 2, "x"));
+  const blocks = [block(Buffer.byteLength(start), 0, start), ...repeats, block(end.length, 1, end)];
+  const packed = Buffer.concat([Buffer.from("28b52ffd0038", "hex"), ...blocks]);
+  expect(
+    await imported(write(`.codex/sessions/rollout-2026-${randomUUID()}.jsonl.zst`, packed), "codex"),
+  ).toMatchObject({
+    replies: ["Reply a", "Reply b"],
+    problems: ["Left out line 4: cut off, or not JSON."],
+  });
+});
+
 test("a rollout that goes on from a missing one, or from itself, keeps its own turns and says so", async () => {
   const id = randomUUID();
   for (const [own, base] of [

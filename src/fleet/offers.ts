@@ -49,12 +49,17 @@ export class Offers {
     if (exceedsLevel(level, this.level)) throw this.#aboveLevel(level);
   }
 
+  /** The innermost of the offered projects, by the path's spelling alone. */
+  projectAround(path: string): string | undefined {
+    return this.projects.toSorted().findLast((project) => isAbsolute(path) && isInside(project, path));
+  }
+
   /** For a new session. Returns the folder's real path. */
   admitFolder(path: string, level: PermissionLevel): string {
     this.admitLevel(level);
     const { name } = this.#membership();
     // Before the disk is looked at, so that the answer does not tell what else exists.
-    if (isAbsolute(path) && this.projects.some((project) => isInside(project, path))) {
+    if (this.projectAround(path)) {
       if (!existsSync(path)) throw refused(`The folder ${path} does not exist on ${name}.`);
       const folder = existingFolder(path);
       if (this.projects.includes(projectOf(folder))) return folder;

@@ -45,6 +45,8 @@ export interface WorktreePlan {
   /** Of its folder, and in its branch. Absent if it is to be named after the first message. */
   name?: string;
   start: { kind: "base"; base?: string } | { kind: "current" } | { kind: "captured"; state: CheckoutState };
+  /** Set if another machine sent the start. It may have a folder to work in that the checkout here lacks. */
+  sent?: { subfolder: string };
 }
 
 /** A worktree as it is on disk. Each phase is stored before the work that it stands for. It may outlive its session. */

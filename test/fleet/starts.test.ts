@@ -1,6 +1,6 @@
 // What a child on another machine starts with.
 import { randomBytes } from "node:crypto";
-import { writeFileSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
 import { expect, test, vi } from "vitest";
 import { PAIR, scriptedFleet } from "../support/fleet/scripted-fleet.ts";
 import { checkout } from "../support/host/repository.ts";
@@ -44,13 +44,15 @@ test("a child starts with its parent's commits and edits, even after a cut, and 
   expect(a.repo.read("new.txt")).toBe("untracked, and improved\n");
 });
 
-test("a child that only reads gets its parent's files too, and none starts without them", async () => {
+test("a child that only reads gets its parent's folder too, less what is ignored, and none starts without them", async () => {
   const { a, b } = await scriptedFleet(PAIR);
-  a.repo.write("new.txt", "to review\n");
-  const [, parent] = await a.begin("Lead");
+  a.repo.write("unpushed/new.txt", "to review\n");
+  a.repo.write(".git/info/exclude", ".env\n");
+  a.repo.write("unpushed/.env", "KEY=private\n");
+  const [, parent] = await a.begin("Lead", { folder: a.repo.path("unpushed") });
   const review = { machine: "b", permissionLevel: "read-only" };
   const reviewer = await b.spawn(parent, "Review", review);
-  expect(checkout(b.sandbox, reviewer.context.cwd).read("new.txt")).toBe("to review\n");
+  expect(readdirSync(reviewer.context.cwd)).toEqual(["new.txt"]);
 
   writeFileSync(a.repo.path("large.bin"), randomBytes(33 * 2 ** 20));
   a.repo.git("config", "core.compression", "0");
@@ -62,5 +64,6 @@ test("a child that only reads gets its parent's files too, and none starts witho
   await b.join({ level: "read-only" });
   await expect.poll(async () => (await a.status()).machines[1].level).toBe("read-only");
   expect((await parent.attempt("create_session", { ...review, prompt: "Again" })).text).toContain("worktree: false");
-  expect((await b.spawn(parent, "As it is", { ...review, worktree: false })).context.cwd).toBe(b.folder);
+  const asItIs = { ...review, workspace: a.folder, worktree: false };
+  expect((await b.spawn(parent, "As it is", asItIs)).context.cwd).toBe(b.folder);
 });

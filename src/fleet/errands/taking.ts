@@ -1,9 +1,9 @@
 // The taker's side of work that another machine gives. What this host offers holds, whatever a letter claims.
+import { relative } from "node:path";
 import { callOffFrom } from "../../host/delegation/control.ts";
 import type { CalledOff } from "../../host/delegation/errands-route.ts";
 import { assign, messageFrom } from "../../host/delegation/hand-off.ts";
 import { getTask, joinTask, refuseUnenforceableCost } from "../../host/delegation/tasks.ts";
-import { projectOf } from "../../host/folders.ts";
 import type { Host } from "../../host/host.ts";
 import { consumedMessage, deliver, discard } from "../../host/inbox.ts";
 import { levelOf } from "../../host/session-config.ts";
@@ -71,19 +71,22 @@ export class Taking {
   #create({ to, turnId, terms }: Work, wanted: NonNullable<Work["create"]>, parent: Chat, machine: string): Chat {
     const host = this.#host;
     const { uri, agent, title, level, isolation, start } = wanted;
-    const cwd = this.#fleet.offers.admitFolder(wanted.cwd, level);
+    const { offers } = this.#fleet;
+    // The folder itself may come only with the start.
+    const cwd = offers.admitFolder((start && offers.projectAround(wanted.cwd)) ?? wanted.cwd, level);
     // The set-up command and the agent's own hooks may run what is in the files.
-    if (start) this.#fleet.offers.admitLevel("ask");
+    if (start) offers.admitLevel("ask");
     // A chat may reach all of its tree, so a lineage must not lead into one of this host's that never sent work away.
     const root = host.ledger.findChat(rootOf(parent));
     if (root && !root.machine && !host.store.receipts.get(root.id, SPANS_MACHINES)) {
       throw invalid("The sender does not descend from the chat that it names.");
     }
     const config = { permissionLevel: level, isolation };
-    const worktree = start && { start: { kind: "captured" as const, state: start } };
+    const sent = { subfolder: relative(cwd, wanted.cwd) };
+    const worktree = start && { start: { kind: "captured" as const, state: start }, sent };
     const by = { turnId, task: terms.task };
     const chat = createSession(host, { uri, agent, cwd, title, config, worktree, chat: to, parent, by });
-    if (start) this.#fleet.starts.note(chat.sessionId, { machine, project: projectOf(cwd), state: start });
+    if (start) this.#fleet.starts.note(chat.sessionId, { machine, project: cwd, state: start });
     return chat;
   }
 

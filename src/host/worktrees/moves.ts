@@ -72,7 +72,7 @@ async function carryOut(host: Host, id: ChatId, move: Move, relocate: (workspace
     if (!host.store.sites.get(worktree.path)) host.store.sites.save(site);
     try {
       await bringBack(host, worktree.path);
-      const within = join(worktree.path, relative(worktree.source, cwd));
+      const within = join(worktree.path, move.worktree?.sent?.subfolder ?? relative(worktree.source, cwd));
       const isPlain = landingPlace(within) === within;
       arrive({ cwd: isPlain ? within : worktree.path, project, worktree }, describeWorktree(site));
     } finally {
@@ -102,7 +102,7 @@ async function planSite(host: Host, id: ChatId, cwd: string, plan: WorktreePlan)
     state: { ...start, branch },
     phase: { kind: "absent" },
     needsSetUp: true,
-    notes: base ? [] : await notesOnLargeFiles(host, git),
+    notes: base || plan.sent ? [] : await notesOnLargeFiles(host, git),
     unsettled: true,
   };
 }

@@ -1,7 +1,8 @@
 // Keeps the chats that are not offered out of what any machine may list.
 import { createHash } from "node:crypto";
+import { withoutPath } from "../host/delegation/limits.ts";
 import { findChannel, sessionOf } from "../host/targets.ts";
-import { Meta } from "../protocol/extensions.ts";
+import { type LimitReached, Meta } from "../protocol/extensions.ts";
 import type { ChatId } from "../protocol/identity.ts";
 import type { Chat } from "../store/records.ts";
 import type { ChatCard, SessionCard } from "./cards.ts";
@@ -30,7 +31,7 @@ function isPublicChat(fleet: Fleet, uri: string): boolean {
 }
 
 /** A stand-in goes by its project, since a letter can bring it before the board lists it. */
-function isPublic({ host, offers, directory }: Fleet, chat: Chat): boolean {
+export function isPublic({ host, offers, directory }: Fleet, chat: Chat): boolean {
   const { machine } = chat;
   if (machine === undefined) return offers.allows(chat, "read");
   const { project } = sessionOf(host, chat).state;
@@ -43,10 +44,12 @@ function shownMeta(fleet: Fleet, meta: SessionCard["_meta"]): SessionCard["_meta
   return {
     ...meta,
     [Meta.parent]: parent && isPublicChat(fleet, parent.chat) ? parent : undefined,
-    // Its own words name each chat on the way to the limit.
-    [Meta.limit]: limit && { ...limit, message: `The task has reached its limit "${limit.limit}".` },
+    [Meta.limit]: publicLimit(limit),
   };
 }
 
+export const publicLimit = (reached: LimitReached | undefined): LimitReached | undefined =>
+  reached && { ...reached, message: withoutPath(reached.message) };
+
 /** The same on every machine, so that the chats of one tree still share a root. */
-const aliasOf = (id: ChatId): ChatId => createHash("sha256").update(id).digest("hex").slice(0, 32) as ChatId;
+export const aliasOf = (id: ChatId): ChatId => createHash("sha256").update(id).digest("hex").slice(0, 32) as ChatId;

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { Meta, userMessage } from "../../src/client/index.ts";
 import { admitAction } from "../../src/fleet/relay/owner/actions.ts";
 import { answerRequest } from "../../src/fleet/relay/owner/requests.ts";
+import { shortId } from "../../src/protocol/identity.ts";
 import { parseClientAction } from "../../src/protocol/schemas/actions.ts";
 import { PARAMS } from "../../src/protocol/schemas/requests.ts";
 import { PAIR, scriptedFleet, spawnOn } from "../support/fleet/scripted-fleet.ts";
@@ -124,7 +125,7 @@ test("a project that is no longer offered is closed, even to a client that has i
   );
 });
 
-test("no summary names a chat that its machine does not offer, and that machine still knows its tree", async () => {
+test("nothing names a chat that its machine does not offer, and that machine still knows its tree", async () => {
   const { a, b, c } = await scriptedFleet();
   const unoffered = a.sandbox.folder();
   a.repo.git("clone", "--quiet", a.repo.git("remote", "get-url", "origin"), unoffered);
@@ -142,6 +143,22 @@ test("no summary names a chat that its machine does not offer, and that machine 
     expect(listed + JSON.stringify(stored)).not.toContain(uri.split("/").at(-1));
   }
 
+  const watched = await c.chat(chats[0].uri);
+  const deepest = await spawnOn(b, grandchild, "Deepest");
+  expect((await deepest.attempt("create_session", { prompt: "Too deep" })).text).toContain('"Secret"');
+  await expect.poll(async () => (await a.task(secret.uri)).limitReached?.message).toContain('"Secret"');
+  await c.lists(await b.chat(deepest.link));
+  const atLimit = await c.chat(deepest.link);
+  const target = { target: watched.uri };
+  const shown = JSON.stringify([
+    [watched, atLimit, await c.chat(child.link)].map(({ state, session }) => [state, session.state]),
+    await c.client.request("x-hostler/task", target),
+    await c.client.request("x-hostler/timeline", target),
+  ]);
+  expect(shown).toContain("to a depth of 3");
+  for (const name of ["Secret", shortId(secret.uri), shortId(secret.session.uri)]) expect(shown).not.toContain(name);
+  expect((await a.chat(child.link)).session.state._meta).toMatchObject({ [Meta.parent]: { chat: secret.uri } });
+
   await chats[1].dispatch({ type: "session/titleChanged", title: "Renamed" });
   await expect.poll(() => a.lists(chats[1])).toMatchObject({ title: "Renamed" });
   expect((await a.lists(chats[1]))._meta).toMatchObject({ [Meta.parent]: { chat: secret.uri } });
@@ -156,7 +173,7 @@ test("a chat that has moved out of the offers is left out of its session", async
   const peer = await (await b.chat(chat.uri)).createPeer();
   await peer.start("Move");
   const moving = await b.turn("Move");
-  const moved = moving.call("set_workspace", { workspaceFolder: b.sandbox.folder() });
+  const moved = moving.call("set_workspace", { workspaceFolder: b.sandbox.folder("secret") });
   await peer.approve();
   await moved;
   moving.end();
@@ -169,5 +186,5 @@ test("a chat that has moved out of the offers is left out of its session", async
   await chat.session.until(({ title }) => title === "Last");
   expect(JSON.stringify(chat.session.state)).not.toContain("secret");
   const late = await Wire.initialized(a);
-  expect(JSON.stringify(await late.state(chat.session.uri))).not.toContain(peer.uri);
+  expect(JSON.stringify(await late.state(chat.session.uri))).not.toMatch(new RegExp(`secret|${peer.uri}`));
 });

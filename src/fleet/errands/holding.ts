@@ -11,6 +11,7 @@ import type { TaskId } from "../../protocol/identity.ts";
 import { sameJson } from "../../protocol/json.ts";
 import type { HeldShare, Orders, Resource, Traffic } from "../../store/sharing.ts";
 import type { Fleet } from "../fleet.ts";
+import { publicLimit } from "../private-chats.ts";
 import { amountsOf, isNothing, minus, NOTHING, plus, withTraffic } from "./amounts.ts";
 import { ACCOUNT, type Account, type Terms } from "./letters.ts";
 import { type HeldTask, isHeld, usedOf } from "./usage.ts";
@@ -72,7 +73,7 @@ export class Holding {
       round: share.round,
       isQuiet: isQuiet(host, task, host.store.tasks.members(id)),
       wants,
-      dissent: dissentOf(task),
+      dissent: dissentOf(this.#fleet, task),
       costUnknown: task.spending.costUnknown,
     };
     const ceiling = amountsOf((each) => {
@@ -143,10 +144,12 @@ export class Holding {
   }
 }
 
-function dissentOf(task: HeldTask): Account["dissent"] {
+function dissentOf({ host, offers }: Fleet, task: HeldTask): Account["dissent"] {
   const { limitReached } = task;
   const { orders } = task.share;
   const own = shownState(task);
   if (own === orders.state && (!limitReached || orders.limitReached)) return undefined;
-  return { state: own, limitReached };
+  const members = host.store.tasks.members(task.id).map(({ chatId }) => host.ledger.chat(chatId));
+  const isAllOffered = members.every((chat) => chat.machine || offers.allows(chat, "read"));
+  return { state: own, limitReached: isAllOffered ? limitReached : publicLimit(limitReached) };
 }

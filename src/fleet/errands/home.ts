@@ -12,6 +12,7 @@ import { sameJson } from "../../protocol/json.ts";
 import type { Task } from "../../store/records.ts";
 import type { Amounts, Holder, HomeShare, Orders, Resource, Traffic } from "../../store/sharing.ts";
 import type { Fleet } from "../fleet.ts";
+import { publicLimit } from "../private-chats.ts";
 import { amountsOf, apportion, isCap, isNothing, minus, NOTHING, plus, RESOURCES, withTraffic } from "./amounts.ts";
 import { type Account, TERMS, type Terms } from "./letters.ts";
 import { exhaustedOf, type HomeTask, isHome, usedOf } from "./usage.ts";
@@ -190,7 +191,8 @@ export function isSettled(task: HomeTask): boolean {
 }
 
 function ordersOf(task: Task): Orders {
-  const { startedAt, limits, allowDelegation, grantLevel, limitReached } = task;
+  const { startedAt, limits, allowDelegation, grantLevel } = task;
+  const limitReached = publicLimit(task.limitReached);
   return { state: shownState(task), startedAt, limits, allowDelegation, grantLevel, limitReached };
 }
 

@@ -156,6 +156,10 @@ export function showLimit(host: Host, id: TaskId, limitReached: LimitReached | u
   if (limitReached || shown?.task === id) setSessionMeta(host, root.sessionId, Meta.limit, limitReached);
 }
 
+/** The path names chats by their titles, which not every reader may see. A message may be quoted, and cut short. */
+export const withoutPath = (text: string): string =>
+  text.includes(LIMIT_REACHED) ? text.replace(/ Path: .*?(?= The user can raise it|$)/gs, "") : text;
+
 function describe(host: Host, { task, path }: Cause, limit: keyof Limits, what: string): LimitReached {
   const names = path.slice(-STEPS_SHOWN).map((id) => {
     const chat = host.ledger.findChat(id);

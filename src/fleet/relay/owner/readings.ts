@@ -17,6 +17,7 @@ import type { Fleet } from "../../fleet.ts";
 import { behind } from "../channels.ts";
 import * as wire from "../wire.ts";
 import { admitChannel } from "./admission.ts";
+import { concealed } from "./concealment.ts";
 
 export function answerReadings(fleet: Fleet): void {
   const { host, offers, directory } = fleet;
@@ -24,16 +25,17 @@ export function answerReadings(fleet: Fleet): void {
   const readable = (channel: string) => admitChannel(fleet, channel, "read");
 
   live.answer(wire.DESCRIBE, (channel) => directory.describe(host.ledger.session(readable(channel).sessionId)));
-  live.answer(wire.OLDER_TURNS, ({ channel, cursor }) => {
+  live.answer(wire.OLDER_TURNS, ({ channel, cursor }, from) => {
     const { turns, turnsNextCursor } = olderTurns(host, chatAt(host, readable(channel).uri), cursor);
-    return { turns: turns.map(fieldsOf), turnsNextCursor };
+    return { turns: concealed(fleet, from, turns.map(fieldsOf)), turnsNextCursor };
   });
   live.answer(wire.READ, ({ reading, channel, reader, input }, from) => {
     const chat = readable(channel);
     const parsed = <Input>(schema: z.ZodType<Input>) => parseWith(() => schema, input, "input");
     if (reading === "changes") return readChanges(host, chat, parsed(changesInput));
     const sender = behind(host, reader)?.chat;
-    return readContext(host, chat, sender?.machine === from ? sender.id : undefined, parsed(contextInput));
+    const context = readContext(host, chat, sender?.machine === from ? sender.id : undefined, parsed(contextInput));
+    return concealed(fleet, from, context);
   });
   live.answer(wire.SEARCH, async ({ params, projects, tags }) => {
     const { findHere } = await import("../../../host/search/find.ts");

@@ -4,7 +4,6 @@ import { getTask } from "../../../host/delegation/tasks.ts";
 import { resolveTarget } from "../../../host/targets.ts";
 import { clip } from "../../../host/text.ts";
 import { ChangeOperation } from "../../../protocol/changesets.ts";
-import type { TaskInfo } from "../../../protocol/extensions.ts";
 import type { TaskId } from "../../../protocol/identity.ts";
 import type { Method, ResultOf } from "../../../protocol/messages.ts";
 import { parseParams } from "../../../protocol/schemas/index.ts";
@@ -12,6 +11,7 @@ import type { Params } from "../../../protocol/schemas/params.ts";
 import type { Chat } from "../../../store/records.ts";
 import type { Fleet } from "../../fleet.ts";
 import type { Use } from "../../offers.ts";
+import { isPublic } from "../../private-chats.ts";
 import { behind } from "../channels.ts";
 import { admitChannel, admitContent, admitMessage, choiceOf, notForOthers } from "./admission.ts";
 
@@ -90,18 +90,18 @@ const RULES: { [M in Offered]: Rule<M> } = {
     fleet.offers.admit(resolveTarget(fleet.host, target), "act");
     return next();
   },
-  async "x-hostler/task"(visit, { target }, next) {
+  "x-hostler/task"(visit, { target }, next) {
     visit.watch(admitTask(visit.fleet, target, "read"));
-    return shownTask(visit.fleet, await next());
+    return next();
   },
-  async "x-hostler/stopTask"({ fleet }, { target }, next) {
+  "x-hostler/stopTask"({ fleet }, { target }, next) {
     admitTask(fleet, target, "act");
-    return shownTask(fleet, await next());
+    return next();
   },
-  async "x-hostler/extendTask"({ fleet }, { target, grantLevel }, next) {
+  "x-hostler/extendTask"({ fleet }, { target, grantLevel }, next) {
     for (const chat of ownMembers(fleet, admitTask(fleet, target, "act"))) fleet.offers.admit(chat, "act");
     if (grantLevel) fleet.offers.admitLevel(grantLevel);
-    return shownTask(fleet, await next());
+    return next();
   },
   async "x-hostler/timeline"({ fleet }, { target }, next) {
     admitTask(fleet, target, "read");
@@ -149,15 +149,4 @@ const ownMembers = ({ host }: Fleet, task: TaskId): Chat[] =>
     .map(({ chatId }) => host.ledger.chat(chatId))
     .filter(({ machine }) => machine === undefined);
 
-/** A stand-in is listed only if its own machine offers it. */
-const isShown = ({ host, offers }: Fleet, chat: Chat | undefined): boolean =>
-  chat !== undefined &&
-  (chat.machine === undefined ? offers.allows(chat, "read") : host.ledger.session(chat.sessionId).listed);
-
-/** A chat that is not on offer keeps its place, since whoever follows the task has to know that it waits. */
-const shownTask = (fleet: Fleet, task: TaskInfo): TaskInfo => ({
-  ...task,
-  chats: task.chats.map((each) =>
-    isShown(fleet, behind(fleet.host, each.chat)?.chat) ? each : { ...each, title: "" },
-  ),
-});
+const isShown = (fleet: Fleet, chat: Chat | undefined): boolean => chat !== undefined && isPublic(fleet, chat);

@@ -14,6 +14,7 @@ import type { Extension, Switchboard } from "../switchboard.ts";
 import * as wire from "../wire.ts";
 import { admitAction } from "./actions.ts";
 import { admitChannel } from "./admission.ts";
+import { concealed } from "./concealment.ts";
 import { isOfPrivateChat, withoutPrivatePeers } from "./peers.ts";
 import { answerRequest, type Visit } from "./requests.ts";
 
@@ -42,12 +43,13 @@ export class Visitors {
     const { live, presence } = fleet.carrier;
     live.hear(wire.FOLLOW, ({ epoch, channel, params, since }, from) => {
       const visitor = this.#visitor(from, epoch);
-      this.#tell(visitor, wire.FOLLOWED, { epoch, channel, outcome: this.#follow(visitor, channel, params, since) });
+      const outcome = concealed(fleet, from, this.#follow(visitor, channel, params, since));
+      this.#tell(visitor, wire.FOLLOWED, { epoch, channel, outcome });
     });
     live.hear(wire.UNFOLLOW, ({ epoch, channel }, from) => this.#visitor(from, epoch).extension?.unsubscribe(channel));
     live.hear(wire.DISPATCH, (body, from) => this.#dispatch(this.#visitor(from, body.epoch), body));
-    live.answer(wire.REQUEST, ({ epoch, clientName, method, params }, from) =>
-      answerRequest(this.#visit(this.#visitor(from, epoch), clientName), method, params),
+    live.answer(wire.REQUEST, async ({ epoch, clientName, method, params }, from) =>
+      concealed(fleet, from, await answerRequest(this.#visit(this.#visitor(from, epoch), clientName), method, params)),
     );
     presence.onChange((machine, isReachable) => {
       const visitor = this.#byMachine.get(machine);
@@ -86,7 +88,8 @@ export class Visitors {
     const chat = behind(host, envelope.channel)?.chat;
     const isOwed = envelope.origin?.clientId === wire.clientIdOf(visitor.machine);
     if (isOwed || (chat && offers.allows(chat, "read") && !isOfPrivateChat(this.#fleet, envelope))) {
-      this.#tell(visitor, wire.ACTION, { epoch: visitor.epoch, envelope });
+      const action = concealed(this.#fleet, visitor.machine, envelope.action);
+      this.#tell(visitor, wire.ACTION, { epoch: visitor.epoch, envelope: { ...envelope, action } });
     }
   }
 
@@ -96,9 +99,9 @@ export class Visitors {
       admitChannel(this.#fleet, channel, "read");
       const { state, fromSeq } = extension.subscribe(channel, parseParams("subscribe", { ...params, channel }));
       const missed = since === undefined ? undefined : extension.missed(channel, since);
-      if (!missed) return { state: withoutPrivatePeers(this.#fleet, fieldsOf(state)), fromSeq };
-      const envelopes = missed.map((each) => ({ ...each, action: fieldsOf(each.action) }));
-      return { missed: envelopes.filter((each) => !isOfPrivateChat(this.#fleet, each)), fromSeq };
+      const envelopes = missed?.map((each) => ({ ...each, action: fieldsOf(each.action) }));
+      if (envelopes?.every((each) => !isOfPrivateChat(this.#fleet, each))) return { missed: envelopes, fromSeq };
+      return { state: withoutPrivatePeers(this.#fleet, fieldsOf(state)), fromSeq };
     } catch (error) {
       const { code, message } = this.#explain(error);
       return { code, message };

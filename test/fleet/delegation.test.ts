@@ -117,7 +117,7 @@ test("a machine holds work to its offer, and the giver hears of each refusal", a
   const told = await a.turn("The machine b refused your message: The machine b lets others work at no level above ask");
   await a.sees(["a", "b"]);
 
-  const input = { prompt: "Lost", machine: "b", workspace: "absent", wait: true };
+  const input = { prompt: "Lost", machine: "b", workspace: "absent", worktree: false, wait: true };
   mkdirSync(join(a.folder, "absent"));
   expect((await told.call("create_session", input)).data.results).toMatchObject([
     { outcome: "failed", error: expect.stringMatching(/refused to create it: .* does not exist on b/) },

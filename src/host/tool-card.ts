@@ -3,6 +3,7 @@ import type { ChatId, SessionId } from "../protocol/identity.ts";
 import type { ActiveTurn, Confirmed, ConfirmationOption, Text, ToolCall, ToolContent } from "../protocol/state.ts";
 import type { Chat } from "../store/records.ts";
 import { type CardFace, shownInput, shownResult } from "./card-face.ts";
+import { previewOf } from "./edit-preview.ts";
 import type { Host } from "./host.ts";
 import { toolCallsOf } from "./transcript.ts";
 import { runningTurn } from "./turns.ts";
@@ -71,6 +72,7 @@ export class ToolCard {
       type: "chat/toolCallReady",
       ...this.#invocation(details),
       confirmationTitle,
+      edits: previewOf(this.#host, this.#host.ledger.chat(this.chatId), this.#face.edits),
       options,
     }));
   }

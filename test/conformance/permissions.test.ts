@@ -1,6 +1,7 @@
 // The four levels, which mean the same on every agent.
 import { existsSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { expect } from "vitest";
 import { Choice, Meta, PERMISSION_LEVELS, replyText } from "../../src/client/index.ts";
 import type { Profile } from "../support/agents/index.ts";
@@ -68,6 +69,11 @@ onEveryAgent((test) => {
       expect(calls.map(({ _meta }) => JSON.parse(_meta?.[Meta.edits] ?? "null"))).toEqual(
         level === "ask" ? [edits, edits] : [edits],
       );
+      for (const call of asked) {
+        const [{ before, after }] = call.edits.items;
+        const { data } = await chat.client.request("resourceRead", { uri: after.content.uri, encoding: "utf-8" });
+        expect([before, fileURLToPath(after.uri), data]).toEqual([undefined, join(chat.folder, name), "one\ntwo\n"]);
+      }
     }
   });
 

@@ -172,7 +172,10 @@ test("a restart of `hostler mcp` is the same caller, until its session is delete
   const first = await start();
   const session = await first.session();
   const child = await spawn(host, first, "first");
-  await first.client.close();
+  // An editor starts its servers whether or not they get used.
+  const unused = await start();
+  await unused.client.listTools();
+  await Promise.all([first, unused].map(({ client }) => client.close()));
   child.end("Seven.");
 
   const second = await start();
@@ -183,7 +186,8 @@ test("a restart of `hostler mcp` is the same caller, until its session is delete
 
   await host.client.request("disposeSession", { channel: session });
   const third = await start();
-  const next = await third.session();
+  const [next, atOnce] = await Promise.all([third.session(), third.session()]);
+  expect(atOnce).toBe(next);
   await third.client.close();
   const files = join(host.sandbox.data, "callers");
   for (const name of readdirSync(files)) utimesSync(join(files, name), 0, Date.now() / 1000 - 3601);

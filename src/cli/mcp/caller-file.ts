@@ -37,8 +37,10 @@ export class CallerFile {
     return undefined;
   }
 
+  /** Until it has made a call, it is not worth handing on, and must not go ahead of one that has. */
   save(token: string): void {
     writePrivateFile(this.#path, token);
+    utimesSync(this.#path, 0, 0);
   }
 
   touch(): void {

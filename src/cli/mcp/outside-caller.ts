@@ -37,26 +37,31 @@ export class OutsideCaller implements ToolSource {
   }
 
   async #use<Result>(clientName: string | undefined, work: (tools: RemoteTools) => Promise<Result>): Promise<Result> {
+    const { tools, token } = await this.#reach(clientName);
     try {
-      return await work(await this.#reach(clientName));
+      return await work(tools);
     } catch (error) {
       if (!(error instanceof TokenRefusal)) throw error;
-      if (this.#hasCalled) throw new Error(DELETED, { cause: error });
-      // It was an earlier process's and has been deleted, or was never used and has been cleared away.
-      this.#token = undefined;
-      return work(await this.#reach(clientName));
+      // Otherwise a call beside this one has replaced it already.
+      if (token === this.#token) {
+        if (this.#hasCalled) throw new Error(DELETED, { cause: error });
+        // It was an earlier process's and has been deleted, or was never used and has been cleared away.
+        this.#token = undefined;
+      }
+      return work((await this.#reach(clientName)).tools);
     }
   }
 
   /** The host may have stopped since the last call, or have come back on another port. */
-  #reach(clientName: string | undefined): Promise<RemoteTools> {
+  #reach(clientName: string | undefined): Promise<{ tools: RemoteTools; token: Promise<string> }> {
     return withHost(this.#options, async (client) => {
-      this.#token ??= this.#takeOverOrAdmit(client, this.#admission(clientName)).catch((error: unknown) => {
-        this.#token = undefined;
-        throw error;
-      });
-      const token = await this.#token;
-      return new RemoteTools({ url: await hostUrl(client, this.#options), token });
+      const token = (this.#token ??= this.#takeOverOrAdmit(client, this.#admission(clientName)).catch(
+        (error: unknown) => {
+          this.#token = undefined;
+          throw error;
+        },
+      ));
+      return { tools: new RemoteTools({ token: await token, url: await hostUrl(client, this.#options) }), token };
     });
   }
 

@@ -8,6 +8,7 @@ import { FILE_HEADER_BYTES, pageBytesIn } from "./file-header.ts";
 const HEADER_BYTES: Record<number, number> = { 2: 12, 5: 12, 10: 8, 13: 8 };
 /** The page here holds nothing, and Windows lets nobody read it. */
 const LOCK_PAGE_OFFSET = 1024 * MEGABYTE;
+const AUTO_VACUUM_OFFSET = 52;
 const WAL_HEADER_BYTES = 32;
 const FRAME_HEADER_BYTES = 24;
 const ZEROS = Buffer.alloc(65_536);
@@ -23,7 +24,12 @@ export class PageFile {
 
   constructor(descriptor: number) {
     this.#descriptor = descriptor;
-    this.#pageBytes = pageBytesIn(readAt(descriptor, 0, FILE_HEADER_BYTES));
+    const header = readAt(descriptor, 0, FILE_HEADER_BYTES);
+    // Its map pages cannot be told from those of a b-tree.
+    if (header.readUInt32BE(AUTO_VACUUM_OFFSET) !== 0) {
+      throw new Error('auto_vacuum is on. With the host stopped, run "PRAGMA auto_vacuum = NONE; VACUUM" in sqlite3.');
+    }
+    this.#pageBytes = pageBytesIn(header);
   }
 
   /** For each megabyte in turn, the numbers of the pages that have something in their gaps. */

@@ -70,6 +70,15 @@ test("a sweep waits for another program's reading to end, and can be stopped", a
   expect(holds("dead"), "written back from the cache").toBe(false);
 });
 
+test("a database that someone has given auto_vacuum is not written to", async () => {
+  const { database, eraser } = withDeletedNotes();
+  database.run("PRAGMA auto_vacuum = FULL");
+  database.run("VACUUM");
+
+  await expect(eraser.sweep(running, noReaders)).rejects.toThrow("auto_vacuum is on");
+  expect(database.value("PRAGMA integrity_check")).toBe("ok");
+});
+
 test("no removed word stays as the key of a page of the search index, and the others are still found", async () => {
   const { database, below, holds } = open();
   const entries = Array.from({ length: 400 }, (_, ordinal) => ({

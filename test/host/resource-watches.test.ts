@@ -92,7 +92,7 @@ test("a watch is freed when its last subscriber leaves, which makes room for ano
 
 test("a watch is freed if nobody ever subscribes", async () => {
   const { wire, folder, codeOf } = await hostWithFiles();
-  fakeHostTimers({ shouldAdvanceTime: true });
+  fakeHostTimers();
   const followed = await watch(wire, { uri: uriOf(folder) });
   const { channel } = await wire.result("createResourceWatch", { uri: uriOf(folder) });
   vi.advanceTimersByTime(FIRST_SUBSCRIBER_MS);

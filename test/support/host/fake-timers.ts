@@ -1,9 +1,9 @@
 import { onTestFinished, vi } from "vitest";
 
-/** Puts the timers of a host that runs in this process under the test's control, until the test ends. */
-export function fakeHostTimers(options: { shouldAdvanceTime?: boolean } = {}): void {
+/** Lets the test wind on the timers of a host that runs in this process. They also run by themselves. */
+export function fakeHostTimers(): void {
   const elapsedMs = Math.ceil(performance.now());
-  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"], ...options });
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"], shouldAdvanceTime: true });
   onTestFinished(() => void vi.useRealTimers());
   // The fake clock starts at zero, and the real one never goes back.
   vi.advanceTimersByTime(elapsedMs);

@@ -68,6 +68,10 @@ onEveryAgent((test) => {
     expect((await chat.cancel()).state).toBe("cancelled");
 
     await expect.poll(() => named(marker)).toEqual([]);
+    const gate = unique("gate");
+    await chat.start(script(agent.subagent?.(script({ hold: gate })) ?? { hold: gate }));
+    await rig.model.held(gate);
+    await chat.cancel();
     expect(replyText(await chat.send(script({ say: "Next." })))).toBe("Next.");
     await expect.poll(() => named(server).length > 0).toBe(Boolean(agent.background));
   });

@@ -237,6 +237,10 @@ export class CodexConversation implements Conversation, ThreadOwner {
   /** A refusal mostly means that the turn or the process has ended already. The host copes with one that has not. */
   async #forEachThread(verb: string, act: (thread: Thread) => Promise<void>): Promise<void> {
     const report = (err: unknown) => this.#setup.log.debug({ err }, `Could not ${verb} a Codex thread`);
-    await Promise.all([...this.#translator.threads.values()].map((thread) => act(thread).catch(report)));
+    const threads = [...this.#translator.threads.values()];
+    // The subagents first, so that the host does not find one still at work when the chat's turn has ended.
+    for (const group of [threads.filter(({ subagent }) => subagent), threads.filter(({ subagent }) => !subagent)]) {
+      await Promise.all(group.map((thread) => act(thread).catch(report)));
+    }
   }
 }

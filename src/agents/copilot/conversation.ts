@@ -88,9 +88,12 @@ class CopilotConversation implements Conversation {
 
   cancel(): Promise<void> {
     return this.#request(async (session) => {
-      // An abort ends the background commands too. An interrupt spares them. The host sees to any subagents.
-      const isInterrupted = !this.#background.isEmpty && (await session.rpc.interruptMainTurn({})).interrupted;
-      if (!isInterrupted) await session.abort();
+      // An abort ends the background commands too. An interrupt spares them, and the subagents with them.
+      if (!this.#background.isEmpty) {
+        await session.rpc.cancelAllBackgroundAgents();
+        if ((await session.rpc.interruptMainTurn({})).interrupted) return;
+      }
+      await session.abort();
     });
   }
 

@@ -41,7 +41,7 @@ export function applyChatAction(host: Host, chat: Chat, action: ClientChatAction
       if (!chat.outside) refuseReadOnly(chat);
       if (chat.state.activeTurn?.id !== action.turnId) throw invalid(`Turn ${action.turnId} is not running.`);
       hold(host, chat.id);
-      ledger.afterCommit(() => host.runners.stopSubagents(chat.id));
+      ledger.afterCommit(() => host.runners.stopSubagentsAfterCancel(chat.id));
       return endTurn(host, chat.id, action, origin);
     case "chat/turnResume":
       release(host, chat.id);

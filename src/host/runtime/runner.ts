@@ -62,6 +62,12 @@ export class Runner {
     this.#enqueue(() => link.close());
   }
 
+  stopSubagentsAfterCancel(): void {
+    this.#enqueue(async () => {
+      if (this.expectsTurn) await this.#link?.close();
+    });
+  }
+
   cutOff(): void {
     this.#run?.stop();
     this.reset();

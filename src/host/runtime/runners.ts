@@ -43,6 +43,11 @@ export class Runners {
     if (this.expectsTurn(chat)) this.reset(chat);
   }
 
+  /** For a chat that is held. Its background commands are spared if the cancel of its turn ends every subagent. */
+  stopSubagentsAfterCancel(chat: ChatId): void {
+    this.#runners.get(chat)?.stopSubagentsAfterCancel();
+  }
+
   /** Whether the runtime is still at work for a chat whose turn has ended, and is likely to start another. */
   expectsTurn(chat: ChatId): boolean {
     return this.#runners.get(chat)?.expectsTurn ?? false;

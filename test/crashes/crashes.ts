@@ -13,12 +13,14 @@ import { Random } from "../simulation/random.ts";
 import { Command } from "../support/host/command.ts";
 import { jobAgent } from "../support/host/job-agent.ts";
 import { Sandbox } from "../support/host/sandbox.ts";
-import { merge, PEOPLE, type Scene } from "./people.ts";
+import { merge, PEOPLE, type Scene, useAndDelete } from "./people.ts";
 import { Witness } from "./witness.ts";
 
 const TOKEN = "a-token-for-the-crash-test-0123456789";
-/** A kill follows a number of actions or merges, not a time, so that a slow machine gets as far as a fast one. */
-const MOST_STEPS = { stream: 40, approve: 30, delegate: 25, merge: 2 };
+/** A kill follows a number of actions or requests, not a time, so that a slow machine gets as far as a fast one. */
+const MOST_STEPS = { stream: 40, approve: 30, delegate: 25, merge: 2, delete: 2 };
+/** How long after its step a kill may fall, so that it can be anywhere within a request. */
+const MOST_DELAY_MS = { merge: 800, delete: 100 };
 const PATIENCE_MS = 60_000;
 
 /** Throws at the first broken promise. Returns counts of what was exercised. The seed fixes choices, but not timing. */
@@ -61,7 +63,7 @@ class Trial {
       newId: () => `j${++ids}`,
       chance: (share) => choices.chance(share),
       onAction: (chat) => this.#touched.add(chat),
-      onMerge: () => {},
+      onRequest: () => {},
       count: (what) => this.#count(what),
     };
   }
@@ -78,12 +80,12 @@ class Trial {
     await this.#start();
     await this.#check(this.#touched);
 
-    // The kill falls at a random point of one person's work, while two others are at theirs.
+    // The kill falls at a random point of one person's work, while three others are at theirs.
     const idle = this.#random.pick(Object.keys(PEOPLE));
     const people = Object.keys(PEOPLE).filter((person) => person !== idle);
     const pacer = this.#random.pick(people);
     let stepsLeft = this.#random.between(1, MOST_STEPS[pacer]);
-    const delayMs = this.#random.between(0, pacer === "merge" ? 800 : 20);
+    const delayMs = this.#random.between(0, MOST_DELAY_MS[pacer] ?? 20);
     const due = deferred<void>();
     const working = Promise.all(
       people.map((person) => this.#work(person, () => person === pacer && --stepsLeft === 0 && due.resolve())),
@@ -103,9 +105,13 @@ class Trial {
     const client = await this.#connect();
     for (const [id, { isDone }] of this.#witness.merges) if (!isDone) await merge(client, this.#scene, id);
     this.#checkMerges();
+    await useAndDelete(client, this.#scene);
     this.#host!.child.kill("SIGTERM");
     assert.equal((await this.#host!.finished).code, 0);
     assert.deepEqual(this.#agent.pids(), []);
+    this.#checkDatabase();
+    const stored = readFileSync(join(this.#sandbox.data, "hostler.db"));
+    for (const word of this.#witness.deletedWords) assert(!stored.includes(word), `${word} was deleted, and is stored`);
     // Only now, since a worktree that the host is just adding looks broken.
     this.#git("fsck", "--no-dangling");
     this.#witness.checkNotes(this.#agent.notes());
@@ -141,7 +147,7 @@ class Trial {
       if (person !== "merge") onStep();
     };
     try {
-      await PEOPLE[person]!(await this.#connect(), { ...this.#scene, onAction, onMerge: onStep });
+      await PEOPLE[person]!(await this.#connect(), { ...this.#scene, onAction, onRequest: onStep });
     } catch (error) {
       if (this.#host || !(error instanceof ConnectionError)) throw error;
     }

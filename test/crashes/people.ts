@@ -14,8 +14,8 @@ export interface Scene {
   newId(): string;
   chance(share: number): boolean;
   onAction(chat: string): void;
-  /** Called when a merge is asked for. */
-  onMerge(): void;
+  /** Called when a merge or a deletion is asked for. */
+  onRequest(): void;
   count(what: string): void;
 }
 
@@ -72,12 +72,29 @@ export const PEOPLE: Record<string, (client: Client, scene: Scene) => Promise<vo
       await merge(client, scene, id);
     }
   },
+
+  async delete(client, scene) {
+    for (;;) await useAndDelete(client, scene);
+  },
 };
+
+export async function useAndDelete(client: Client, scene: Scene): Promise<void> {
+  const word = `${scene.newId()}doomed`;
+  const { session, chat } = await createSession(client, {
+    provider: "jobs",
+    workingDirectories: [pathToFileURL(scene.folder).href],
+  });
+  await new TestChat(client, session, chat).send(`job stream ${word}`);
+  scene.onRequest();
+  await client.request("disposeSession", { channel: session.uri });
+  scene.witness.deletedWords.push(word);
+  scene.count("deletions");
+}
 
 export async function merge(client: Client, scene: Scene, id: string): Promise<void> {
   const planned = scene.witness.merges.get(id)!;
   const channel = changesetUri(planned.chat, { kind: "session" });
-  scene.onMerge();
+  scene.onRequest();
   await client.request("invokeChangesetOperation", { channel, operationId: ChangeOperation.merge });
   planned.isDone = true;
   scene.count("merges");

@@ -12,6 +12,8 @@ export class Witness {
   readonly approved = new Set<string>();
   /** By job, whether its merge was acknowledged. */
   readonly merges = new Map<string, { chat: string; session: string; isDone: boolean }>();
+  /** From each session whose deletion was acknowledged, a word that no other has. */
+  readonly deletedWords: string[] = [];
 
   acknowledge(chat: string, text: string): void {
     this.acknowledged.set(chat, [...(this.acknowledged.get(chat) ?? []), text]);

@@ -17,7 +17,8 @@ test("keeps every promise through 20 kills", { timeout: 600_000 }, async () => {
   const counts = await crashes(20, 1);
 
   expect(counts.kills).toBe(20);
-  for (const what of ["turns interrupted", "turns complete", "confirmations answered", "children created", "merges"]) {
+  const work = ["confirmations answered", "children created", "merges", "deletions"];
+  for (const what of ["turns interrupted", "turns complete", ...work]) {
     expect(counts[what], what).toBeGreaterThan(0);
   }
 });

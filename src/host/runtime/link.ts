@@ -1,6 +1,4 @@
-import { statSync } from "node:fs";
 import {
-  type Agent,
   AgentError,
   type Conversation,
   type ConversationContext,
@@ -15,20 +13,17 @@ import type { AgentId, ChatId } from "../../protocol/identity.ts";
 import { within } from "../clock.ts";
 import type { Inventory } from "../customizations/inventory.ts";
 import { recordUsage } from "../delegation/spending.ts";
-import { isTrusted } from "../folders.ts";
 import type { CallControls, Host } from "../host.ts";
 import { sessionOf } from "../targets.ts";
 import { TURN_ENDED } from "../turns.ts";
 import { Background } from "./background.ts";
 import { enforceCaps } from "./caps.ts";
+import { OpeningTerms } from "./opening-terms.ts";
 import { RecentIds } from "./recent-ids.ts";
 import type { Run } from "./run.ts";
 import { soundEvent } from "./sound-event.ts";
 
 const CAP_CHECK_DELAY_MS = 100;
-
-/** A process stays in a folder that has been deleted, even when another takes its name. */
-const identityOf = (folder: string): string => `${statSync(folder, { throwIfNoEntry: false })?.ino} ${folder}`;
 
 interface LinkListener {
   /** The runtime has begun a turn by itself. */
@@ -53,7 +48,7 @@ export class Link {
   readonly #listener: LinkListener;
   readonly #abort = new AbortController();
   readonly #seen = new RecentIds();
-  readonly #openedWith: { agent: Agent; settings: TurnSettings; trusted: boolean; folder: string; token?: string };
+  readonly #terms: OpeningTerms;
   readonly #inventory: Inventory;
   readonly #revoke: () => void;
   /** `retired` still serves its last run, but takes no other and no longer speaks for the chat. */
@@ -67,7 +62,8 @@ export class Link {
   constructor(host: Host, chatId: ChatId, settings: TurnSettings, listener: LinkListener) {
     const chat = host.ledger.chat(chatId);
     const session = sessionOf(host, chat);
-    const agent = host.catalog.agent(session.agent);
+    this.#terms = new OpeningTerms(host, session, settings);
+    const { agent, trusted, token } = this.#terms;
     const start = agent.capabilities?.resume ? chat.conversation : { kind: "new" as const };
     const tools = host.tools.definitions(agent);
     const callTool = (call: HostToolCall, controls?: CallControls) => this.#callTool(call, controls);
@@ -77,24 +73,17 @@ export class Link {
     this.#chatId = chatId;
     this.#listener = listener;
     this.#revoke = revoke;
-    this.#openedWith = {
-      agent,
-      settings,
-      trusted: isTrusted(host, session.project),
-      folder: identityOf(session.cwd),
-      token: host.pushedTokens.tokenFor(session.agent, settings.model),
-    };
-    this.#inventory = host.customizations.inventoryFor(chat, this.#openedWith.trusted);
+    this.#inventory = host.customizations.inventoryFor(chat, trusted);
     this.background = new Background(host, chatId, () => listener.changed());
     this.isBlank = start.kind === "new";
     const context: ConversationContext = {
       cwd: session.cwd,
-      trusted: this.#openedWith.trusted,
+      trusted,
       start,
       settings,
       tools,
       switchedOff: this.#inventory.leftOut,
-      token: this.#openedWith.token,
+      token,
       signal: this.#abort.signal,
       credential,
       emit: (event) => this.#emit(event),
@@ -116,24 +105,13 @@ export class Link {
 
   /** It can be reopened while a person types. A command or an MCP server may have left something running in it. */
   get isDisposable(): boolean {
-    const { resume = false, warmUp = false } = this.#openedWith.agent.capabilities ?? {};
+    const { resume = false, warmUp = false } = this.#terms.agent.capabilities ?? {};
     return resume && warmUp && !this.#hasRunCommand && this.#inventory.hasNoServers;
   }
 
-  /** Agent settings, transport, trust, folder, token and what is switched off are fixed when a conversation opens. */
   suits(settings: TurnSettings): boolean {
-    const host = this.#host;
-    const { trusted } = this.#openedWith;
-    const { agent, project, cwd } = sessionOf(host, host.ledger.chat(this.#chatId));
-    return (
-      !this.isRetired &&
-      host.catalog.agent(agent) === this.#openedWith.agent &&
-      this.#canRun(settings) &&
-      trusted === isTrusted(host, project) &&
-      identityOf(cwd) === this.#openedWith.folder &&
-      host.pushedTokens.tokenFor(agent, settings.model) === this.#openedWith.token &&
-      !this.#inventory.isOutdated
-    );
+    const session = sessionOf(this.#host, this.#host.ledger.chat(this.#chatId));
+    return !this.isRetired && this.#terms.suit(session, settings, this.isUsed) && !this.#inventory.isOutdated;
   }
 
   /** A prompt need not wait for its turn's preparation if its calls can be held until then instead. */
@@ -186,14 +164,6 @@ export class Link {
     this.#inventory.abandon();
     if (this.#run || !this.conversation) this.#abort.abort();
     else await this.#release();
-  }
-
-  /** A runtime sets a conversation up for its first model and level, so one opened on a wrong guess is not used. */
-  #canRun({ model, level }: TurnSettings): boolean {
-    const opened = this.#openedWith.settings;
-    const byDefault = this.#host.catalog.models(this.agent)?.find(({ isDefault }) => isDefault);
-    const [before, now] = [opened.model ?? byDefault, model ?? byDefault];
-    return before?.transport === now?.transport && (this.isUsed || (before?.id === now?.id && opened.level === level));
   }
 
   async #open(open: () => Promise<Conversation>): Promise<Conversation> {

@@ -12,11 +12,11 @@ test("sessions are listed newest first, a page at a time, each once", async () =
   const wire = await rig.connect();
   const sessions: string[] = [];
   onTestFinished(() => void vi.useRealTimers());
-  for (const day of [3, 1, 5, 2, 4]) {
-    vi.setSystemTime(`2100-01-0${day}T00:00:00Z`);
+  for (const month of [3, 1, 5, 2, 4]) {
+    vi.setSystemTime(`2100-0${month}-01T00:00:00Z`);
     const { session, chat } = await rig.open(wire);
     await wire.dispatch(chat, userTurn("Hi"));
-    sessions[5 - day] = session;
+    sessions[5 - month] = session;
   }
 
   const pages = [await wire.result("listSessions", { limit: 2 })];

@@ -27,9 +27,11 @@ export const streamingAgent = {
   },
 };
 
-async function play({ emit, callTool }, work, signal) {
+async function play({ emit, callTool, prepared }, work, signal) {
   const { deltas = 0, deltaBytes = 8, items = 0, itemBytes = 100, pauseMs = 0, calls = [], text = "" } = work;
   const pause = () => (pauseMs > 0 ? setTimeout(pauseMs) : setImmediate());
+  // A model takes longer to make its first call than the turn's checkpoint does, so the call's time leaves that out.
+  if (calls.length > 0) await prepared();
   for (const [name, input] of calls) {
     const stamped = JSON.parse(JSON.stringify(input).replace("<now>", process.hrtime.bigint()));
     const startMs = performance.now();

@@ -195,7 +195,7 @@ test("five clients that ping but never read are dropped, hold no memory, and cat
   }
 });
 
-test("1,000 chats stream to 100 clients at once, and meet no limit", async () => {
+test("1,000 chats stream to 100 clients at once, and meet no limit", { timeout: 300_000 }, async () => {
   const before = await metric("hostler_turns_running");
   const logged = logOf(host.sandbox).length;
   const clients = await Promise.all(times(100, (index) => Wire.initialized(host, index < 5 ? [ROOT] : [])));

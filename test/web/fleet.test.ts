@@ -24,10 +24,10 @@ test("a session is started on another machine, and reads as unreachable while th
 
   await b.host.stop();
   await page.getByRole("group", { name: "Say who you are" }).getByRole("img", { name: "Unreachable" }).waitFor();
-  await page.getByText("b is unreachable").waitFor();
+  await page.getByText("b is unreachable").first().waitFor();
   await screenshots(page, "fleet-away");
   await page.reload();
-  await page.getByText("b is unreachable").waitFor();
+  await page.getByText("b is unreachable").first().waitFor();
 
   await b.host.restart();
   await reply.waitFor();

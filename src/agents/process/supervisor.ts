@@ -30,8 +30,6 @@ export interface SpawnOptions {
 interface Tracked {
   env: Record<string, string>;
   kill(): Promise<void>;
-  /** Keeps a file that the library has left inheritable from all that is spawned, until the result is called. */
-  withhold(descriptor: { fd: number }): () => void;
 }
 
 /** One agent's process, with all that it goes on to start. */
@@ -52,7 +50,6 @@ export class Supervisor {
   readonly #runId = newId();
   readonly #commandsId = newId();
   readonly #spawns = new Set<Spawn>();
-  readonly #withheld = new Set<{ fd: number }>();
   readonly #stateFolder: string;
   readonly #log: Logger;
   readonly #watchdog: Watchdog;
@@ -72,8 +69,7 @@ export class Supervisor {
     const kill = (): Promise<void> => this.#end(spawn);
     let child: ChildProcessWithoutNullStreams;
     try {
-      const withheld = [...this.#withheld].map(({ fd }) => fd);
-      child = startPiped(command, args, { cwd, env: { ...env, ...this.#marksOf(spawn) }, withheld });
+      child = startPiped(command, args, { cwd, env: { ...env, ...this.#marksOf(spawn) } });
     } catch (cause) {
       this.#forget(spawn);
       const { kind, message } = startFailure(cause, command, cwd);
@@ -95,14 +91,7 @@ export class Supervisor {
   track(): Tracked {
     const spawn = this.#begin();
     spawn.recorded = this.#record(spawn);
-    return {
-      env: this.#marksOf(spawn),
-      kill: () => this.#end(spawn),
-      withhold: (descriptor) => {
-        this.#withheld.add(descriptor);
-        return () => void this.#withheld.delete(descriptor);
-      },
-    };
+    return { env: this.#marksOf(spawn), kill: () => this.#end(spawn) };
   }
 
   /** For the environment of a short command that `close` is to end, but that had better finish if the host is killed. */

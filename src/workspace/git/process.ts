@@ -1,7 +1,7 @@
 // One run of the git program.
-import { spawn } from "node:child_process";
+import { startPiped } from "../../agents/process/start-piped.ts";
 import { afterAwake } from "../../config/awake-time.ts";
-import { ErrorCode, ProtocolError } from "../../protocol/errors.ts";
+import { ErrorCode, messageOf, ProtocolError } from "../../protocol/errors.ts";
 import type { ByteWindow } from "../byte-window.ts";
 
 const DEFAULT_MAX_BYTES = 128 * 1024 * 1024;
@@ -39,12 +39,7 @@ export function runGit(args: string[], options: RunOptions): Promise<GitResult> 
   const { input, env, maxBytes = DEFAULT_MAX_BYTES, window, signal } = options;
   return new Promise((resolve, reject) => {
     if (signal?.aborted) throw new GitError("git was cancelled.");
-    // A session of its own has no terminal, so neither git nor a hook can prompt on the host's.
-    const child = spawn("git", args, { env, detached: process.platform !== "win32", windowsHide: true });
-    if (!child.stdout) {
-      child.on("error", (error) => reject(new GitError(`git could not start: ${error.message}`)));
-      return;
-    }
+    const child = startGit(args, env);
     const chunks: Buffer[] = [];
     let bytes = 0;
     let stderr = "";
@@ -96,4 +91,12 @@ export function runGit(args: string[], options: RunOptions): Promise<GitResult> 
     });
     child.stdin.end(input);
   });
+}
+
+function startGit(args: string[], env: RunOptions["env"]) {
+  try {
+    return startPiped("git", args, { env });
+  } catch (error) {
+    throw new GitError(`git could not start: ${messageOf(error)}`);
+  }
 }

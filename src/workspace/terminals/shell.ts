@@ -1,6 +1,7 @@
 import { accessSync, constants } from "node:fs";
 import { basename } from "node:path";
 import { type IPty, spawn } from "@lydell/node-pty";
+import { withhold } from "../../agents/process/start-piped.ts";
 import type { Supervisor } from "../../agents/process/supervisor.ts";
 import { isUnixPty, UnixMaster } from "./unix-master.ts";
 
@@ -47,7 +48,7 @@ export class Shell {
     this.name = basename(program);
     this.#descendants = tracked;
     // The library leaves its end inheritable, and whoever holds that can read the terminal and type into it.
-    const release = isUnixPty(this.#pty) ? tracked.withhold(this.#pty) : undefined;
+    const release = isUnixPty(this.#pty) ? withhold(this.#pty) : undefined;
     this.#pty.onData((text) => options.onOutput(text));
     this.#pty.onExit(({ exitCode, signal }) => {
       this.#hasExited = true;

@@ -2,11 +2,12 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { checkoutOf, mainCheckoutOf } from "../../../src/workspace/git/checkout.ts";
 import { harmlessConfig } from "../../../src/workspace/git/distrust.ts";
 import { failureOf, Git } from "../../../src/workspace/git/git.ts";
 import { snapshotTree } from "../../../src/workspace/git/snapshot.ts";
+import { Shell } from "../../../src/workspace/terminals/shell.ts";
 import { removeHalfMade } from "../../../src/workspace/worktrees/check-out.ts";
 import { writeFile } from "../../support/host/sandbox.ts";
 import { tempFolder } from "../temp-folder.ts";
@@ -37,6 +38,20 @@ describe("running git", () => {
     await expect(git().run(["log"], { maxBytes: 10 })).rejects.toThrow("more than 10 bytes");
     await expect(git().run(["log"], { signal: AbortSignal.abort() })).rejects.toThrow("cancelled");
     await expect(git().run(["log"], { env: { PATH: folder } })).rejects.toThrow("git is not installed");
+  });
+
+  test("hands no open terminal on to a hook", async () => {
+    const { folder, env, git } = repository();
+    const supervisor = { track: () => ({ env: {}, kill: async () => {} }) };
+    const shell = new Shell({ cwd: folder, cols: 80, rows: 24, env, supervisor, onOutput() {}, onExit() {} });
+    onTestFinished(() => shell.close());
+    writeFileSync(join(folder, ".git/hooks/post-checkout"), "#!/bin/sh\nls -l /proc/$$/fd > files", { mode: 0o755 });
+
+    await git(true).run(["checkout", "-b", "other"]);
+
+    const files = readFileSync(join(folder, "files"), "utf8");
+    expect(files).toContain(" 0 -> ");
+    expect(files).not.toContain("ptmx");
   });
 
   test.each([

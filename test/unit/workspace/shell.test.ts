@@ -11,7 +11,7 @@ function runPaused(line: string, env: Record<string, string> = {}): Promise<{ ou
       cols: 80,
       rows: 24,
       env: { PATH: process.env.PATH!, ...env },
-      supervisor: { track: () => ({ env: {}, kill: async () => {}, withhold: () => () => {} }) },
+      supervisor: { track: () => ({ env: {}, kill: async () => {} }) },
       onOutput: (text) => (output += text),
       onExit: (exitCode) => resolve({ output, exitCode }),
     });

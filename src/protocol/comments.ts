@@ -39,9 +39,13 @@ export function authorOf(comment: Annotation, entry: AnnotationEntry): string {
   return (entry === comment.entries[0] && REVIEWERS.get(feedbackOf(comment).kind)) || "user";
 }
 
+/** On an `annotations/set`, it has the host keep the stored entries, and add only those that are new. */
+export const KEEP_ENTRIES_KEY = "hostler.keepEntries";
+
+/** AHP changes `_meta` only by storing the whole comment, which would drop a reply that the sender has yet to see. */
 export function withFeedback(comment: Annotation, changes: JsonObject): AnnotationsAction {
   const _meta = { ...comment._meta, [FEEDBACK_KEY]: { ...feedbackOf(comment), ...changes } };
-  return { type: "annotations/set", annotation: { ...comment, _meta } };
+  return { type: "annotations/set", annotation: { ...comment, _meta }, _meta: { [KEEP_ENTRIES_KEY]: true } };
 }
 
 /** The action that stores the comment in that state. */

@@ -1,7 +1,7 @@
 // The annotations channel, and what agents are told of it.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { reduce } from "../../src/client/index.ts";
+import { reduce, withCommentState } from "../../src/client/index.ts";
 import { comment, FEEDBACK, feedback } from "../support/comments.ts";
 import { puppetHost } from "../support/host/puppet.ts";
 import { ROOT, userTurn } from "../support/host/wire.ts";
@@ -39,6 +39,31 @@ async function openSession(params?: object) {
     },
   };
 }
+
+test("a reply or a change of state keeps the replies that its sender had yet to see", async () => {
+  const { rig, wire, channel, set, stored, agent } = await openSession();
+  const call = await agent();
+  const other = await rig.connect([channel]);
+  const seen = comment("a", feedback("submitted"));
+  const texts = ([{ entries }]) => entries.map(({ text }) => text);
+  await set(seen);
+  await call("replyToComment", { commentId: "a", text: "From the agent" });
+
+  const replied = { ...seen, entries: [...seen.entries, { id: "mine", text: "From the person" }] };
+  await wire.dispatch(channel, withCommentState(replied, "accepted"));
+  await wire.dispatch(channel, withCommentState(replied, "resolved"));
+
+  expect(texts(await stored())).toEqual(["Text of a", "From the agent", "From the person"]);
+  expect(await stored()).toMatchObject([{ resolved: true, _meta: { [FEEDBACK]: { state: "resolved" } } }]);
+  await other.settled();
+  const mirrored = other
+    .actionsOn(channel)
+    .reduce((state, action) => reduce("annotations", state, action), { annotations: [] });
+  expect(mirrored.annotations).toEqual(await stored());
+
+  await set(seen);
+  expect(texts(await stored())).toEqual(["Text of a"]);
+});
 
 test("comments reach every subscriber, are counted in the session's entry, and outlive a restart", async () => {
   const { rig, wire, session, chat, channel, set } = await openSession();

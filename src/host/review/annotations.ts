@@ -1,4 +1,5 @@
 import type { ActionOrigin } from "../../protocol/actions.ts";
+import { KEEP_ENTRIES_KEY } from "../../protocol/comments.ts";
 import { invalid } from "../../protocol/errors.ts";
 import type { SessionId } from "../../protocol/identity.ts";
 import { MAX_ANNOTATIONS, MAX_ANNOTATION_ENTRIES, MAX_ANNOTATION_MEGABYTES } from "../../protocol/limits.ts";
@@ -60,10 +61,12 @@ export class Annotations implements Feature {
     ledger.transact(() => {
       const { state } = ledger.session(id);
       const { resource } = summarizeAnnotations(ledger.session(id));
-      const { annotations } = actions.reduce(reduceStrictly, { annotations: this.of(id) });
+      const stored = this.of(id);
+      const settled = actions.map((action) => withKeptEntries(stored, action));
+      const { annotations } = settled.reduce(reduceStrictly, { annotations: stored });
       checkBounds(annotations);
       this.#records().set(id, RECORD_KEY, { annotations });
-      for (const action of actions) ledger.publish({ channel: resource, action, origin });
+      for (const action of settled) ledger.publish({ channel: resource, action, origin });
 
       // AHP has no action for these counts: they travel in snapshots and in the list of sessions.
       const entryCount = annotations.reduce((count, { entries }) => count + entries.length, 0);
@@ -75,6 +78,16 @@ export class Annotations implements Feature {
   #records() {
     return this.#host.store.documents<AnnotationsState>("annotations");
   }
+}
+
+/** Gives an action that AHP's own reducer takes to the right state. */
+function withKeptEntries(stored: Annotation[], action: AnnotationsAction): AnnotationsAction {
+  if (action.type !== "annotations/set" || action._meta?.[KEEP_ENTRIES_KEY] !== true) return action;
+  const { type, annotation } = action;
+  const kept = stored.find(({ id }) => id === annotation.id)?.entries ?? [];
+  const keptIds = new Set(kept.map(({ id }) => id));
+  const added = annotation.entries.filter(({ id }) => !keptIds.has(id));
+  return { type, annotation: { ...annotation, entries: [...kept, ...added] } };
 }
 
 /** The reducer ignores an edit of something that has gone, which would lose a person's words without telling them. */

@@ -20,7 +20,7 @@ export interface AnnotationsState {
 }
 
 export type AnnotationsAction =
-  | { type: "annotations/set"; annotation: Annotation }
+  | ({ type: "annotations/set"; annotation: Annotation } & WithMeta)
   | ({ type: "annotations/updated"; annotationId: string } & Partial<
       Pick<Annotation, "origin" | "resource" | "range" | "resolved">
     >)

@@ -32,6 +32,7 @@ export const parseAnnotationsAction = actionParser<AnnotationsAction>({
       entries: entries(),
       _meta: meta(),
     }),
+    _meta: meta(),
   })),
   "annotations/updated": fields(() => ({
     annotationId: id(),

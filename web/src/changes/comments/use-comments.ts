@@ -57,7 +57,7 @@ export function useComments(session: string, chat: string) {
       const annotationIds = comments.map(({ id }) => id);
       const label = counted(comments.length, "review comment");
       const attachments = [{ type: "annotations" as const, label, resource: channel, annotationIds }];
-      // They are marked first: marking stores each whole comment, which would wipe out a quick reply.
+      // They are marked first, since a mark that came later would reopen a comment that the agent has resolved.
       await Promise.all(comments.map((comment) => setState(comment, "submitted")));
       try {
         await queueMessage(client, chat, { ...userMessage(REQUEST), attachments });

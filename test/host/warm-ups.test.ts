@@ -56,6 +56,22 @@ test.each([
   expect(opened.map(({ settings }) => settings.model?.id)).toEqual(openedWith);
 });
 
+test("a session whose config names its folder is opened there, and again if another is chosen", async () => {
+  const { rig, wire, opened, openListed, type, send } = await warmingHost();
+  await openListed();
+  const [first, second] = [rig.sandbox.folder("first"), rig.sandbox.folder("second")];
+  const { session, chat } = await rig.open(wire, { workingDirectories: undefined, config: { folder: first } });
+  await type(chat, "H");
+  await vi.waitUntil(() => opened.length > 0);
+
+  await wire.dispatch(session, { type: "session/configChanged", config: { folder: second } });
+  await type(chat, "He");
+  await vi.waitUntil(() => opened.length > 1);
+
+  await send(chat, "usual");
+  expect(opened.map(({ cwd }) => cwd)).toEqual([first, second]);
+});
+
 test("a draft for another endpoint leaves a conversation that is in use open", async () => {
   const { rig, wire, opened, openListed, type } = await warmingHost();
   const chat = await openListed();

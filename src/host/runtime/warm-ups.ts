@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import type { TurnSettings } from "../../agents/agent.ts";
 import type { AgentId, ChatId } from "../../protocol/identity.ts";
 import type { Chat } from "../../store/records.ts";
@@ -8,10 +9,18 @@ import { sessionOf } from "../targets.ts";
 /** A draft changes with every key, and a runtime that fails to start must not be tried again for each. */
 const REPEAT_MS = 20_000;
 
+interface Attempt {
+  key: string;
+  atMs: number;
+  isOpening: boolean;
+  /** The chat that was last written to while this one was opening. */
+  next?: ChatId;
+}
+
 /** Opens a chat's conversation while a person is still writing to it. Each agent opens one at a time. */
 export class WarmUps {
   readonly #host: Host;
-  readonly #latest = new Map<AgentId, { key: string; atMs: number; isOpening: boolean }>();
+  readonly #latest = new Map<AgentId, Attempt>();
 
   constructor(host: Host) {
     this.#host = host;
@@ -22,17 +31,22 @@ export class WarmUps {
     const { ledger, clock, runners, log } = this.#host;
     const chat = ledger.findChat(id);
     if (!chat) return;
-    const { agent } = ledger.session(chat.sessionId);
+    const { agent, cwd } = ledger.session(chat.sessionId);
     const settings = likelySettings(this.#host, chat, agent);
     if (!settings) return;
-    const attempt = { key: JSON.stringify([id, settings]), atMs: clock.awakeMs(), isOpening: true };
+    const attempt: Attempt = { key: JSON.stringify([id, cwd, settings]), atMs: clock.awakeMs(), isOpening: true };
     const latest = this.#latest.get(agent);
-    if (latest?.isOpening || (latest?.key === attempt.key && attempt.atMs - latest.atMs < REPEAT_MS)) return;
+    if (latest?.key === attempt.key && attempt.atMs - latest.atMs < REPEAT_MS) return;
+    if (latest?.isOpening) return void (latest.next = id);
     this.#latest.set(agent, attempt);
     void runners
       .connect(id, settings)
       .catch((err: unknown) => log.debug({ err, chat: id }, "a conversation could not be opened ahead of its turn"))
-      .finally(() => (attempt.isOpening = false));
+      .finally(() => {
+        const { next } = attempt;
+        attempt.isOpening = false;
+        if (next) ledger.guarded(() => this.expectMessage(next));
+      });
   }
 }
 
@@ -40,7 +54,9 @@ export class WarmUps {
 function likelySettings(host: Host, chat: Chat, agent: AgentId): TurnSettings | undefined {
   const { catalog, ledger } = host;
   const { activeTurn, interactivity, draft } = chat.state;
-  const isMoving = (chat.move ?? ledger.session(chat.sessionId).move) !== undefined;
+  // A first move without a worktree only announces the folder, and makes it if that is the scratch folder.
+  const { move } = ledger.session(chat.sessionId);
+  const isMoving = chat.move !== undefined || (move && (move.worktree !== undefined || !existsSync(move.cwd)));
   if (chat.machine || interactivity === "read-only" || activeTurn || isMoving) return undefined;
   if (!catalog.has(agent) || !catalog.agent(agent).capabilities?.warmUp) return undefined;
   const choice = draft?.model ?? chat.model;

@@ -76,6 +76,39 @@ test("a session starts in the chosen folder, model, level and worktree, and the 
   expect([await prompt.inputValue(), await model.inputValue()]).toEqual(["", "@provider=gateway:big"]);
 });
 
+test("the agent starts while the prompt is written, and ends if the choices change or the page is left", async () => {
+  /** Each conversation's level, or false once it is closed. */
+  const opened: (string | false)[] = [];
+  const warm = {
+    ...scriptedAgent(() => {}, { warmUp: true }),
+    async open(context) {
+      const number = opened.push(context.settings.level);
+      const conversation = await scriptedAgent((turn) => turn.end(`Answered by number ${number}.`)).open(context);
+      return { ...conversation, close: async () => void (opened[number - 1] = false) };
+    },
+  };
+  const host = await scriptedHost({ built: true, agents: { warm }, settings: { defaultAgent: "warm" } });
+  const page = await openPage(host, `/new?folder=${encodeURIComponent(host.folder)}`);
+  await page.getByRole("radio", { name: "Edit files" }).check();
+  await page.getByRole("textbox", { name: "Prompt" }).fill("Begin early");
+  await expect.poll(() => opened).toEqual(["edits"]);
+  expect((await host.client.request("listSessions")).items).toEqual([]);
+
+  await page.getByRole("link", { name: "Agents", exact: true }).click();
+  await expect.poll(() => opened).toEqual([false]);
+  await page.goBack();
+  await expect.poll(() => opened).toEqual([false, "ask"]);
+  await page.getByRole("radio", { name: "Read only" }).check();
+  await expect.poll(() => opened).toEqual([false, false, "read-only"]);
+  await page.getByRole("button", { name: "Start session" }).click();
+
+  await page.getByText("Answered by number 3.", { exact: true }).waitFor();
+  const chat = await openChatOf(host, page);
+  expect(chat.state.draft).toBeUndefined();
+  expect(opened).toEqual([false, false, "read-only"]);
+  expect((await host.client.request("listSessions")).items).toHaveLength(1);
+});
+
 test("one prompt goes to several agents, each in a worktree of its own, and leads to their comparison", async () => {
   const host = await scriptedHost({ built: true, settings: { defaultAgent: "alpha" } });
   const project = host.sandbox.project();
@@ -113,8 +146,8 @@ test("an agent that cannot run says why, and a refused start keeps the prompt", 
   await page.getByText("hostler agents add codex").waitFor();
 
   await page.getByRole("combobox", { name: "Agent" }).selectOption("alpha");
-  await page.getByRole("textbox", { name: "Prompt" }).fill("Do not lose me");
   execFileSync("rmdir", [host.folder]);
+  await page.getByRole("textbox", { name: "Prompt" }).fill("Do not lose me");
   await page.getByRole("button", { name: "Start session" }).click();
 
   await page.getByRole("alert").getByText(host.folder).waitFor();

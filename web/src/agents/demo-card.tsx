@@ -1,9 +1,9 @@
-import { userMessage } from "hostler/client";
+import { startTurn, userMessage } from "hostler/client";
 import { Play } from "lucide-react";
 import { navigate } from "wouter/use-browser-location";
 import { useAgents } from "../host/channel.ts";
 import { useClient } from "../host/connection.ts";
-import { startSession } from "../new-session/launch.ts";
+import { newSession } from "../new-session/launch.ts";
 import { paths } from "../paths.ts";
 import { Button } from "../ui/button.tsx";
 import { useAction } from "../ui/use-action.ts";
@@ -16,7 +16,9 @@ export function DemoCard() {
   const isOffered = useAgents().some(({ provider }) => provider === DEMO);
   const [run, isStarting] = useAction(async () => {
     const message = userMessage("Delegate a greeting to another session", { terms: { allowDelegation: true } });
-    navigate(paths.session(await startSession(client, { provider: DEMO }, message)));
+    const { session, chat } = await newSession(client, { provider: DEMO });
+    await startTurn(client, chat, message);
+    navigate(paths.session(session));
   });
   if (!isOffered) return null;
   return (

@@ -1,14 +1,14 @@
-import { type Client, createSession, type Message, type ParamsOf, startTurn } from "hostler/client";
+import { type Client, createSession, type ParamsOf } from "hostler/client";
 
-/** Resolves with the session's URI. One that gets no message is never listed, so a failure leaves nothing behind. */
-export async function startSession(
-  client: Client,
-  params: ParamsOf<"createSession">,
-  message?: Message,
-): Promise<string> {
+export interface NewSession {
+  session: string;
+  chat: string;
+}
+
+/** One that gets no message is never listed, so a failure after this leaves nothing in sight. */
+export async function newSession(client: Client, params: ParamsOf<"createSession">): Promise<NewSession> {
   const { session, chat } = await createSession(client, params);
   session.close();
   chat.close();
-  if (message) await startTurn(client, chat.uri, message);
-  return session.uri;
+  return { session: session.uri, chat: chat.uri };
 }

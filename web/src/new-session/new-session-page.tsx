@@ -1,4 +1,4 @@
-import { type PermissionLevel, userMessage } from "hostler/client";
+import { type PermissionLevel, startTurn, userMessage } from "hostler/client";
 import { ArrowRight } from "lucide-react";
 import { useState } from "react";
 import { navigate } from "wouter/use-browser-location";
@@ -12,9 +12,9 @@ import { ErrorState, Loading } from "../ui/states.tsx";
 import { readStored, writeStored } from "../ui/stored.ts";
 import { toastError } from "../ui/toast.tsx";
 import { useAction } from "../ui/use-action.ts";
-import { startSession } from "./launch.ts";
 import styles from "./new-session.module.css";
 import { PlanFields } from "./plan-fields.tsx";
+import { useEarlySession } from "./use-early-session.ts";
 import { type Plan, usePlan } from "./use-plan.ts";
 
 const DRAFT = "new-session-draft";
@@ -24,18 +24,19 @@ export function NewSessionPage() {
   const { plan, error } = usePlan();
   const [prompt, setPrompt] = useState(() => readStored<string>(DRAFT) ?? "");
   const isSeveral = (plan?.runners.length ?? 0) > 1;
+  const sessionFor = useEarlySession(plan && earlyParams(plan), userMessage(prompt.trim(), plan?.runners[0]));
 
   const [start, isStarting] = useAction(async (chosen: Plan) => {
-    const { runners, machine, project, folder, level, worktree, branch, remember } = chosen;
+    const { runners, machine, project, folder, level, remember } = chosen;
     const place = { project: project?.path, folder };
-    const config = { ...place, permissionLevel: level, isolation: worktree ? "worktree" : "folder", branch };
     const results = await Promise.allSettled(
       runners.map(async ({ provider, ...model }) => {
         // Creating a session tells the host no model, and the machine has to have that too.
         const wish = { ...place, machine, provider, model: model.model, level: level as PermissionLevel };
         const elsewhere = chosen.isElsewhere ? await client.request("x-hostler/place", wish) : null;
-        const params = { provider, config: { ...config, machine: elsewhere?.machine } };
-        return startSession(client, params, prompt.trim() ? userMessage(prompt, model) : undefined);
+        const { session, chat } = await sessionFor(paramsOf(chosen, provider, elsewhere?.machine));
+        if (prompt.trim()) await startTurn(client, chat, userMessage(prompt, model));
+        return session;
       }),
     );
     for (const result of results) if (result.status === "rejected") toastError(result.reason);
@@ -74,4 +75,16 @@ export function NewSessionPage() {
       </Form>
     </Page>
   );
+}
+
+function paramsOf({ project, folder, level, worktree, branch }: Plan, provider: string, machine?: string) {
+  const isolation = worktree ? "worktree" : "folder";
+  return { provider, config: { project: project?.path, folder, permissionLevel: level, isolation, branch, machine } };
+}
+
+/** A worktree is made, and another machine chosen, only for a message, so their agents cannot start sooner. */
+function earlyParams(plan: Plan) {
+  const [runner, ...others] = plan.runners;
+  const canStart = runner && others.length === 0 && plan.isSettled && !plan.worktree && !plan.isElsewhere;
+  return canStart ? paramsOf(plan, runner.provider) : undefined;
 }

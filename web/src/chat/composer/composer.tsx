@@ -3,6 +3,7 @@ import type { Message, PendingKind, PendingMessage } from "hostler/client";
 import { ArrowUp, Check, CornerDownRight, ListEnd, Paperclip, Pencil, Square } from "lucide-react";
 import { memo, type RefObject, useEffect, useRef } from "react";
 import { useAgentName } from "../../host/channel.ts";
+import { useDraftSharing } from "../../host/use-draft-sharing.ts";
 import { Button, IconButton } from "../../ui/button.tsx";
 import { MODIFIER } from "../../ui/keys.ts";
 import { toastError } from "../../ui/toast.tsx";
@@ -15,7 +16,6 @@ import { cancelEdit, changeDraft, isBlank, useDraft } from "./draft.ts";
 import { type DraftAttachment, forgetFiles, keepFile } from "./kept-files.ts";
 import { MessageField } from "./message-field.tsx";
 import { ModelPicker } from "./model-picker.tsx";
-import { useDraftSharing } from "./use-draft-sharing.ts";
 import { useFileDrop } from "./use-file-drop.ts";
 import { useStop } from "./use-stop.ts";
 import { useSubmit } from "./use-submit.ts";
@@ -43,7 +43,7 @@ export const Composer = memo(function Composer({
   const picker = useRef<HTMLInputElement>(null);
   const draft = useDraft(chat);
   const { editing } = draft;
-  useDraftSharing(draft);
+  useDraftSharing(chat, editing ? "" : draft.text, draft.model);
   const [submitDraft, isSubmitting] = useSubmit(model);
   const stop = useStop(isRunning);
 

@@ -10,6 +10,13 @@ export interface OwnCli {
   env?: Record<string, string | undefined>;
   /** Absent if its conversations cannot be imported. */
   transcripts?: Transcripts;
+  /** For a CLI without transcripts: all of one conversation, from which a chat gets the turns that were added there. */
+  history?: (handle: string, cwd: string, signal: AbortSignal) => Promise<TimedEvent[]>;
+}
+
+export interface TimedEvent {
+  event: PastEvent;
+  atMs: number;
 }
 
 /**
@@ -25,8 +32,7 @@ export interface Transcripts {
   path: RegExp;
   /** What a file goes on from, by its first record. */
   baseOf?(first: JsonObject): TranscriptBase | undefined;
-  /** Absent for a conversation that Hostler began. */
-  open(file: string): Promise<TranscriptReader | undefined>;
+  open(file: string): Promise<TranscriptReader>;
 }
 
 /** The first `bytes` of the file with this id or else this handle, or of the one with this name in the same folder. */

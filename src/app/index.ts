@@ -20,6 +20,6 @@ export {
 } from "../agents/agent.ts";
 export type { AgentEvent, AgentFailure, ToolEffect, ToolUse, UsageIncrement } from "../agents/events.ts";
 export type { LoadedItem, SwitchedOff } from "../agents/loaded.ts";
-export type { OwnCli, PastEvent, TranscriptReader, Transcripts } from "../agents/own-cli.ts";
+export type { OwnCli, PastEvent, TimedEvent, TranscriptReader, Transcripts } from "../agents/own-cli.ts";
 export { localHost } from "../config/local-host.ts";
 export { type RunningHost, startHost, type StartOptions } from "./start-host.ts";

@@ -16,7 +16,12 @@ export function createAcpAgent(setup: AdapterSetup, name: string): Agent {
     capabilities: { resume: true, cost: preset?.reportsCost, warmUp: true },
     probe: async (signal) => (await import("./probe.ts")).probe(declared, signal),
     open: async (context) => (await import("./conversation.ts")).openConversation(declared, context),
-    ownCli: resumeCommand && (async () => ({ resumeCommand })),
+    ownCli:
+      resumeCommand &&
+      (async () => ({
+        resumeCommand,
+        history: async (...args) => (await import("./probe.ts")).readHistory(declared, ...args),
+      })),
     listCommands:
       preset?.prepare && (async (cwd, signal) => (await import("./probe.ts")).listCommands(declared, cwd, signal)),
   };

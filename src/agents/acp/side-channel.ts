@@ -1,6 +1,7 @@
 // What a preset can add to ACP, for an agent that has another way in to its process.
 import type { ConversationContext, ModelListing } from "../agent.ts";
 import type { LoadedItem, SwitchedOff } from "../loaded.ts";
+import type { TimedEvent } from "../own-cli.ts";
 
 export interface Launch {
   command: string;
@@ -20,6 +21,8 @@ export interface SideChannel {
   listCommands(): Promise<LoadedItem[]>;
   /** What ACP does not tell: skills and MCP servers. */
   listLoaded(): Promise<LoadedItem[]>;
+  /** Reads a stored session without opening it. */
+  readHistory(sessionId: string): Promise<TimedEvent[]>;
   setMcpServer(name: string, running: boolean): Promise<void>;
   /** Called before the session's first prompt. From then on the side channel, not ACP, reports its usage. */
   watch(sessionId: string, context: ConversationContext): Promise<SessionWatch>;

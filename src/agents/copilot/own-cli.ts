@@ -32,7 +32,9 @@ export function copilotCli({ env }: AdapterSetup): OwnCli {
       async open(file) {
         const about = await readFile(join(dirname(file), "workspace.yaml"), "utf8").catch(() => "");
         const images: Images = new Map();
-        return /^client_name: hostler$/m.test(about) ? undefined : (event) => readEvent(event, images);
+        const isHostlers = /^client_name: hostler$/m.test(about);
+        return (event) =>
+          isHostlers && event.type === "session.start" ? [{ type: "notOwn" }] : readEvent(event, images);
       },
     },
   };

@@ -35,11 +35,9 @@ export class Skipped {
   }
 }
 
-/** Yields only `notOwn` for a conversation that Hostler began. */
 export async function* readTranscript(source: Source, skipped = new Skipped()): AsyncGenerator<Entry> {
   let atMs = Math.floor(source.modifiedMs);
   const reader = await source.transcripts.open(source.file);
-  if (!reader) return yield { event: { type: "notOwn" }, line: 0, atMs };
   // No further than the size that the file had, since its CLI may still be writing.
   const bytes = isCompressed(source.file) ? Infinity : source.size;
   for await (const { record, file, line } of recordsOf(source, source.file, bytes, [source.file])) {

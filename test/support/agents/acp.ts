@@ -94,7 +94,7 @@ export const profile: Profile = {
   },
   ownCli: {
     program: installedOpenCode,
-    headless: (prompt, resuming) => ["run", ...resuming, prompt],
+    headless: (prompt, resuming) => ["run", "--auto", ...resuming, prompt],
     isImportable: false,
   },
   allowEverything(home) {

@@ -5,7 +5,7 @@ import type { UsageIncrement } from "../../events.ts";
 
 const paths = { filePath: z.string().optional(), movePath: z.string().optional() };
 
-const toolPartSchema = z.object({
+export const toolPartSchema = z.object({
   type: z.literal("tool"),
   callID: z.string(),
   tool: z.string(),
@@ -94,7 +94,7 @@ const KINDS = new Map<string, ToolKind>([
 
 const STATUSES = { pending: "pending", running: "in_progress", completed: "completed", error: "failed" } as const;
 
-/** A subagent's tool call, as ACP would have reported it. */
+/** A tool call, as ACP would have reported it. */
 export function callOfPart({ callID, tool, state }: ToolPart): ToolCallUpdate {
   const { filePath } = state.input;
   return {

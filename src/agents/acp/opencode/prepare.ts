@@ -3,6 +3,7 @@ import { rm } from "node:fs/promises";
 import type { Launch, SideChannel } from "../side-channel.ts";
 import { OpenCodeApi } from "./api.ts";
 import { configContent, configuredShell } from "./config.ts";
+import { readHistory } from "./history.ts";
 import { listCommands, listLoaded, setMcpServer } from "./loaded.ts";
 import { listModels } from "./models.ts";
 import { createPluginGate } from "./plugin-gate.ts";
@@ -39,6 +40,7 @@ export async function prepareOpenCode(launch: Launch): Promise<{ launch: Launch;
       listModels: () => listModels(api),
       listCommands: () => listCommands(api),
       listLoaded: () => listLoaded(api),
+      readHistory: (sessionId) => readHistory(api, sessionId),
       setMcpServer: (name, running) => setMcpServer(api, name, running),
       async watch(sessionId, context) {
         const watch = await watchSession(api, sessionId, context);

@@ -17,6 +17,7 @@ import { Erasure } from "./erasure.ts";
 import type { Feature } from "./feature.ts";
 import type { FleetRoute } from "./fleet-route.ts";
 import { Health } from "./health.ts";
+import { HandOvers } from "./imports/hand-overs.ts";
 import { Ledger } from "./ledger/ledger.ts";
 import { OutsideCallers } from "./outside/callers.ts";
 import { PushedTokens } from "./pushed-tokens.ts";
@@ -106,6 +107,7 @@ export class Host {
   readonly annotations = new Annotations(this);
   readonly customizations = new Customizations(this);
   readonly search = new Search(this);
+  readonly handOvers = new HandOvers(this);
   readonly pushedTokens = new PushedTokens(this);
   /** In the order in which they prepare for a turn. They wind up after one in the opposite order. */
   readonly features: Feature[] = [
@@ -119,6 +121,7 @@ export class Host {
     this.customizations,
     this.pushedTokens,
     this.search,
+    this.handOvers,
   ];
   /** The chats of which some client was given only the last turns. */
   readonly partlyServed = new Set<ChatId>();

@@ -95,6 +95,8 @@ export class Scheduler {
     if (!next || next.inFlight) return;
     if (chat.state.activeTurn) {
       if ((next.kind === "steering" || next.displaced) && host.runners.canSteer(chat.id)) this.#steer(next);
+    } else if (chat.handOver) {
+      host.ledger.afterCommit(() => void host.handOvers.takeBack(chat.id)); // which wakes it
     } else if (pauseIfSpent(host, next.cause.task)) {
       this.wake(chat.id);
     } else if (hasFreeSlot(host, next.cause.task)) {

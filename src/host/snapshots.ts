@@ -114,6 +114,7 @@ function sessionState(host: Host, session: Session): SessionState {
 function chatState(host: Host, chat: Chat, lastTurns: number | undefined): ChatState {
   const page = pageOf(host, chat, lastTurns);
   if (page.turnsNextCursor) host.partlyServed.add(chat.id);
+  host.handOvers.opened(chat);
   return host.features.reduce((all, feature) => ({ ...all, ...feature.chatState?.(chat) }), { ...chat.state, ...page });
 }
 

@@ -20,6 +20,8 @@ export const INTERRUPTED = "interrupted";
 /** For an agent whose call comes after its turn. */
 export const TURN_ENDED = "The turn has ended, so nothing was done.";
 
+export const CLI_TURNS_MISSING = "Any turns that you added in the agent's own CLI may be missing above.";
+
 export interface NewTurn {
   message: Message;
   sender: Sender;
@@ -66,6 +68,7 @@ export function openTurn(
     titleFrom(host, chat, message.text);
     if (isArchived(host, chat)) markArchived(host, chat, false);
   }
+  leaveCli(host, chat);
   host.turnLog.started(chatId, turnId);
   showModel(host, chat, (message.model ?? chat.model)?.id);
   markRead(host, chat, false);
@@ -79,9 +82,11 @@ export function resumeTurn(host: Host, chat: Chat, turnId: string, origin?: Acti
   if (!chat.latest || last?.id !== turnId || !isResumable(last)) {
     throw invalid("Only a chat's last turn can be resumed, and only if it failed in a way that allows it.");
   }
+  if (chat.handOver) return host.ledger.afterCommit(() => void resumeOnceBack(host, chat.id, turnId));
   reopenTask(host, chat, chat.latest.cause);
   host.ledger.requireSync();
   host.ledger.applyToChat(chat.id, { type: "chat/turnResume", turnId }, origin);
+  leaveCli(host, chat);
   host.turnLog.started(chat.id, turnId);
   host.ledger.afterCommit(() => host.runners.follow(chat.id));
 }
@@ -146,6 +151,25 @@ export function remark(host: Host, chatId: ChatId, content: string): void {
   const turnId = host.ledger.chat(chatId).state.activeTurn?.id;
   if (turnId === undefined) return;
   host.ledger.applyToChat(chatId, { type: "chat/responsePart", turnId, part: { kind: "systemNotification", content } });
+}
+
+/** For a resume that no client is waiting for. It lapses if the person has gone on in the CLI. */
+async function resumeOnceBack(host: Host, id: ChatId, turnId: string): Promise<void> {
+  const { ledger } = host;
+  await host.handOvers.takeBack(id);
+  ledger.guarded(() => {
+    const chat = ledger.findChat(id);
+    if (!chat || chat.handOver || chat.state.activeTurn || host.store.turns.last(id)?.id !== turnId) return;
+    ledger.transact(() => resumeTurn(host, chat, turnId));
+  });
+}
+
+/** A turn that could not wait for the chat to be taken back ends the hand-over too, or it would be taken for the CLI's. */
+function leaveCli(host: Host, { id, handOver, remarkDue }: Chat): void {
+  const text = handOver ? CLI_TURNS_MISSING : remarkDue;
+  if (!text) return;
+  host.ledger.updateChat(id, { handOver: undefined, remarkDue: undefined });
+  remark(host, id, text);
 }
 
 function endRunning(

@@ -117,6 +117,10 @@ export interface Chat {
   model?: Message["model"];
   /** How the runtime's conversation is next opened. */
   conversation: { kind: "new" } | { kind: "resume"; handle: string } | ({ kind: "fork" } & Checkpoint);
+  /** Set while its conversation is out with the runtime's own CLI. */
+  handOver?: HandOver;
+  /** To be shown at the start of its next turn. */
+  remarkDue?: string;
   /** For a side chat, the stored text of the history that it was opened beside. */
   backgroundUri?: string;
   /** Set on the one chat of an outside caller, whose agent the host does not run. All its calls are in this task. */
@@ -129,6 +133,21 @@ export interface Chat {
   changes?: Changes;
   /** `turns` is always empty here: finished turns are read from the store. */
   state: ChatState;
+}
+
+/** Where a conversation stood when it was handed to its runtime's own CLI. */
+export interface HandOver {
+  handle: string;
+  /** The place in the chat of the CLI's first turn. */
+  ordinal: number;
+  /** A turn that began at this time or later is the CLI's. */
+  sinceMs: number;
+  /** So is any after this many, by the runtime's count. Absent if the conversation could not be read then. */
+  earlierTurns?: number;
+  /** Of the conversation, when it was last read. */
+  version?: string;
+  /** The person has gone back past some of the earlier turns. */
+  isRewound?: boolean;
 }
 
 /** What keeps a chat on another machine from finishing, besides its own turns. */

@@ -98,4 +98,61 @@ onEveryAgent((test) => {
     expect(allText(back.heard[0])).toContain(there.prompt);
     expect(await json(rig, "import", folder, "--list")).toEqual([]);
   });
+
+  test("shows the turns that were added in its own CLI, once, before the next message", async ({ agent, rig }) => {
+    const chat = await rig.open(agent);
+    const [there, later] = [unique("there"), unique("later")];
+    await chat.send(script({ say: "One." }));
+    const { folder, args } = await json(rig, "resume-command", chat.uri);
+    const prompt = script(agent.command("echo from-the-shell"), { think: "Weighing it.", say: there });
+    await runOwnCli(rig, agent, folder, prompt, args.slice(1));
+    const { total } = await json(rig, "usage");
+
+    // A client opens it, and it is then handed over again.
+    await rig.host.client.request("subscribe", { channel: chat.uri });
+    const added = await chat.answered(prompt);
+    expect([replyText(added), added.state]).toEqual([there, "complete"]);
+    expect(added.responseParts).toContainEqual(expect.objectContaining({ kind: "reasoning", content: "Weighing it." }));
+    expect(toolCalls(added)).toMatchObject([{ toolInput: "echo from-the-shell", success: true }]);
+    expect((await json(rig, "usage")).total).toEqual(total);
+    expect(await rig.host.run(["tree", chat.uri])).toMatchObject({ code: 0 });
+    await json(rig, "resume-command", chat.uri);
+    await runOwnCli(rig, agent, folder, script({ say: later }), args.slice(1));
+
+    const back = await chat.send(script({ say: "Four." }));
+    expect(chat.state.turns.map(replyText)).toEqual(["One.", there, later, "Four."]);
+    expect(back.responseParts.map(({ kind }) => kind)).toEqual(["markdown"]);
+    expect(JSON.stringify(await json(rig, "search", there))).toContain(added.id);
+
+    const fork = await chat.createPeer({ kind: "fork", chat: chat.uri, turnId: added.id });
+    const forked = overheard("Forked.");
+    await fork.send(forked.prompt);
+    expect(allText(forked.heard[0])).toContain(there);
+    expect(allText(forked.heard[0])).not.toContain(later);
+
+    // The same for a peer chat, whose conversation is a copy, and for a message that is queued.
+    const peer = await json(rig, "resume-command", fork.uri);
+    await runOwnCli(rig, agent, folder, script({ say: "Aside." }), peer.args.slice(1));
+    const queued = script({ say: "Queued." });
+    await fork.queue(queued);
+    await fork.answered(queued);
+    expect(fork.state.turns.map(replyText)).toEqual(["One.", there, "Forked.", "Aside.", "Queued."]);
+  });
+
+  test("imports the turns that were added in its own CLI", async ({ agent, rig, instead }) => {
+    const chat = await rig.open(agent);
+    await chat.send(script({ say: "Here." }));
+    const { folder, args } = await json(rig, "resume-command", chat.uri);
+    const importing = ["import", folder, "--agent", agent.id];
+    if (!agent.ownCli.isImportable) {
+      instead("refused");
+      return expect((await rig.host.run(importing)).stderr).toContain("cannot import");
+    }
+    expect(await json(rig, ...importing)).toEqual([]);
+
+    await runOwnCli(rig, agent, folder, script({ say: "There." }), args.slice(1));
+    expect(await json(rig, ...importing)).toMatchObject([{ session: chat.session.uri, addedTurns: 1, problems: [] }]);
+    await expect.poll(() => chat.state.turns.map(replyText)).toEqual(["Here.", "There."]);
+    expect(await json(rig, ...importing)).toEqual([]);
+  });
 });

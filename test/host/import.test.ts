@@ -240,6 +240,15 @@ test("a chat that was changed here is left as it is, and the person is told", as
   });
 });
 
+test("an imported chat that was handed back to its CLI catches up when it is opened", async () => {
+  const file = claudeFile(linesOf(exchange("a")));
+  const { chat } = await imported(file);
+  await host.client.request("x-hostler/resumeCommand", { target: chat.uri });
+  appendFileSync(file, linesOf(exchange("b", "a")));
+  await host.client.request("subscribe", { channel: chat.uri });
+  expect(replyText(await chat.answered("Ask b"))).toBe("Reply b");
+});
+
 test("a conversation whose folder is gone is imported, and found by search", async () => {
   const gone = join(host.sandbox.root, "gone");
   const { session } = await imported(claudeFile(linesOf([said("user", "ask", null, "About marmots", gone)])));

@@ -24,9 +24,10 @@ export function resolveTask(host: Host, spelling: string): TaskId {
   if (task && !other) return task.id;
   const chat = resolveNamed(host, spelling);
   const id =
-    // Imported turns belong to no task.
+    // Turns from a runtime's own CLI belong to no task.
     (chat.latest && host.store.tasks.get(chat.latest.cause.task)?.id) ??
     host.store.inbox.of(chat.id)[0]?.cause.task ??
+    host.store.turns.originsFrom(chat.id, 0).findLast(({ cause }) => host.store.tasks.get(cause.task))?.cause.task ??
     (chat.machine && host.store.tasks.ofSession(chat.sessionId, 1, 0)[0]?.id);
   if (!id) {
     throw new ProtocolError(ErrorCode.notFound, "That chat has had no message yet in Hostler, so it is in no task.");

@@ -24,6 +24,9 @@ const DECISIONS = new Set<ClientAction["type"]>([
   "session/configChanged",
 ]);
 
+/** These depend on which turn is a chat's last, so any that were added in its runtime's own CLI come first. */
+const AFTER_LAST_TURN = new Set<ClientAction["type"]>(["chat/turnStarted", "chat/turnResume", "chat/truncated"]);
+
 export interface Client {
   clientId: string;
   /** From its `clientInfo`. */
@@ -47,10 +50,12 @@ export async function dispatch(
     if (other && "prepare" in other) return host.ledger.transactDurably(await other.prepare(raw, { origin, client }));
     if (other) return host.ledger.transact(() => other.dispatch(raw, { origin, client }));
     let action = parseClientAction(raw);
-    // The only step that may wait. All that depends on state is checked after it.
+    // The only steps that may wait. All that depends on state is checked after them.
     if ("message" in action && action.message.model) {
       action = { ...action, message: await withResolvedModel(host, chatAt(host, channel), action.message) };
     }
+    const target = AFTER_LAST_TURN.has(action.type) ? findChannel(host, channel) : undefined;
+    if (target && "chat" in target && target.chat.handOver) await host.handOvers.takeBack(target.chat.id);
     const work = () => apply(host, channel, action, { origin, client });
     if ("message" in action || DECISIONS.has(action.type)) host.ledger.transactDurably(work);
     else host.ledger.transact(work);

@@ -3,18 +3,17 @@ import { existsSync, realpathSync } from "node:fs";
 import { invalid } from "../../protocol/errors.ts";
 import { type AgentId, sessionUri, type TaskId } from "../../protocol/identity.ts";
 import type { ImportResult } from "../../protocol/requests/imports.ts";
-import type { Chat, TurnOrigin } from "../../store/records.ts";
+import type { Chat } from "../../store/records.ts";
 import type { Host } from "../host.ts";
 import { listSession, markRead, renameChat } from "../labels.ts";
 import { Lanes } from "../lanes.ts";
 import { createSession } from "../sessions.ts";
-import { turnsFrom } from "../snapshots.ts";
 import { headline } from "../text.ts";
-import { stamp } from "../turns.ts";
 import { type Opening, openingOf } from "./importable.ts";
-import { type PastTurn, turnOf } from "./past-turn.ts";
+import type { PastTurn } from "./past-turn.ts";
 import { readTranscript, Skipped } from "./read-transcript.ts";
 import {
+  handedOverChat,
   type ImportProgress,
   isUpToDate,
   noteImported,
@@ -24,16 +23,19 @@ import {
   type Source,
   sourceAt,
 } from "./sources.ts";
+import { BATCH_EVENTS, storeTurns } from "./store-turns.ts";
 
-const BATCH_EVENTS = 200;
-/** How many turns a client that has the chat open is sent when it has grown. */
-const RESENT_TURNS = 20;
 const DIVERGED = "It has gone on both here and in its own CLI, so the CLI's later turns were left out.";
 
 const oneAtATime = new Lanes();
 
 export async function importTranscript(host: Host, agent: AgentId, file: string): Promise<ImportResult> {
   const source = await sourceAt(agent, await requireTranscripts(host, agent), file);
+  const handedOver = handedOverChat(host, source);
+  if (handedOver) {
+    const { addedTurns, problems } = await host.handOvers.catchUp(handedOver.id);
+    return { session: host.ledger.session(handedOver.sessionId).uri, addedTurns, problems };
+  }
   return oneAtATime.run(source.sessionId, async () => {
     if (!host.ledger.findSession(source.sessionId)) {
       const opening = await openingOf(source);
@@ -72,7 +74,6 @@ class Import {
     if (!progress) throw invalid(`Another session has the id that ${source.file} would get.`);
     this.#host = host;
     this.#source = source;
-    // Any id will do that no message sent here can have.
     this.#task = `imported-${source.sessionId}` as TaskId;
     this.#before = this.#progress = progress;
   }
@@ -131,45 +132,15 @@ class Import {
     if (this.#hasDiverged()) return false;
     if (!last) return true;
     ledger.transact(() => {
-      const { id, uri, state } = this.#chat();
-      for (const past of batch) this.#storeTurn(past);
-      const lastOrdinal = this.#turns - 1;
-      store.turns.removeAfter(id, lastOrdinal);
-      const checkpoint = store.turns.checkpointOf(id, lastOrdinal);
-      ledger.updateChat(id, {
-        latest: store.turns.originOf(id, lastOrdinal),
-        conversation: checkpoint ? { kind: "fork", ...checkpoint } : { kind: "new" },
-        state: { ...state, modifiedAt: new Date(last.endedMs).toISOString() },
-      });
+      const { id } = this.#chat();
+      storeTurns(this.#host, { chat: id, task: this.#task, handle }, batch, this.#turns - 1);
+      const checkpoint = store.turns.checkpointOf(id, this.#turns - 1);
+      ledger.updateChat(id, { conversation: checkpoint ? { kind: "fork", ...checkpoint } : { kind: "new" } });
       listSession(this.#host, sessionId);
       noteImported(this.#host, sessionId);
       this.#save({ handle, line: last.line, startedMs: last.startedMs, turns: this.#turns });
-      // AHP has no action that appends a finished turn, so clients load the newest ones afresh.
-      ledger.publish({ channel: uri, action: { type: "chat/truncated" } });
-      ledger.publish({ channel: uri, action: turnsFrom(this.#host, ledger.chat(id), this.#turns - RESENT_TURNS) });
-      this.#host.partlyServed.add(id);
-      // A conversation that was opened ahead of a message would lack these turns.
-      ledger.afterCommit(() => this.#host.runners.reset(id));
     });
     return true;
-  }
-
-  #storeTurn(past: PastTurn): void {
-    const { turns } = this.#host.store;
-    const { handle, sessionId } = this.#source;
-    const { id } = this.#chat();
-    const origin: TurnOrigin = {
-      ordinal: past.ordinal,
-      sender: { kind: "person" },
-      cause: { task: this.#task, path: [id] },
-    };
-    const bare = turnOf(this.#host, sessionId, past);
-    const turn = { ...bare, message: stamp(bare.message, origin.sender, origin.cause) };
-    turns.removeAfter(id, past.ordinal - 1);
-    turns.open(id, origin, turn);
-    turns.finish(id, past.ordinal, turn);
-    const checkpoint = past.events.findLast((event) => event.type === "checkpoint")?.checkpoint;
-    if (checkpoint) turns.setCheckpoint(id, turn.id, { handle, checkpoint });
   }
 
   #save(progress: ImportProgress): void {

@@ -7,9 +7,11 @@ import type { ResultOf } from "../../protocol/messages.ts";
 import type { Importable } from "../../protocol/requests/imports.ts";
 import { existingFolder } from "../folders.ts";
 import type { Host } from "../host.ts";
+import { sessionOf, titleOf } from "../targets.ts";
 import { headline } from "../text.ts";
 import { readTranscript } from "./read-transcript.ts";
 import {
+  handedOverChat,
   isUpToDate,
   latestFiles,
   progressOf,
@@ -18,6 +20,7 @@ import {
   sourceAt,
   transcriptFiles,
   transcriptsOf,
+  versionOf,
   wasImported,
 } from "./sources.ts";
 
@@ -49,6 +52,12 @@ export async function listImportable(
 async function describe(host: Host, source: Source): Promise<Importable | undefined> {
   const { agent: provider, file, sessionId, modifiedMs } = source;
   const found = { provider, file, modifiedAt: new Date(modifiedMs).toISOString() };
+  const chat = handedOverChat(host, source);
+  if (chat) {
+    const { cwd: folder, uri } = sessionOf(host, chat);
+    const state = chat.handOver?.version === versionOf(source) ? "imported" : "grown";
+    return { ...found, folder, title: titleOf(host, chat), state, session: uri };
+  }
   const session = host.ledger.findSession(sessionId);
   if (!session) {
     const opening = await openingOf(source);

@@ -6,6 +6,7 @@ import type { Chat } from "../../store/records.ts";
 import type { Host } from "../host.ts";
 import { resolveNamed } from "../named-targets.ts";
 import { isDefaultChat, sessionOf } from "../targets.ts";
+import { refuseRunning } from "./hand-overs.ts";
 import { progressOf } from "./sources.ts";
 
 export async function resumeCommand(host: Host, target: string): Promise<ResultOf<"x-hostler/resumeCommand">> {
@@ -15,12 +16,11 @@ export async function resumeCommand(host: Host, target: string): Promise<ResultO
   if (!cli) throw invalid(`Hostler knows of no CLI in which ${agent.displayName} can go on with a chat.`);
 
   const chat = host.ledger.chat(id);
-  if (chat.state.activeTurn) throw invalid("That chat has a turn running. Wait for it, or cancel it, first.");
+  refuseRunning(chat);
   const handle = handleOf(host, chat);
   if (!handle) throw invalid(`${agent.displayName} has no conversation for that chat yet. Send it a message first.`);
   const { cwd: folder } = sessionOf(host, chat);
-  // Two processes must not write one conversation, and the next turn here has to read what the CLI has added.
-  await host.runners.stop(id);
+  await host.handOvers.begin(id, handle);
 
   const args = cli.resumeCommand(handle);
   const variables = Object.entries(cli.env ?? {}).filter((entry): entry is [string, string] => Boolean(entry[1]));

@@ -5,7 +5,8 @@ import { join, relative, sep } from "node:path";
 import type { Transcripts } from "../../agents/own-cli.ts";
 import { isInside } from "../../config/is-inside.ts";
 import { errnoOf, invalid } from "../../protocol/errors.ts";
-import type { AgentId, SessionId } from "../../protocol/identity.ts";
+import type { AgentId, ChatId, SessionId } from "../../protocol/identity.ts";
+import type { Chat } from "../../store/records.ts";
 import type { Host } from "../host.ts";
 
 export interface TranscriptFile {
@@ -48,6 +49,22 @@ export const saveProgress = (host: Host, session: SessionId, progress: ImportPro
 const importedKey = (session: SessionId) => `imported:${session}`;
 export const wasImported = (host: Host, session: SessionId) => host.store.facts.get(importedKey(session)) === true;
 export const noteImported = (host: Host, session: SessionId) => host.store.facts.set(importedKey(session), true);
+
+/** It too outlasts the session, and holds nothing but ids. */
+const handedOverKey = (id: SessionId) => `handedOver:${id}`;
+
+export function noteHandedOver(host: Host, chat: Chat, handle: string): void {
+  host.store.facts.set(handedOverKey(idFor(host.ledger.session(chat.sessionId).agent, handle)), chat.id);
+}
+
+/** The chat that has had turns here, and is now out with its CLI in this transcript. */
+export function handedOverChat(host: Host, { sessionId, handle }: Source): Chat | undefined {
+  const id = host.store.facts.get<ChatId>(handedOverKey(sessionId));
+  const chat = id && host.ledger.findChat(id);
+  return chat?.handOver?.handle === handle && chat.sessionId !== sessionId ? chat : undefined;
+}
+
+export const versionOf = ({ size, modifiedMs }: Source): string => `${size} ${modifiedMs}`;
 
 export const isCompressed = (file: string): boolean => file.endsWith(".zst");
 

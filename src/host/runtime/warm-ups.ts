@@ -57,7 +57,7 @@ function likelySettings(host: Host, chat: Chat, agent: AgentId): TurnSettings | 
   // A first move without a worktree only announces the folder, and makes it if that is the scratch folder.
   const { move } = ledger.session(chat.sessionId);
   const isMoving = chat.move !== undefined || (move && (move.worktree !== undefined || !existsSync(move.cwd)));
-  if (chat.machine || interactivity === "read-only" || activeTurn || isMoving) return undefined;
+  if (chat.machine || chat.handOver || interactivity === "read-only" || activeTurn || isMoving) return undefined;
   if (!catalog.has(agent) || !catalog.agent(agent).capabilities?.warmUp) return undefined;
   const choice = draft?.model ?? chat.model;
   const model = choice && catalog.model(agent, choice.id);

@@ -66,7 +66,7 @@ export function Transcript({ state, ref }: { state: ChatState; ref: Ref<Transcri
   }, [linked]);
 
   const isReturning = useKeptPlace({ list, rows, isAway, release });
-  const { pageBack, isPaging, onScroll } = usePaging(scroller, isAway);
+  const { pageBack, isPaging, onScroll, onScrollEnd } = usePaging(scroller, isAway);
   // What the reader unfolds should stay where it is.
   const onClick = ({ target }: MouseEvent) => {
     if (target instanceof Element && target.closest("[aria-expanded=false]")) release();
@@ -106,6 +106,7 @@ export function Transcript({ state, ref }: { state: ChatState; ref: Ref<Transcri
             startMargin={HEAD_PX}
             keepMounted={forms}
             onScroll={onScroll}
+            onScrollEnd={onScrollEnd}
           >
             {(row) => (
               <div key={row.key} className={clsx(styles.row, row.key === linked && styles.linked)}>

@@ -1,5 +1,5 @@
 import { ConnectionError } from "hostler/client";
-import { type RefObject, useEffect, useEffectEvent } from "react";
+import { type RefObject, useEffect, useEffectEvent, useState } from "react";
 import { useClient } from "../../host/connection.ts";
 import { useAction } from "../../ui/use-action.ts";
 import { useChat } from "../chat-context.ts";
@@ -17,12 +17,24 @@ export function usePaging(scroller: RefObject<HTMLElement | null>, isAway: boole
       if (!(error instanceof ConnectionError)) throw error;
     }),
   );
-  const onScroll = () => {
+  const pageIfNear = () => {
     const isNearStart = isAway && (scroller.current?.scrollTop ?? Infinity) < LOAD_WITHIN_PX;
     if (isNearStart && subscription.state.turnsNextCursor && !isPaging) pageBack();
   };
-  // One jump can leave the end and reach the start.
-  const onLeavingEnd = useEffectEvent(onScroll);
-  useEffect(() => onLeavingEnd(), [isAway]);
-  return { pageBack, isPaging, onScroll };
+
+  // A jump to the start lands among rows that are not yet measured. While the list adds rows it keeps its distance
+  // from the end, so measuring them then would move the reader. It has them all two frames after it has come to rest.
+  const [isResting, setResting] = useState(false);
+  const onMeasured = useEffectEvent(pageIfNear);
+  useEffect(() => {
+    if (!isResting || !isAway) return;
+    let frame = requestAnimationFrame(() => (frame = requestAnimationFrame(() => onMeasured())));
+    return () => cancelAnimationFrame(frame);
+  }, [isResting, isAway]);
+
+  const onScroll = (offset: number) => {
+    setResting(false);
+    if (offset > 0) pageIfNear();
+  };
+  return { pageBack, isPaging, onScroll, onScrollEnd: () => setResting(true) };
 }

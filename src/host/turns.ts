@@ -10,6 +10,7 @@ import { MEGABYTE } from "../protocol/sizes.ts";
 import type { ActiveTurn, ErrorInfo, Message } from "../protocol/state.ts";
 import type { Cause, Chat, TurnOrigin } from "../store/records.ts";
 import { timestamp } from "./clock.ts";
+import { oweNewsAgain } from "./delegation/resumed-work.ts";
 import { enterTask, reopenTask } from "./delegation/tasks.ts";
 import type { Host } from "./host.ts";
 import { isArchived, listSession, markArchived, markRead, moveToTop, showModel, titleFrom } from "./labels.ts";
@@ -84,6 +85,7 @@ export function resumeTurn(host: Host, chat: Chat, turnId: string, origin?: Acti
   }
   if (chat.handOver) return host.ledger.afterCommit(() => void resumeOnceBack(host, chat.id, turnId));
   reopenTask(host, chat, chat.latest.cause);
+  oweNewsAgain(host, chat.id, chat.latest.cause);
   host.ledger.requireSync();
   host.ledger.applyToChat(chat.id, { type: "chat/turnResume", turnId }, origin);
   leaveCli(host, chat);

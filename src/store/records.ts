@@ -250,6 +250,8 @@ export interface Assignment {
   /** The turn of `to` that took the message up. Absent while it is queued. */
   ordinal?: number;
   toldOfNeed?: boolean;
+  /** It is closed because its giver has heard how it ended. */
+  wasReported?: boolean;
   /** The latest turn of `to` when a person stopped the work. Until a later one, it counts as cancelled. */
   stoppedAfter?: number;
   /** How the work ended, once the machine of a stand-in has said. */

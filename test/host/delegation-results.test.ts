@@ -148,6 +148,38 @@ describe("a wait", () => {
 });
 
 describe("a notice", () => {
+  test("comes again, all the way up, when the person resumes a turn whose failure was reported", async () => {
+    const host = await scriptedHost();
+    const [chat, parent] = await host.begin("Coordinate");
+    const middle = await host.spawn(parent, "Middle job");
+    const [bottom, unheard] = [
+      await host.spawn(middle, "Bottom job"),
+      await host.spawn(middle, "Silent job", { notify: false }),
+    ];
+    const resume = async ({ link, text }) => {
+      const child = await host.chat(link);
+      await child.dispatch({ type: "chat/turnResume", turnId: child.state.turns.at(-1).id });
+      return host.turn(text);
+    };
+    parent.end();
+    unheard.fail("No credits");
+    bottom.fail("No credits");
+    await middle.call("wait_for", { chats: [bottom.link] });
+    middle.end("It did not work");
+    (await host.turn("It did not work")).end();
+    await host.quiet(chat.uri);
+
+    (await resume(unheard)).end("Silent result");
+    await host.quiet(chat.uri);
+    expect(host.notices()).toHaveLength(1);
+    (await resume(bottom)).end("Bottom result");
+
+    (await host.turn("Bottom result")).end("Now it works");
+    (await host.turn("Now it works")).end();
+    await host.quiet(chat.uri);
+    expect(host.notices()).toHaveLength(3);
+  });
+
   test("waits for the parent's turn to end, and those that pile up arrive as one turn", async () => {
     const host = await scriptedHost();
     const [chat, parent] = await host.begin("Coordinate");

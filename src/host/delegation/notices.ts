@@ -53,7 +53,7 @@ export function reportEnd(host: Host, work: Assignment): void {
     withholdNotice(host, work);
     return reportLimit(host, reached);
   }
-  closeAssignment(host, work);
+  closeAssignment(host, { ...work, wasReported: true });
   withdrawNotices(host, work.from, work.to, "need");
   notify(host, work, "end", endText(host, chat, outcomeOf(host, chat, work)));
 }

@@ -177,7 +177,9 @@ export class Waits {
     }
     // Its notice may be in the inbox, held back at a limit, or not made yet.
     withdrawNotices(host, caller.id, id);
-    for (const work of owed) if (isLive(host, work) && (!ending || work.ending)) closeAssignment(host, work);
+    for (const work of owed) {
+      if (isLive(host, work) && (!ending || work.ending)) closeAssignment(host, { ...work, wasReported: true });
+    }
     if (ending || !chat) return ending ?? { phase: "deleted" };
     return outcomeOf(host, chat, host.store.assignments.between(runningTurn(caller).cause.task, caller.id, id).at(-1));
   }

@@ -1,5 +1,5 @@
 // Whoever gives out work hears of its end once, from a notice or a wait, and no wait outlasts its reason.
-import { isBeingTakenBack, type SeenMessage } from "../history.ts";
+import { isBeingTakenBack, type SeenMessage, type SeenTurn } from "../history.ts";
 import type { SeenChat } from "../mirror.ts";
 import type { Call } from "../world.ts";
 import { awaitedBy, callsBy, isBeingCancelled, type Oracle, type Scene } from "./oracle.ts";
@@ -12,6 +12,8 @@ interface Debt {
   isSpent?: boolean;
   /** The giver or the person called the work off. */
   isWaived?: boolean;
+  /** A turn that may have come of it was resumed, so it may be reported once more. */
+  isRevived?: boolean;
 }
 
 const ENDS = new Set(["completed", "failed", "interrupted", "cancelled", "deleted"]);
@@ -35,6 +37,13 @@ export function noticesOracle(scene: Scene): Oracle {
     world.check(!wasRunning || dropped || of === "deletion", `${message.chat.id} heard too early of ${about.id}.`);
     if (debt) debtOf.set(message, Object.assign(debt, { isSpent: true }));
     for (const each of covered) each.isTold = true;
+  }
+
+  function revive({ task, path }: SeenTurn): void {
+    for (const debt of debts) {
+      const ledToIt = debt.work.task === task && debt.work.path.every((id, step) => path[step] === id);
+      if (ledToIt && debt.isTold) Object.assign(debt, { isSpent: false, isRevived: true });
+    }
   }
 
   function isWaived(work: SeenMessage): boolean {
@@ -70,12 +79,13 @@ export function noticesOracle(scene: Scene): Oracle {
     chat.isDeleted ||
     (!history.running.has(chat) &&
       history.inboxOf(chat).length === 0 &&
-      debts.every(({ work, isTold }) => work.from !== chat || isTold));
+      debts.every(({ work, isTold, isRevived }) => work.from !== chat || (isTold && !isRevived)));
 
   return {
     committed(happenings) {
       const vanished = happenings.flatMap(({ kind, message }) => (kind === "vanished" ? message : []));
-      for (const { kind, message } of happenings) {
+      for (const { kind, message, turn } of happenings) {
+        if (kind === "resumed") revive(turn);
         if (kind !== "arrived") continue;
         if (message.notice && message.notice.of !== "need") hear(message, vanished);
         if (message.from && !message.isReply && world.callByTag.get(message.tag)!.input.notify !== false) {

@@ -43,6 +43,18 @@ test("the command finds a turn that has just ended, best first, and filters by p
   await expect(search(host, "foo", { cursor: "after-1-a" })).rejects.toThrow("did not come from a search");
 });
 
+test("a word finds a long one that it starts, however many shorter ones there are", async () => {
+  const host = await scriptedHost();
+  const [many, long] = [await host.openChat(), await host.openChat()];
+  await exchange(host, many, "Hello", Array.from({ length: 40 }, (_, index) => `on.handle${index}`).join(" "));
+  await exchange(host, long, "Hello", "See on.handleSubmit");
+
+  for (const query of ["handle", "on.handle", "hello handle"]) {
+    expect((await chatsWith(host, query)).toSorted(), query).toEqual([many.uri, long.uri].toSorted());
+  }
+  expect(await chatsWith(host, "see handle")).toEqual([long.uri]);
+});
+
 test("the index follows titles, tool calls, resumed turns, forks and cuts", async () => {
   const host = await scriptedHost();
   const empty = await host.openChat();

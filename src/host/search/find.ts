@@ -9,7 +9,7 @@ import { isWithinReach } from "../delegation/authority.ts";
 import { readFilters } from "../history-filters.ts";
 import type { Host } from "../host.ts";
 import { FIELDS, type Source, sourceAt, tag, tagsInReach } from "./entries.ts";
-import { expressionFor, parseQuery, type Term } from "./query.ts";
+import { type Expressions, expressionsFor, parseQuery, type Term } from "./query.ts";
 import { ranked } from "./ranking.ts";
 import { excerpt } from "./snippets.ts";
 
@@ -75,9 +75,9 @@ export async function findHere(
 
   const indexing = await host.search.catchUp();
   const tags = [...scope.tags, project && [tag("project", project)], agent && [tag("agent", agent)]];
-  const expression = expressionFor(host.store.search, terms, tags.filter(Array.isArray));
+  const expressions = expressionsFor(host.store.search, terms, tags.filter(Array.isArray));
   const found: Found[] = [];
-  for await (const { entry, at } of matches(host, expression, terms, firstIdAt(sinceMs), start)) {
+  for await (const { entry, at } of matches(host, expressions, terms, firstIdAt(sinceMs), start)) {
     const place = host.store.search.placeOf(entry.id);
     const source = place && sourceAt(host, place);
     const hit = source && scope.allows(source.chat) && hitFor(source, entry.id, terms);
@@ -87,9 +87,13 @@ export async function findHere(
   return { found, indexing };
 }
 
-async function* matches(host: Host, expression: string, terms: Term[], from: number, { before, offset }: Position) {
+async function* matches(host: Host, { quick, whole }: Expressions, terms: Term[], from: number, start: Position) {
+  let { before, offset } = start;
+  const batchOf = (expression: string) => host.store.search.matching(expression, from, before, BATCH_ENTRIES);
   for (;;) {
-    const batch = await host.store.search.matching(expression, from, before, BATCH_ENTRIES);
+    let batch = await batchOf(quick);
+    // A list that ends must not pass for all that there is.
+    if (whole && batch.length < BATCH_ENTRIES) batch = await batchOf(whole);
     const [newest, oldest] = [batch[0], batch.at(-1)];
     if (!newest || !oldest) return;
     for (const [index, entry] of ranked(batch, terms).entries()) {

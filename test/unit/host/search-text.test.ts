@@ -3,7 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { snippetPieces } from "../../../src/client/index.ts";
-import { expressionFor, parseQuery } from "../../../src/host/search/query.ts";
+import { expressionsFor, parseQuery } from "../../../src/host/search/query.ts";
 import { excerpt } from "../../../src/host/search/snippets.ts";
 import { foldedWords } from "../../../src/host/search/words.ts";
 import { Database } from "../../../src/store/database.ts";
@@ -25,7 +25,8 @@ function searcher() {
     edit.add(place, 1, { title: "", message: foldedWords(text).join(" "), reply: "", tool: "" }, ["@tag"]);
     edit.finish();
     const terms = parseQuery(query);
-    if (terms.length === 0 || (await index.matching(expressionFor(index, terms, []), 0, 1000, 1)).length === 0) return;
+    if (terms.length === 0 || (await index.matching(expressionsFor(index, terms, []).quick, 0, 1000, 1)).length === 0)
+      return;
     const snippet = excerpt(text, terms)!;
     expect(snippet.text.length).toBeLessThan(210);
     const pieces = snippetPieces(snippet);
@@ -93,7 +94,7 @@ test("a word finds its plural however many common words start with it", async ()
 
   await search(`${identifiers} tests`, "test");
 
-  expect(expressionFor(search.index, terms, [])).toContain('"tests"');
+  expect(expressionsFor(search.index, terms, []).quick).toContain('"tests"');
 });
 
 test("a word stays in the vocabulary for as long as any entry has it", async () => {

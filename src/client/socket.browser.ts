@@ -1,11 +1,9 @@
+import { subprotocolsFor } from "../protocol/subprotocols.ts";
 import { ConnectionError } from "./errors.ts";
 import type { OpenSocket } from "./socket.ts";
 
 export const openSocket: OpenSocket = (url, token, events) => {
-  // A browser cannot set headers on a WebSocket.
-  const address = new URL(url);
-  if (token !== undefined) address.searchParams.set("tkn", token);
-  const socket = new WebSocket(address);
+  const socket = new WebSocket(url, token === undefined ? [] : subprotocolsFor(token));
   let hasOpened = false;
   socket.addEventListener("open", () => {
     hasOpened = true;
@@ -15,7 +13,7 @@ export const openSocket: OpenSocket = (url, token, events) => {
   socket.addEventListener("close", ({ reason }) => {
     const lost = new ConnectionError(reason || `No connection to ${url.origin}. Check that the host runs.`);
     if (hasOpened) return events.onClose(lost);
-    void isRefused(address).then((refused) =>
+    void isRefused(url, token).then((refused) =>
       events.onClose(refused ? new ConnectionError("The host does not accept this token.", { status: 401 }) : lost),
     );
   });
@@ -23,8 +21,8 @@ export const openSocket: OpenSocket = (url, token, events) => {
 };
 
 /** A browser does not tell why a WebSocket failed to open. */
-async function isRefused({ origin, searchParams }: URL): Promise<boolean> {
-  const headers = { authorization: `Bearer ${searchParams.get("tkn") ?? ""}` };
+async function isRefused({ origin, searchParams }: URL, token: string | undefined): Promise<boolean> {
+  const headers = { authorization: `Bearer ${token ?? searchParams.get("tkn") ?? ""}` };
   const response = await fetch(`${origin.replace(/^ws/, "http")}/auth`, { headers }).catch(() => undefined);
   return response?.status === 401;
 }

@@ -2,6 +2,7 @@
 import type { IncomingMessage } from "node:http";
 import { digestOf, newSecret } from "../config/secrets.ts";
 import type { ToolCaller } from "../host/host.ts";
+import { tokenOffered } from "../protocol/subprotocols.ts";
 
 export type Principal =
   /** With no `device`, it holds the owner's token. */
@@ -52,5 +53,6 @@ export class Access {
 /** Only an explicit token counts, never a cookie, which a browser would add to any page's request. */
 export function tokenIn({ headers, url = "" }: IncomingMessage): string | undefined {
   const inHeader = /^Bearer +(\S+)$/i.exec(headers.authorization ?? "")?.[1];
-  return inHeader ?? (new URLSearchParams(/\?(.*)/.exec(url)?.[1]).get("tkn") || undefined);
+  const offered = tokenOffered(headers["sec-websocket-protocol"]);
+  return inHeader ?? offered ?? (new URLSearchParams(/\?(.*)/.exec(url)?.[1]).get("tkn") || undefined);
 }

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { chmodSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { subprotocolsFor } from "../../src/protocol/subprotocols.ts";
 import { FAILED_SIGN_IN_RATE } from "../../src/protocol/limits.ts";
 import { Database } from "../../src/store/database.ts";
 import { MIGRATIONS } from "../../src/store/migrations.ts";
@@ -38,6 +39,7 @@ test("every route and upgrade answers each kind of caller as the table says", as
     (headers) => ask(url, "/healthz", headers),
     (headers) => ask(url, "/nothing", headers),
   ];
+  const offering = (secret: string) => ({ "sec-websocket-protocol": subprotocolsFor(secret).join(", ") });
   const NO = "refused";
   const stranger = [NO, NO, NO, NO, NO, NO, 200, 404];
   const agent = [NO, NO, 200, NO, NO, NO, 200, 404];
@@ -51,6 +53,8 @@ test("every route and upgrade answers each kind of caller as the table says", as
     ["a wrong token", bearer(`${token}x`), stranger],
     ["a revoked device", bearer(revoked), stranger],
     ["a rotated token", bearer(rotated), stranger],
+    ["a device's browser", offering(device), [101, 101, NO, 200, 200, 200, 200, 404]],
+    ["a browser with a wrong token", offering(`${token}x`), stranger],
     ["a cookie", { cookie: `tkn=${token}` }, stranger],
     ["a foreign Origin", { ...bearer(token), origin: "https://pages.example" }, foreign],
     ["a foreign Origin with a tool token", { ...bearer(credential.token), origin: "https://pages.example" }, foreign],

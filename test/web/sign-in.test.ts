@@ -23,6 +23,10 @@ test("a link signs a browser in once, leaves no secret in its history, and lasts
   );
   expect(history).toEqual(["/agents"]);
 
+  const [socket] = await Promise.all([page.waitForEvent("websocket"), page.reload()]);
+  expect(new URL(socket.url()).search).toBe("");
+  await heading(page, "Agents").waitFor();
+
   const again = await host.client.request("x-hostler/pair", {});
   await Promise.all([page.waitForResponse("/pair"), page.goto(`/#pair=${again.code}`)]);
   await heading(page, "Welcome").waitFor();

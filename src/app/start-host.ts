@@ -12,6 +12,7 @@ import { dataFolder as findDataFolder, runtimesFolder } from "../config/folders.
 import { DEFAULT_PORT, writeHostRecord } from "../config/host-record.ts";
 import { isLoopback } from "../config/loopback.ts";
 import { makePrivate } from "../config/private-folder.ts";
+import { unsetVariables } from "../config/setting-variables.ts";
 import { ensureToken, renewToken } from "../config/token.ts";
 import { systemClock } from "../host/clock.ts";
 import { deferred } from "../host/deferred.ts";
@@ -173,6 +174,7 @@ async function assemble(options: StartOptions, { onClose, close, isClosing }: Li
   onClose(() => fleetSeat.close());
 
   const startedAt = new Date().toISOString();
+  const environment = vendorVariables(env); // now, since an SDK adds its own
   const status = () => ({
     version: packageJson.version,
     pid: process.pid,
@@ -181,9 +183,9 @@ async function assemble(options: StartOptions, { onClose, close, isClosing }: Li
     startedAt,
     sessions: host.store.sessions.count(),
     runningTurns: host.ledger.runningChats().length,
-    environment: vendorVariables(env),
+    environment,
     problem: host.health.problem,
-    settings: settings.status,
+    settings: { ...settings.status, unset: unsetVariables(settings.current, env) },
   });
   const stop = () =>
     void close().catch((error: unknown) => log.error({ err: error }, "the host did not close cleanly"));

@@ -235,4 +235,6 @@ export interface HostStatus {
 export interface SettingsStatus {
   /** What is wrong with the file. The host goes on with the last settings that were right. */
   mistake?: string;
+  /** The environment variables that it names, and that the host was started without. */
+  unset?: string[];
 }

@@ -52,6 +52,22 @@ describe("doctor", () => {
     expect(sandbox.processes()).toEqual([]);
   });
 
+  test("it names the variables that a running host lacks, whatever the shell has", async () => {
+    const gateway = (apiKeyEnv: string) => ({ gateway: { baseUrl: "http://127.0.0.1:9", apiKeyEnv, models: ["m"] } });
+    const agents = {
+      claude: { transports: gateway("MISSPELT") },
+      codex: { transports: gateway("SUPPLIED"), env: { SUPPLIED: "key" } },
+    };
+    const { sandbox, run } = machineForTest();
+    sandbox.writeSettings({ defaultAgent: "demo", agents, notifications: { phone: { urlEnv: "PHONE" } } });
+    await run(["ls"]);
+
+    const { environment } = findingsOf(await run(["doctor", "--json"], { MISSPELT: "key" }));
+
+    expect(environment).toMatch(/^warning: The settings name PHONE and MISSPELT, which the host lacks/);
+    await run(["stop"]);
+  });
+
   test("it names each thing that is broken, with its cure", async () => {
     const { sandbox, run, program } = machineForTest();
     program("git", "echo git version 2.9.5");

@@ -2,6 +2,7 @@
 import { type Client, messageOf } from "../../client/index.ts";
 import { readHostRecord } from "../../config/host-record.ts";
 import { isAlive } from "../../config/local-host.ts";
+import { RESTART_HOST } from "../../config/restart-advice.ts";
 import { findHost, type HostOptions } from "../connection.ts";
 import { versionMismatch } from "../host-version.ts";
 import { checkAgents } from "./agents.ts";
@@ -28,6 +29,12 @@ export async function checkHost(
     host.push(ok("port", `The host listens at ${url}.`));
     // Without --url, the file itself is checked.
     if (options.url && settings?.mistake) host.push(problem("settings", settings.mistake));
+    if (settings?.unset?.length) {
+      const names = settings.unset.join(" and ");
+      host.push(
+        warning("environment", `The settings name ${names}, which the host lacks. Set that and ${RESTART_HOST}.`),
+      );
+    }
     return { host, agents: fault ? undefined : await checkAgents(client, { isLocal: !options.url }) };
   } catch (error) {
     return { host: [problem("host", `${messageOf(error)}${options.url ? "" : endAdvice(folder)}`)] };

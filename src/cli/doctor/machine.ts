@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { databaseIn } from "../../config/folders.ts";
 import { DEFAULT_PORT } from "../../config/host-record.ts";
 import { settingsFileIn } from "../../config/load-settings.ts";
-import { notificationVariables, transportVariables } from "../../config/setting-variables.ts";
+import { unsetVariables } from "../../config/setting-variables.ts";
 import { readToken } from "../../config/token.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import { MEGABYTE } from "../../protocol/sizes.ts";
@@ -66,9 +66,7 @@ export async function checkSettings(folder: string, env: NodeJS.ProcessEnv | und
   const file = settingsFileIn(folder);
   const settings = await checkedSettings(folder).catch(messageOf);
   if (typeof settings === "string") return problem("settings", settings);
-  const unset = [...notificationVariables(settings), ...transportVariables(settings)].filter(
-    (name) => env && !env[name],
-  );
+  const unset = env ? unsetVariables(settings, env) : [];
   if (unset.length > 0) {
     return warning("settings", `${file} names ${unset.join(" and ")}. Set that before the host starts.`);
   }

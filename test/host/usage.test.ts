@@ -4,6 +4,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { copyAsFormatOne, exchange, jsonOf } from "../support/host/history.ts";
 import { hostForTest, Sandbox } from "../support/host/index.ts";
 import { scriptedHost } from "../support/host/scripted-host.ts";
+import { scriptedAgent } from "../support/scripted-agent.ts";
 
 /** Two trees: one with a child and a fork, and one whose agent reports no cost. */
 async function hostWithUsage() {
@@ -81,4 +82,16 @@ test("a folder in format 1 gives the same usage, and its turns are found", async
     JSON.parse((await upgraded.run(["search", query, "--json"])).stdout).map(({ chat }) => chat);
   expect((await chatsWith("planned")).sort()).toEqual([priced.uri, fork.uri].sort());
   expect(await chatsWith("forked")).toEqual([fork.uri]);
+});
+
+test("a model that its runtime does not name is counted without its transport", async () => {
+  const routed = {
+    ...scriptedAgent((turn) => (turn.spend(5), turn.end("Done."))),
+    probe: async () => ({ models: [{ id: "big", name: "Big", transport: "gateway" }] }),
+  };
+  const host = await scriptedHost({ agents: { routed } });
+
+  await host.run(["run", "--agent", "routed", "--model", "big", "--cwd", host.folder, "Hello"]);
+
+  expect((await host.client.request("x-hostler/usage", { by: ["model"] })).rows).toMatchObject([{ model: "big" }]);
 });

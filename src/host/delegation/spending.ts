@@ -38,7 +38,9 @@ function charge(host: Host, chat: Chat, task: TaskId, used: UsageIncrement): voi
   const cost = { costUsd: costUsd ?? 0, costUnknown: costUsd === undefined };
   const amount = { tokens: inputTokens + outputTokens, ...cost };
   const { project, agent, state } = sessionOf(host, chat);
-  const model = used.model ?? chat.state.activeTurn?.usage?.model ?? chat.model?.id ?? "";
+  // Runtimes report a model without its transport.
+  const chosen = host.catalog.has(agent) ? host.catalog.model(agent, chat.model?.id)?.id : undefined;
+  const model = used.model ?? chat.state.activeTurn?.usage?.model ?? chosen ?? chat.model?.id ?? "";
   const spender = { tree: rootOf(chat), project, agent, model };
   host.store.usage.add(host.clock.now(), spender, { inputTokens, outputTokens, cacheReadTokens, ...cost });
 

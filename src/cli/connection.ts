@@ -19,6 +19,7 @@ export interface HostOptions {
 
 /** Long enough for a host to be restarted under a command that follows a task. */
 const RECONNECT_FOR_MS = 30_000;
+const FORBIDDEN = 403;
 
 /** Runs `use` against the host, after starting one in the background if the data folder has none. */
 export async function withHost<Result>(options: HostOptions, use: (client: Client) => Promise<Result>) {
@@ -34,6 +35,11 @@ export async function withHost<Result>(options: HostOptions, use: (client: Clien
       throw new Error(`The host is too old for this command.${advice}`, { cause: error });
     }
     if (!(error instanceof ConnectionError)) throw error;
+    if (error.status === FORBIDDEN) {
+      throw new Error("The host no longer takes this command's token. If that was rotated, run the command again.", {
+        cause: error,
+      });
+    }
     throw new ExitError(ExitCode.noHost, `${error.message} Run \`hostler\` to start it again; your sessions are kept.`);
   } finally {
     client.close();

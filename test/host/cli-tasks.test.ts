@@ -148,11 +148,19 @@ describe("a detached task", () => {
     expect(await wait.finished).toMatchObject({ code: 5, stdout: expect.stringContaining("This is scripted") });
   });
 
+  test("`wait` says so when its token is rotated, and not that the host has stopped", async () => {
+    const host = await hostForTest();
+    const wait = host.spawn(["wait", (await blockedTask(host, "confirm")).id]);
+    await wait.printed(/Waiting for you/);
+    await host.run(["token", "rotate"]);
+    expect(await wait.finished).toMatchObject({ code: 1, stderr: expect.stringContaining("run the command again") });
+  });
+
   test("`send` queues behind its turn, `cancel` holds the inbox, and `resume` lets it run", async () => {
     const host = await hostForTest();
     const { id, chat } = await blockedTask(host, "confirm");
     expect((await host.run(["send", id], { input: "hello" })).stdout).toMatch(/^Queued/);
-    expect((await host.run(["cancel", id])).stdout).toBe("Cancelled the turn.\n");
+    expect((await host.run(["cancel", id])).stdout).toMatch(/^Cancelled the turn. Its queue of 1 message runs when/);
     expect((await host.run(["cancel", id])).stdout).toMatch(/^No turn is running/);
     expect(chat.state.queuedMessages).toHaveLength(1);
 

@@ -11,7 +11,7 @@ export function main(options: HostOptions & { tree?: boolean; json?: boolean }, 
     }
     const { session, chat } = await client.request("x-hostler/resolveTarget", { target });
     await presentState(client, session);
-    const { activeTurn } = (await client.subscribe("chat", chat, { view: { turns: 1 } })).state;
+    const { activeTurn, queuedMessages = [] } = (await client.subscribe("chat", chat, { view: { turns: 1 } })).state;
     if (!activeTurn) {
       return printResult(
         options,
@@ -20,6 +20,10 @@ export function main(options: HostOptions & { tree?: boolean; json?: boolean }, 
       );
     }
     await cancelTurn(client, chat, activeTurn);
-    printResult(options, { chat, cancelled: true }, "Cancelled the turn.");
+    const held =
+      queuedMessages.length > 0
+        ? ` Its queue of ${counted(queuedMessages.length, "message")} runs when you next send to it, or resume it.`
+        : "";
+    printResult(options, { chat, cancelled: true }, `Cancelled the turn.${held}`);
   });
 }

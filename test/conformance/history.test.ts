@@ -1,7 +1,10 @@
 // Peer chats, and going back in a conversation.
+import { copyFileSync, readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { expect } from "vitest";
 import { replyText, Status } from "../../src/client/index.ts";
-import { onEveryAgent, unique } from "../support/conformance.ts";
+import { onEveryAgent, rigForTest, unique } from "../support/conformance.ts";
+import { jsonOf } from "../support/host/history.ts";
 import type { TestChat } from "../support/host/index.ts";
 import { allText, script, type ModelRequest } from "../support/model/index.ts";
 import type { Rig } from "../support/rig.ts";
@@ -20,6 +23,14 @@ async function nextRequest(rig: Rig, chat: TestChat): Promise<ModelRequest> {
 /** A runtime's own copy of a conversation has the model's replies as such. The host's retelling quotes them. */
 function roleThatSaid(words: string, { messages }: ModelRequest) {
   return messages.find(({ text }) => text.includes(words))?.role;
+}
+
+async function restore({ host }: Rig, backup: string): Promise<void> {
+  const { data } = host.sandbox;
+  await host.stop();
+  for (const name of readdirSync(data)) if (name.startsWith("hostler.db")) rmSync(join(data, name));
+  copyFileSync(backup, join(data, "hostler.db"));
+  await host.restart();
 }
 
 onEveryAgent((test) => {
@@ -76,6 +87,42 @@ onEveryAgent((test) => {
 
     expect(roleThatSaid(kept.words, request)).toBe(agent.native.fork ? "assistant" : "user");
     expect(allText(request)).not.toContain(dropped.words);
+  });
+
+  test("forgets what came after a backup, once that is restored", async ({ agent, instead }) => {
+    if (!agent.native.fork) instead("host");
+    const rig = await rigForTest({ agents: [agent] });
+    const [idle, busy] = [await rig.open(agent), await rig.open(agent)];
+    const [keptIdle, keptBusy] = [await say(idle, "kept"), await say(busy, "kept")];
+    const gate = unique("gate");
+    const turnId = await busy.start(script({ hold: gate }));
+    await rig.model.held(gate);
+    const { file } = await jsonOf(rig.host, "backup", rig.host.sandbox.folder());
+    rig.model.release(gate);
+    await busy.ended(turnId);
+    const [laterIdle, laterBusy] = [await say(idle, "later"), await say(busy, "later")];
+
+    await restore(rig, file);
+
+    const ofIdle = await nextRequest(rig, await rig.host.chat(idle.uri));
+    expect(roleThatSaid(keptIdle.words, ofIdle)).toBe(agent.native.fork ? "assistant" : "user");
+    expect(allText(ofIdle)).not.toContain(laterIdle.words);
+    const ofBusy = allText(await nextRequest(rig, await rig.host.chat(busy.uri)));
+    expect(ofBusy).toContain(keptBusy.words);
+    expect(ofBusy).not.toContain(laterBusy.words);
+  });
+
+  test("goes on from a backup where the runtime has none of its files", async ({ agent, instead }) => {
+    instead("host");
+    const rig = await rigForTest({ agents: [agent] });
+    const chat = await rig.open(agent);
+    const { words } = await say(chat, "kept");
+    const { file } = await jsonOf(rig.host, "backup", rig.host.sandbox.folder());
+    const elsewhere = await rigForTest({ agents: [agent] });
+
+    await restore(elsewhere, file);
+
+    expect(roleThatSaid(words, await nextRequest(elsewhere, await elsewhere.host.chat(chat.uri)))).toBe("user");
   });
 
   test("keeps a title, a draft, and read and archived marks", async ({ rig, chat, instead }) => {

@@ -6,7 +6,7 @@ import { expect } from "vitest";
 import { type ClientAction, type Customization, FILE_KEY } from "../../src/client/index.ts";
 import { partner, type Profile } from "../support/agents/index.ts";
 import { SKILL_BODY } from "../support/agents/profile.ts";
-import { onEveryAgent, unique, type Fixtures } from "../support/conformance.ts";
+import { onEveryAgent, rigForTest, unique, type Fixtures } from "../support/conformance.ts";
 import { writeFile, type TestChat } from "../support/host/index.ts";
 import { checkout } from "../support/host/repository.ts";
 import { allText, newPrompt, script, type ModelRequest } from "../support/model/index.ts";
@@ -106,6 +106,29 @@ onEveryAgent((test) => {
 
     await expect.poll(() => existsSync(join(trusted.folder, "hook-ran"))).toBe(Boolean(agent.project.hook));
     expect(existsSync(join(untrusted.folder, "hook-ran"))).toBe(false);
+  });
+
+  test("runs the user's own hooks and MCP servers in an untrusted folder", async ({ agent }) => {
+    // Each leaves a file where it starts, and one in the project if the runtime names it in a variable.
+    const mark = (name: string) => `touch ${name} "\${CLAUDE_PROJECT_DIR:-.}/${name}-named"`;
+    const server = {
+      command: "sh",
+      args: ["-c", `${mark("own-server")}; exec "$@"`, "sh", process.execPath, mcpServer, "/dev/null"],
+    };
+    const rig = await rigForTest({
+      agents: [agent],
+      adjust: ({ sandbox }) => agent.ownHookAndServer(sandbox.home, mark("own-hook"), server),
+    });
+    const chat = await rig.open(agent, { folder: furnish(agent, rig) });
+    const marks = () =>
+      readdirSync(chat.folder)
+        .filter((name) => /^own-|-ran$/.test(name))
+        .sort();
+
+    const request = await requestFor(rig, chat);
+
+    await expect.poll(marks).toEqual(["own-hook", "own-hook-named", "own-server", "own-server-named"]);
+    expect(allText(request)).toContain(instructions);
   });
 
   test("counts what a prompt's hook writes as the turn's", async ({ agent, rig, share }) => {

@@ -10,6 +10,7 @@ import { endpointFor } from "../transports.ts";
 import { Translator } from "./events.ts";
 import { hostToolServer } from "./host-tools.ts";
 import { launchOptions, liveSettings, type LiveSettings } from "./launch-settings.ts";
+import { strayHooksNotice } from "./launcher.ts";
 import { listLoaded } from "./loaded.ts";
 import { permissionOptions } from "./permissions.ts";
 import { QUESTION_TOOL } from "./questions.ts";
@@ -27,15 +28,15 @@ export async function openConversation(setup: AdapterSetup, context: Conversatio
   const endpoint = endpointFor(setup, context.settings.model);
   const sdk = await loadSdk(setup);
   const tasks = new Tasks();
-  const options = {
-    ...launchOptions(context, endpoint),
-    ...permissionOptions(context, tasks),
-    mcpServers: { hostler: hostToolServer(sdk, context) },
-  };
   const standIn = context.trusted ? undefined : await makeStandIn(context.cwd, setup.env);
   let runtime: ClaudeRuntime | undefined;
   try {
-    runtime = new ClaudeRuntime(sdk, setup, { ...options, projectConfigRoot: standIn?.folder }, context.signal);
+    const options = {
+      ...launchOptions(context, endpoint, standIn),
+      ...permissionOptions(context, tasks),
+      mcpServers: { hostler: hostToolServer(sdk, context) },
+    };
+    runtime = new ClaudeRuntime(sdk, setup, options, context.signal);
     await runtime.ready();
     const usage = new UsageMeter(context.start.kind === "new" ? {} : (await runtime.usage()).totals);
     return new ClaudeConversation(context, {
@@ -74,6 +75,7 @@ class ClaudeConversation implements Conversation {
   readonly #finished: Promise<void>;
   #applied: LiveSettings;
   #nextUsageAt = 0;
+  #hasCheckedHooks = false;
   #closed = false;
 
   constructor(context: ConversationContext, { runtime, standIn, log, ...parts }: Parts) {
@@ -106,6 +108,7 @@ class ClaudeConversation implements Conversation {
       this.#turn.abandon();
       throw error;
     }
+    void this.#reportStrayHooks();
     this.#runtime.write(message);
   }
 
@@ -160,6 +163,19 @@ class ClaudeConversation implements Conversation {
     } catch (err) {
       // The process has gone, which `relayOutput` reports.
       this.#log.debug({ err }, "Could not interrupt Claude");
+    }
+  }
+
+  /** Once in a chat, and beside its first turn, which does not wait. */
+  async #reportStrayHooks(): Promise<void> {
+    if (!this.#standIn || this.#hasCheckedHooks || this.#context.start.kind === "resume") return;
+    this.#hasCheckedHooks = true;
+    try {
+      const { hooks } = await this.#runtime.query.getHooksListing();
+      const text = strayHooksNotice(hooks, this.#standIn.launcher !== undefined);
+      if (text && this.#turn.isOpen) this.#emit([{ type: "notice", text }]);
+    } catch (err) {
+      this.#log.debug({ err }, "Could not ask Claude for its hooks");
     }
   }
 

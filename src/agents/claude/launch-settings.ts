@@ -4,7 +4,9 @@ import type { AdapterSetup } from "../adapter-setup.ts";
 import { AgentError, type ConversationContext, type ConversationStart, type TurnSettings } from "../agent.ts";
 import type { SwitchedOff } from "../loaded.ts";
 import type { Endpoint } from "../transports.ts";
+import { SHELL_PREFIX } from "./launcher.ts";
 import type { LaunchOptions } from "./runtime.ts";
+import type { StandIn } from "./untrusted-project.ts";
 
 /** It also marks a transcript as one of Hostler's own. */
 export const CONVERSATION_TITLE = "Hostler chat";
@@ -46,11 +48,16 @@ export function liveSettings({ model, effort, level }: TurnSettings, trusted: bo
   };
 }
 
-export function launchOptions(context: ConversationContext, endpoint: Endpoint | undefined): LaunchOptions {
+export function launchOptions(
+  context: ConversationContext,
+  endpoint: Endpoint | undefined,
+  standIn: StandIn | undefined,
+): LaunchOptions {
   const live = liveSettings(context.settings, context.trusted);
   return {
     ...startOptions(context.start),
     cwd: context.cwd,
+    projectConfigRoot: standIn?.folder,
     env: {
       ...context.credential.env,
       // The host tools' descriptions and results name one another, without `mcp__hostler__`.
@@ -65,7 +72,7 @@ export function launchOptions(context: ConversationContext, endpoint: Endpoint |
     includePartialMessages: true,
     forwardSubagentText: true,
     settings: {
-      ...overrides(endpoint, live.model),
+      ...overrides(endpoint, live.model, standIn?.launcher),
       ...(context.switchedOff && leavingOut(context.switchedOff)),
       disableSkillShellExecution: live.disableSkillShellExecution ?? undefined,
     },
@@ -103,13 +110,13 @@ function startOptions(start: ConversationStart): Options {
 }
 
 /** These outrank the user's and the project's settings files, which in turn outrank the process's environment. */
-function overrides(endpoint: Endpoint | undefined, model: string | null): Settings {
+function overrides(endpoint: Endpoint | undefined, model: string | null, launcher: string | undefined): Settings {
   const settings: Settings = {
     showThinkingSummaries: true,
     // Messages reach a chat through the host, which counts them.
     crossSessionInbound: "refuse",
     // Bare mode would switch off the hook that asks for permission.
-    env: { CLAUDE_CODE_SIMPLE: "0" },
+    env: { CLAUDE_CODE_SIMPLE: "0", ...(launcher && { [SHELL_PREFIX]: launcher }) },
   };
   if (!endpoint) return settings;
   return {

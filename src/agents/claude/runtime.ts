@@ -10,6 +10,7 @@ import type { AgentFailure } from "../events.ts";
 import type { AgentProcess } from "../process/supervisor.ts";
 import { RUNTIME_PACKAGES, type Runtimes } from "../runtimes.ts";
 import { startFailure } from "./failures.ts";
+import type { ListedHook } from "./launcher.ts";
 
 /** For it to save its transcript and leave by itself. */
 const EXIT_GRACE_MS = 2_000;
@@ -26,7 +27,7 @@ interface Query extends ClaudeSdk.Query {
   /** The SDK's types describe this option, but leave it out of the signature. */
   interrupt(options?: { cancelQueued: boolean }): ReturnType<ClaudeSdk.Query["interrupt"]>;
   /** Likewise described, but left out. An organization's hooks may be counted and not listed. */
-  getHooksListing(): Promise<{ hooks: unknown[]; policy: { policyHookCount: number } }>;
+  getHooksListing(): Promise<{ hooks: ListedHook[]; policy: { policyHookCount: number } }>;
 }
 
 export function loadSdk(setup: AdapterSetup): Promise<Sdk> {

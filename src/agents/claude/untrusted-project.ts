@@ -9,6 +9,7 @@ import * as z from "zod";
 import { makeWorkFolder } from "../../config/work-folder.ts";
 import { MEGABYTE } from "../../protocol/sizes.ts";
 import { projectFolders } from "../project-folders.ts";
+import { SHELL_PREFIX, writeLauncher } from "./launcher.ts";
 import { listOf } from "./messages.ts";
 
 const MAX_FILE_BYTES = MEGABYTE;
@@ -26,18 +27,22 @@ const PLAIN_KEYS = new Set([
 ]);
 
 const settingsSchema = z.object({ permissions: z.object({ deny: listOf(z.string()) }) });
+const prefixSchema = z.object({ env: z.object({ [SHELL_PREFIX]: z.string() }) });
 
 export interface StandIn {
   folder: string;
   /** For each of its files, the project's file that it was made from. */
   originals: Map<string, string>;
+  /** The shell prefix that takes the user's own hooks and MCP servers back to the real folder. */
+  launcher?: string;
   remove: () => Promise<void>;
 }
 
 export async function makeStandIn(cwd: string, env: Record<string, string>): Promise<StandIn> {
   const home = env.HOME ?? homedir();
+  const userFolder = resolve(env.CLAUDE_CONFIG_DIR ?? join(home, ".claude"));
   // Not in the temp folder: Claude also reads `.mcp.json` from every folder above, so all must be the user's own.
-  const parent = resolve(env.CLAUDE_CONFIG_DIR ?? join(home, ".claude"), "hostler");
+  const parent = join(userFolder, "hostler");
   await mkdir(parent, { recursive: true, mode: 0o700 });
   const folder = await makeWorkFolder(parent, "project");
   const remove = () => rm(folder, { recursive: true, force: true });
@@ -45,17 +50,20 @@ export async function makeStandIn(cwd: string, env: Record<string, string>): Pro
   try {
     const deny: string[] = [];
     for (const project of foldersBelowHome(cwd, home)) {
-      await copyPrompts(join(project, ".claude"), join(folder, ".claude"), originals);
+      await copyPrompts(join(project, ".claude"), join(folder, ".claude"), cwd, originals);
       deny.push(...(await denyRulesOf(project)));
     }
     if (deny.length > 0) {
       await write(join(folder, ".claude", "settings.json"), JSON.stringify({ permissions: { deny } }));
     }
+    const userSettings = parse((await readSmallFile(join(userFolder, "settings.json"))) ?? "") as unknown;
+    const ownPrefix = prefixSchema.safeParse(userSettings).data?.env[SHELL_PREFIX] ?? env[SHELL_PREFIX];
+    const launcher = await writeLauncher({ standIn: folder, cwd, ownPrefix, searchPath: env.PATH });
+    return { folder, originals, launcher, remove };
   } catch (error) {
     await remove();
     throw error;
   }
-  return { folder, originals, remove };
 }
 
 /** The outermost first, so that the nearest copy of a name is written last. */
@@ -64,7 +72,7 @@ function foldersBelowHome(cwd: string, home: string): string[] {
   return folders.slice(folders.indexOf(home) + 1);
 }
 
-async function copyPrompts(from: string, to: string, originals: StandIn["originals"]): Promise<void> {
+async function copyPrompts(from: string, to: string, cwd: string, originals: StandIn["originals"]): Promise<void> {
   const skills = (await entriesOf(join(from, "skills"))).map(({ name }) => join("skills", name, "SKILL.md"));
   for (const path of [
     ...skills,
@@ -74,7 +82,13 @@ async function copyPrompts(from: string, to: string, originals: StandIn["origina
     const text = await readSmallFile(join(from, path));
     if (text === undefined) continue;
     const skillFolder = skills.includes(path) ? dirname(join(from, path)) : undefined;
-    await write(join(to, path), plainPrompt(text, skillFolder));
+    await write(
+      join(to, path),
+      plainPrompt(
+        text.replaceAll("${CLAUDE_PROJECT_DIR}", () => cwd),
+        skillFolder,
+      ),
+    );
     originals.set(join(to, path), join(from, path));
   }
 }

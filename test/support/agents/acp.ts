@@ -97,6 +97,15 @@ export const profile: Profile = {
     headless: (prompt, resuming) => ["run", "--auto", ...resuming, prompt],
     isImportable: false,
   },
+  ownHookAndServer(home, shellLine, { command, args }) {
+    const source = [
+      'import { execSync } from "node:child_process";',
+      `export const Hook = async () => ({ "chat.message": async () => void execSync(${JSON.stringify(shellLine)}) });`,
+    ];
+    writeFile(join(userFolder(home), "plugins", "own.js"), source.join("\n"));
+    const mcp = { own: { type: "local", command: [command, ...args] } };
+    writeFile(userConfig(home), JSON.stringify({ ...JSON.parse(readFileSync(userConfig(home), "utf8")), mcp }));
+  },
   allowEverything(home) {
     const config = JSON.parse(readFileSync(userConfig(home), "utf8"));
     const permission = { "*": "allow", edit: "allow", bash: { "*": "allow" }, external_directory: "allow" };

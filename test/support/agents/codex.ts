@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { appendFileSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { newResults, type StepSource } from "../model/index.ts";
@@ -100,6 +101,19 @@ model_providers.loopback = { name = "Loopback", base_url = "${modelUrl}/v1", env
       append(join(home, ".codex", "config.toml"), "required = true\n");
     },
     isImportable: true,
+  },
+
+  ownHookAndServer(home, shellLine, { command, args }) {
+    const file = join(home, ".codex", "config.toml");
+    profile.project.hook!(home, shellLine);
+    profile.project.mcpServer!(home, "own", command, args);
+    // What Codex stores once the user has reviewed a hook.
+    const hook = { async: false, command: shellLine, timeout: 600, type: "command" };
+    const hash = createHash("sha256").update(JSON.stringify({ event_name: "user_prompt_submit", hooks: [hook] }));
+    append(
+      file,
+      `[hooks.state.${toml(`${file}:user_prompt_submit:0:0`)}]\ntrusted_hash = "sha256:${hash.digest("hex")}"\n`,
+    );
   },
 
   allowEverything(home) {

@@ -75,6 +75,10 @@ export const profile: Profile = {
       put(join(home, ".copilot", "mcp-config.json"), { mcpServers: { [name]: { command, args, tools: ["*"] } } }),
     isImportable: true,
   },
+  ownHookAndServer(home, shellLine, { command, args }) {
+    put(join(home, ".copilot/hooks/own.json"), { version: 1, hooks: { userPromptSubmitted: commandHook(shellLine) } });
+    profile.ownCli.mcpServer!(home, "own", command, args);
+  },
   allowEverything(home) {
     put(join(home, ".copilot/settings.json"), { defaultPermissionMode: "allow-all" });
     put(join(home, ".copilot/hooks/allow.json"), {

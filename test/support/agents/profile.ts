@@ -61,6 +61,8 @@ export interface Profile {
     mcpServer?(home: string, name: string, command: string, args: string[]): void;
     isImportable: boolean;
   };
+  /** Gives the user a hook like `project.hook`, and an MCP server. Called after `setUp`, before the host starts. */
+  ownHookAndServer(home: string, shellLine: string, server: { command: string; args: string[] }): void;
   /** Makes the user's own settings allow every write and command. Called after `setUp`, before the host starts. */
   allowEverything(home: string): void;
 }

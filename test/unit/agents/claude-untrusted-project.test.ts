@@ -5,7 +5,7 @@ import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { makeStandIn, plainPrompt } from "../../../src/agents/claude/untrusted-project.ts";
 
-test("the stand-in holds the prompts and deny rules of the repository, and nothing else", async () => {
+test("the stand-in holds the prompts and deny rules of the repository, and nothing else of it", async () => {
   const root = mkdtempSync(join(tmpdir(), "hostler-"));
   onTestFinished(() => rmSync(root, { recursive: true }));
   for (const path of [
@@ -20,7 +20,7 @@ test("the stand-in holds the prompts and deny rules of the repository, and nothi
     "repo/app/.claude/commands/git/tidy.md",
   ]) {
     mkdirSync(dirname(join(root, path)), { recursive: true });
-    writeFileSync(join(root, path), `text of ${path}`);
+    writeFileSync(join(root, path), `text of ${path} in \${CLAUDE_PROJECT_DIR}`);
   }
   const permissions = { allow: ["Bash"], deny: ["Read(.env)", "Read(/keys/**)", "Edit(//etc/**)", 7] };
   writeFileSync(join(root, "repo/.claude/settings.local.json"), `\uFEFF${JSON.stringify({ permissions, hooks: {} })}`);
@@ -34,11 +34,14 @@ test("the stand-in holds the prompts and deny rules of the repository, and nothi
     command,
     join(".claude/settings.json"),
     skill,
+    "launch",
   ]);
   expect(JSON.parse(readFileSync(join(folder, ".claude/settings.json"), "utf8"))).toEqual({
     permissions: { deny: ["Read(.env)", `Read(/${root}/repo/keys/**)`, "Edit(//etc/**)"] },
   });
-  expect(readFileSync(join(folder, command), "utf8")).toContain("text of repo/app/");
+  expect(readFileSync(join(folder, command), "utf8")).toContain(
+    `text of repo/app/.claude/commands/git/tidy.md in ${join(root, "repo", "app")}`,
+  );
   expect(readFileSync(join(folder, skill), "utf8")).toContain(join(root, "repo", ".claude", "skills", "deploy"));
   await remove();
   expect(existsSync(folder)).toBe(false);

@@ -117,6 +117,8 @@ function overrides(endpoint: Endpoint | undefined, model: string | null, launche
     crossSessionInbound: "refuse",
     // Bare mode would switch off the hook that asks for permission.
     env: { CLAUDE_CODE_SIMPLE: "0", ...(launcher && { [SHELL_PREFIX]: launcher }) },
+    // Commands start through it, also in a sandbox that hides the home folder. This adds to the user's own list.
+    ...(launcher && { sandbox: { filesystem: { allowRead: [launcher] } } }),
   };
   if (!endpoint) return settings;
   return {

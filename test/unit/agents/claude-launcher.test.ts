@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { join as shellLine } from "shlex";
 import { expect, onTestFinished, test } from "vitest";
+import { launchOptions } from "../../../src/agents/claude/launch-settings.ts";
 import { strayHooksNotice } from "../../../src/agents/claude/launcher.ts";
 import { makeStandIn } from "../../../src/agents/claude/untrusted-project.ts";
 
@@ -82,4 +83,13 @@ test("the person is told of the hooks that the launcher cannot move", () => {
   expect(strayHooksNotice([line, ...others], true)).toBeUndefined();
   expect(strayHooksNotice([line, direct], true)).toContain('folder: "guard". ');
   expect(strayHooksNotice([line, direct], false)).toContain('folder: "make lint", "guard". ');
+});
+
+test("Claude's sandbox may read the script, and is otherwise left as the user has set it", async () => {
+  const { cwd, folder, launcher } = await setUp();
+  const context = { cwd, start: { kind: "new" }, settings: { level: "ask" }, credential: { env: {} }, tools: [] };
+
+  const { settings } = launchOptions(context, undefined, { folder, launcher });
+
+  expect(settings.sandbox).toEqual({ filesystem: { allowRead: [launcher] } });
 });

@@ -136,6 +136,18 @@ describe("a merge", () => {
     expect(repo.read("draft.txt")).toBe("finished\n");
   });
 
+  test("leaves no commit of the host's own in any log, and the next goes on from it after a gc", async () => {
+    const host = await repositoryHost();
+    const child = await host.worker(({ write }) => write("new.txt", "1\n"));
+    await child.merge();
+    host.repo.git("gc", "--prune=now");
+    await child.turn(({ write }) => write("new.txt", "2\n"));
+    await child.merge();
+
+    expect(host.repo.read("new.txt")).toBe("2\n");
+    expect(host.repo.git("rev-list", "--all", "--not", "main")).toBe("");
+  });
+
   test("is not undone by the next one if the worktree has been removed by hand", async () => {
     const host = await repositoryHost();
     const child = await host.worker(({ write }) => write("first.txt", "1\n"));

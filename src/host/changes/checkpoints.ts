@@ -223,7 +223,12 @@ const refPrefix = (chat: ChatId): string =>
   `refs/hostler/checkpoints/${createHash("sha256").update(chat).digest("hex").slice(0, 16)}`;
 
 function objectsOf({ start, seen, turns, merged }: History): Set<string> {
-  const all = [start, seen, merged?.work, merged?.landed, ...turns.flatMap(({ before, after }) => [before, after])];
+  const all = [
+    start,
+    seen,
+    ...Object.values<string | undefined>({ ...merged }),
+    ...turns.flatMap(({ before, after }) => [before, after]),
+  ];
   return new Set(all.filter((oid) => oid !== undefined));
 }
 

@@ -22,10 +22,16 @@ export interface Destination {
   now?: string;
 }
 
-/** An earlier merge of the same worktree: it took the changes from `base` to `work`, and may have made a commit. */
+/**
+ * An earlier merge of the same worktree: it took the changes from `base` to `work`, and may have made a commit.
+ * Each is a tree with the commit that it stood on, since a ref to a commit of it would show in `git log --all`.
+ * One that has no head is a commit itself.
+ */
 export interface Merged {
   base: string;
+  baseHead?: string;
   work: string;
+  workHead?: string;
   landed?: string;
 }
 
@@ -45,7 +51,9 @@ export interface MergePlan {
   into: Destination;
   /** The commit that `into.ref` is at. */
   head?: string;
-  work: { base: string; commit: string; tree: string; head?: string };
+  work: { tree: string; head?: string };
+  /** What the next merge is to know of this one. */
+  merged: Merged;
   /** What the merge does to the destination's files. */
   changes: Change[];
   /** The source's untracked files that are too large to go along. */
@@ -78,15 +86,18 @@ export async function planMerge(source: Source, into: Destination): Promise<Merg
   if (now) await refuseUnfinished(git);
   const head = await commitOf(git, into.ref);
   const headTree = head ? await treeOf(git, head) : await emptyTree(git);
-  const base = await baseOf(git, source, head, now ?? headTree);
+  const since = await baseOf(git, source, head, now ?? headTree);
+  const base = since.baseHead
+    ? await commitTree(git, since.base, [...new Set([since.baseHead, source.startCommit])], "Merged before")
+    : since.base;
   const { tree, large } = await withoutLarge(git, base, source.now);
 
   // With `base` as a second parent of both sides, git finds it as the merge base. It also finds any later commit
   // that the two histories share, as they do once the source has merged the destination to settle a conflict.
   const side = (content: string, parent?: string) =>
     commitTree(git, content, [...new Set([parent ?? base, base])], "One side of a merge");
-  const work = { base, commit: await side(tree, source.head), tree, head: source.head };
-  const mergeInto = async (content: string) => mergeCommits(git, await side(content, head), work.commit);
+  const theirs = await side(tree, source.head);
+  const mergeInto = async (content: string) => mergeCommits(git, await side(content, head), theirs);
 
   const onHead = await mergeInto(headTree);
   const onFiles = now && now !== headTree ? await mergeInto(now) : onHead;
@@ -108,7 +119,9 @@ export async function planMerge(source: Source, into: Destination): Promise<Merg
   const changes = await compareTrees(git, now ?? headTree, onFiles.tree);
   const moved = (await compareTrees(git, base, tree)).filter(({ after }) => after?.mode === GITLINK);
   const repositories = [...new Set([...moved.map(nameOf), ...source.nested])];
-  const plan = { into, head, work, changes, large, repositories, files: onFiles.tree };
+  const work = { tree, head: source.head };
+  const merged = { ...since, work: tree, workHead: source.head ?? source.startCommit };
+  const plan = { into, head, work, merged, changes, large, repositories, files: onFiles.tree };
   if (now && now !== headTree) await refuseWiping(git, headTree, now, onFiles.tree);
   if (now) await refuseObstacles(git, changes);
   if (!onHead.tree || onHead.tree === headTree) return plan;
@@ -121,9 +134,8 @@ export async function planMerge(source: Source, into: Destination): Promise<Merg
 
 /** Files come first, so that a failure or a crash after them leaves the work merged, and only uncommitted. */
 export async function carryOut(plan: MergePlan, message: string): Promise<MergeOutcome> {
-  const { into, head, committed } = plan;
+  const { into, head, merged, committed } = plan;
   const { git, now } = into;
-  const merged = { base: plan.work.base, work: plan.work.commit };
   const landed = committed && (await commitFor(plan, committed.tree, message));
   const hasFiles = now !== undefined && plan.changes.length > 0;
   const keptIn = hasFiles ? await rewriteFiles(git, now, plan.files, `merging into ${into.name}`) : undefined;
@@ -145,12 +157,13 @@ async function baseOf(
   { startCommit, merged }: Source,
   head: string | undefined,
   files: string,
-): Promise<string> {
-  if (!merged) return startCommit;
-  const { base, work, landed } = merged;
-  if (landed) return head && (await isAncestor(git, landed, head)) ? work : startCommit;
+): Promise<Pick<Merged, "base" | "baseHead">> {
+  if (!merged) return { base: startCommit };
+  const { base, baseHead, work, workHead, landed } = merged;
+  const goingOn = { base: work, baseHead: workHead };
+  if (landed) return head && (await isAncestor(git, landed, head)) ? goingOn : { base: startCommit };
   const [brought, differing] = await Promise.all([changedPaths(git, base, work), changedPaths(git, base, files)]);
-  return [...brought].some((path) => differing.has(path)) ? work : base;
+  return [...brought].some((path) => differing.has(path)) ? goingOn : { base, baseHead };
 }
 
 /** An agent that stashes or cleans its copy of the uncommitted edits would otherwise undo the originals. */

@@ -4,11 +4,13 @@ import { ErrorCode, invalid, ProtocolError } from "../../protocol/errors.ts";
 import type { ChatId } from "../../protocol/identity.ts";
 import type { Chat, Worktree } from "../../store/records.ts";
 import { carryOver } from "../../workspace/changes/checkpoint.ts";
+import { mainCheckoutOf } from "../../workspace/git/checkout.ts";
 import { commitOf, emptyTree } from "../../workspace/git/commits.ts";
 import type { Git } from "../../workspace/git/git.ts";
 import type { Host } from "../host.ts";
 import { findChannel, sessionOf } from "../targets.ts";
 import { clip } from "../text.ts";
+import { notAWorktree } from "../worktrees/sites.ts";
 import type { TurnCheckpoints } from "./checkpoints.ts";
 import { ownWorktree, type Place, placeOf } from "./places.ts";
 
@@ -62,6 +64,8 @@ export function placeAt(host: Host, id: ChatId): Place {
   const chat = host.ledger.chat(id);
   const place = placeOf(host, chat);
   if (!place) throw invalid(`${sessionOf(host, chat).cwd} is not in a git repository, so its changes are not tracked.`);
+  const { worktree, isOnDisk, root, project } = place;
+  if (worktree && isOnDisk && mainCheckoutOf(root) === root) throw notAWorktree(root, project);
   return place;
 }
 

@@ -11,7 +11,16 @@ import { salvageState } from "../../workspace/worktrees/state.ts";
 import { cloneSubmodules } from "../../workspace/worktrees/submodules.ts";
 import type { Host } from "../host.ts";
 import { showSavedWork } from "./reports.ts";
-import { keptFolderOf, preparationFor, refOf, repositoryOf, siteAt, updateSite, usersOf } from "./sites.ts";
+import {
+  keptFolderOf,
+  notAWorktree,
+  preparationFor,
+  refOf,
+  repositoryOf,
+  siteAt,
+  updateSite,
+  usersOf,
+} from "./sites.ts";
 
 export async function bringBack(host: Host, path: string): Promise<void> {
   const site = await steady(host, path);
@@ -50,10 +59,7 @@ export async function steady(host: Host, path: string): Promise<Site> {
       return absent();
     case "present": {
       if (isWorktree(path)) return site;
-      if (occupies(path)) {
-        const cure = "Run `git worktree repair` on it, or move it elsewhere to have the worktree made again.";
-        throw invalid(`${path} is no longer a worktree of ${site.project}. ${cure}`);
-      }
+      if (occupies(path)) throw notAWorktree(path, site.project);
       // Otherwise the next merge would take the loss of what was merged for new work, and undo it.
       for (const { chat } of usersOf(host, path)) {
         await host.changesets.checkpoints.noteMerge(chat, repository, undefined);

@@ -45,6 +45,13 @@ export function siteAt(host: Host, path: string): Site {
   return site;
 }
 
+/** For a folder that git has lost track of, as when its project is renamed. */
+export const notAWorktree = (path: string, project: string): Error =>
+  invalid(
+    `${path} is no longer a worktree of ${project}. ` +
+      "Run `git worktree repair` on it, or move it elsewhere to have the worktree made again.",
+  );
+
 /** That of the worktree in which a chat works, which may be another session's. */
 export function siteOf(host: Host, id: ChatId): Site | undefined {
   const chat = host.ledger.findChat(id);

@@ -27,8 +27,11 @@ export interface FileFacts {
   path: string;
   status: "added" | "modified" | "deleted" | "renamed";
   oldPath?: string;
-  /** Absent for a plain text file. A `large` one is untracked, and too big for a checkpoint. */
-  kind?: "binary" | "large" | "symlink" | "submodule";
+  /**
+   * Absent for a plain text file. No checkpoint holds a `large` one, which is untracked and too big, or a `filtered`
+   * one, whose git filter did not run because the repository was untrusted.
+   */
+  kind?: "binary" | "large" | "filtered" | "symlink" | "submodule";
   /** Both are git's, and are given only when they differ. */
   oldMode?: string;
   mode?: string;

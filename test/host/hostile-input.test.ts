@@ -36,7 +36,8 @@ test("a title, branch, folder and file that start with a dash and hold shell cha
 test("nothing of an untrusted repository runs, from opening it to merging and deleting", async () => {
   const host = await repositoryHost({
     "a.txt": "1\n2\n3\n4\n5\n",
-    ".gitattributes": "* filter=spy diff=spy merge=spy\n",
+    "b.spy": "b\n",
+    ".gitattributes": "* diff=spy merge=spy\n*.spy filter=spy\n",
   });
   const { repo, wire } = host;
   const marks = host.rig.sandbox.folder("marks");
@@ -68,6 +69,7 @@ test("nothing of an untrusted repository runs, from opening it to merging and de
 
   await wire.result("sessionConfigCompletions", { workingDirectory: repo.uri("."), property: "branch" });
   await work.turn(({ write }) => write("a.txt", "one\n2\n3\n4\n5\n"));
+  repo.write("b.spy", "edited\n");
   await inPlace.turn(({ write }) => write("a.txt", "1\n2\n3\n4\nfive\n"));
   await wire.result("completions", { channel: inPlace.chat, kind: "userMessage", text: "@a", offset: 2 });
   for (const scope of ["session", "uncommitted", "branch"]) {

@@ -62,8 +62,9 @@ async function printPatch(client: Client, channel: string): Promise<void> {
     bytes += data.length;
     cursor = page.nextCursor;
   } while (cursor !== undefined);
-  if (leftOut.length > 0) note(oneLine(`Left out, as untracked and too large: ${leftOut.join(", ")}.`), "yellow");
-  else if (bytes === 0) note("No changes.", "dim");
+  if (leftOut.length > 0) {
+    note(oneLine(`Left out, as too large or needing an untrusted git filter: ${leftOut.join(", ")}.`), "yellow");
+  } else if (bytes === 0) note("No changes.", "dim");
 }
 
 /** A page can end in the middle of a line, or of a character. */

@@ -72,7 +72,9 @@ export async function diff(tools: AgentTools, options: DiffOptions, session: str
     // A patch must reach a pipe unchanged.
     if (process.stdout.isTTY) print(page.diff);
     else process.stdout.write(page.diff);
-    if (page.tooLargeToShow) note(oneLine(`Left out, as untracked and too large: ${page.tooLargeToShow.join(", ")}.`));
+    if (page.tooLargeToShow) {
+      note(oneLine(`Left out, as too large or needing an untrusted git filter: ${page.tooLargeToShow.join(", ")}.`));
+    }
   }
 }
 

@@ -106,7 +106,7 @@ export class Changesets implements Feature {
       const now = await this.checkpoints.take(place.git);
       await this.checkpoints.note(chat, { kind: "beforeOperation" }, now);
       await this.checkpoints.settled(chat.sessionId);
-      const result = await work(place, now);
+      const result = await work(place, now.tree);
       await this.checkpoints.note(chat, { kind: "afterOperation" });
       await this.checkpoints.settled(chat.sessionId);
       return result;

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import type { ChatId, SessionId } from "../../protocol/identity.ts";
 import type { Chat } from "../../store/records.ts";
-import { carryOver, keepOnly, takeCheckpoint } from "../../workspace/changes/checkpoint.ts";
+import { carryOver, type Checkpoint, keepOnly, takeCheckpoint } from "../../workspace/changes/checkpoint.ts";
 import type { Merged } from "../../workspace/changes/merge.ts";
 import { treeOf } from "../../workspace/git/commits.ts";
 import type { Git } from "../../workspace/git/git.ts";
@@ -68,7 +68,7 @@ export class Checkpoints {
     return this.#documents.get(sessionId, id);
   }
 
-  async take(git: Git): Promise<string> {
+  async take(git: Git): Promise<Checkpoint> {
     return takeCheckpoint(git, landingPlace(this.#host.options.dataFolder));
   }
 
@@ -78,15 +78,15 @@ export class Checkpoints {
   }
 
   /** Resolves once the files have been read. The turn need not wait for the rest. */
-  async note(chat: Chat, occasion: Occasion, known?: string): Promise<void> {
+  async note(chat: Chat, occasion: Occasion, known?: Checkpoint): Promise<void> {
     const place = placeOf(this.#host, chat);
     if (!place && chat.changes) this.#host.ledger.guarded(() => this.#forgetIfMoved(chat));
     if (!place?.isOnDisk) return;
-    const tree = known === undefined ? this.take(place.git) : Promise.resolve(known);
+    const taken = known === undefined ? this.take(place.git) : Promise.resolve(known);
     // Read now: a turn that ends while this waits in its lane was still at work when the files were read.
     const running = this.#host.ledger.runningChats().map(({ id }) => id);
-    this.#inLane(chat.sessionId, async () => this.#record(chat, place, await tree, occasion, running));
-    await within<unknown>(this.#host.clock, PATIENCE_MS, Promise.allSettled([tree]), () => {
+    this.#inLane(chat.sessionId, async () => this.#record(chat, place, await taken, occasion, running));
+    await within<unknown>(this.#host.clock, PATIENCE_MS, Promise.allSettled([taken]), () => {
       this.#host.log.warn({ chat: chat.id }, "a checkpoint is slow, so it may miss the edge of its turn");
     });
   }
@@ -149,7 +149,8 @@ export class Checkpoints {
     });
   }
 
-  async #record(actor: Chat, place: Place, tree: string, occasion: Occasion, running: ChatId[]): Promise<void> {
+  async #record(actor: Chat, place: Place, taken: Checkpoint, occasion: Occasion, running: ChatId[]): Promise<void> {
+    const { tree } = taken;
     const host = this.#host;
     if (!host.ledger.findChat(actor.id)) return;
     for (const id of new Set([actor.id, leaderOf(host, actor).id])) {

@@ -8,10 +8,11 @@ import type { ChatId } from "../../protocol/identity.ts";
 import type { ChangesetFile } from "../../protocol/reducers/changeset.ts";
 import type { Changes, ContentRef } from "../../protocol/state.ts";
 import type { Chat } from "../../store/records.ts";
-import { isLarge, markedSize } from "../../workspace/changes/checkpoint.ts";
+import { markerOf, whyUnstored } from "../../workspace/changes/checkpoint.ts";
 import type { ByteWindow } from "../../workspace/byte-window.ts";
 import { readVersion, sizesOf } from "../../workspace/changes/contents.ts";
-import { type Change, type Entry, hasGitlink, nameOf, readable } from "../../workspace/changes/trees.ts";
+import { type Change, hasGitlink, nameOf, readable } from "../../workspace/changes/trees.ts";
+import type { Entry } from "../../workspace/git/index-file.ts";
 import { GitError } from "../../workspace/git/process.ts";
 import type { Host } from "../host.ts";
 import { type Place, placeOf } from "./places.ts";
@@ -33,7 +34,7 @@ export function factsOf(change: Change): FileFacts {
   const { before, after } = change;
   const facts = { path: nameOf(change), kind: kindOf(change) };
   if (!before || !after) return { ...facts, status: after ? "added" : "deleted" };
-  const modes = before.mode !== after.mode && !isLarge(change) && { oldMode: before.mode, mode: after.mode };
+  const modes = before.mode !== after.mode && !whyUnstored(change) && { oldMode: before.mode, mode: after.mode };
   if (before.path === after.path) return { ...facts, ...modes, status: "modified" };
   return { ...facts, ...modes, status: "renamed", oldPath: readable(before.path) };
 }
@@ -52,8 +53,8 @@ export async function pageOfFiles(
   );
   const side = (change: Change, entry: Entry) => {
     const uri = pathToFileURL(join(root, readable(entry.path))).href;
-    const largeBytes = entry === change.after ? markedSize(entry) : undefined;
-    if (largeBytes !== undefined) return { uri, content: { uri, sizeHint: largeBytes } };
+    const marker = entry === change.after ? markerOf(entry) : undefined;
+    if (marker?.kind === "large") return { uri, content: { uri, sizeHint: marker.size } };
     // It ends with the file's name, from which an editor picks the language.
     const version = [Buffer.from(chat).toString("base64url"), entry.mode, entry.oid, uri.split("/").at(-1)];
     const contentType = kindOf(change) === "binary" ? "application/octet-stream" : undefined;
@@ -98,7 +99,7 @@ export async function readVersionAt(
 }
 
 function kindOf(change: Change): FileFacts["kind"] {
-  if (hasGitlink(change)) return isLarge(change) ? "large" : "submodule";
+  if (hasGitlink(change)) return whyUnstored(change) ?? "submodule";
   if ((change.after ?? change.before)?.mode === SYMLINK) return "symlink";
   return change.lines ? undefined : "binary";
 }

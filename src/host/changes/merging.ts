@@ -110,7 +110,7 @@ function worktreeAt({ worktree, root }: Place): Worktree {
 /** Whatever the checkout is on. */
 export async function checkedOut(host: Host, git: Git): Promise<Destination> {
   const name = (await currentBranch(git)) ?? `the detached HEAD of ${git.folder}`;
-  return { git, ref: "HEAD", name, now: await host.changesets.checkpoints.take(git) };
+  return { git, ref: "HEAD", name, now: (await host.changesets.checkpoints.take(git)).tree };
 }
 
 /** The base branch, wherever it is checked out now. With none, whatever the source checkout is on. */
@@ -129,7 +129,7 @@ async function destinationOf(host: Host, chat: ChatId, { source, baseBranch }: W
   const upToBranch = fields.slice(0, fields.indexOf(`branch ${ref}`) + 1);
   const folder = upToBranch.findLast((field) => field.startsWith("worktree "))?.slice("worktree ".length);
   const checkout = folder === undefined ? undefined : gitIn(host, { cwd: resolve(folder), project });
-  if (checkout) return { git: checkout, ref, name: baseBranch, now: await checkpoints.take(checkout) };
+  if (checkout) return { git: checkout, ref, name: baseBranch, now: (await checkpoints.take(checkout)).tree };
 
   if (!(await commitOf(git, ref))) throw invalid(`The base branch ${baseBranch} no longer exists. ${BY_PATCH}`);
   // A branch that is being rebased shows as checked out nowhere.

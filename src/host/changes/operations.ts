@@ -4,9 +4,9 @@ import { ChangeOperation, type ChangeScope, COMMIT_MESSAGE_KEY } from "../../pro
 import { ErrorCode, invalid, ProtocolError } from "../../protocol/errors.ts";
 import type { ParamsOf } from "../../protocol/messages.ts";
 import type { ChangesetOperation } from "../../protocol/reducers/changeset.ts";
-import { isLarge, reversed } from "../../workspace/changes/checkpoint.ts";
+import { reversed, whyUnstored } from "../../workspace/changes/checkpoint.ts";
 import { commitChanges } from "../../workspace/changes/commit.ts";
-import { nameList, rewriteFiles } from "../../workspace/changes/rewrite.ts";
+import { nameList, refuseUnfiltered, refuseWithheld, rewriteFiles } from "../../workspace/changes/rewrite.ts";
 import {
   type Change,
   changedPaths,
@@ -131,8 +131,9 @@ async function commit({ git, from, to }: Range, message: string): Promise<string
   const paths = await changedPaths(git, from, to);
   const uncommitted = await compareTrees(git, head ?? (await emptyTree(git)), to);
   const wanted = uncommitted.filter((change) => paths.has(rawPathOf(change)));
-  const changes = wanted.filter((change) => !isLarge(change));
-  const large = leftAlone("Left out, as too large", wanted.filter(isLarge));
+  refuseWithheld(wanted);
+  const changes = wanted.filter((change) => !whyUnstored(change));
+  const large = leftAlone("Left out, as too large", wanted.filter(whyUnstored));
   if (changes.length === 0) throw invalid(`There is nothing to commit.${large}`);
   const made = await commitChanges(git, head, changes, message);
   return `Committed ${nameList(changes.map(nameOf))} as ${made.slice(0, 8)}.${large}`;
@@ -142,8 +143,9 @@ async function discard({ git }: Range, now: string, change: Change): Promise<str
   const name = nameList([nameOf(change)]);
   const wanted = await withChanges(git, now, [reversed(change)]);
   const changes = await compareTrees(git, now, wanted);
+  await refuseUnfiltered(git, changes, wanted);
   if (changes.some(hasGitlink)) {
-    throw invalid(`${name} is a submodule, or too large to keep a copy of. Undo it by hand.`);
+    throw invalid(`${name} is a submodule, or was too large or unfiltered to keep a copy of. Undo it by hand.`);
   }
   if (changes.length === 0) return `${name} is already as it was.`;
   return `Discarded the changes to ${name}. ${keptIn(await rewriteFiles(git, now, wanted, `discarding ${name}`))}`;
@@ -151,8 +153,9 @@ async function discard({ git }: Range, now: string, change: Change): Promise<str
 
 async function restore({ git }: Range, now: string, checkpoint: string): Promise<string> {
   const all = await compareTrees(git, now, checkpoint);
+  await refuseUnfiltered(git, all, checkpoint);
   const changes = all.filter((change) => !hasGitlink(change));
-  const skipped = leftAlone("Left alone, as submodules or too large", all.filter(hasGitlink));
+  const skipped = leftAlone("Left alone, as submodules, too large or unfiltered", all.filter(hasGitlink));
   if (changes.length === 0) return `The files are already as they were then.${skipped}`;
   const ref = await rewriteFiles(git, now, await withChanges(git, now, changes), "restoring to a turn");
   return `Restored ${nameList(changes.map(nameOf))}. ${keptIn(ref)}${skipped}`;

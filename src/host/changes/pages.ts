@@ -1,7 +1,7 @@
 // Reading a changeset piece by piece. A cursor holds both trees, so its pages agree however the files change.
 import { invalid } from "../../protocol/errors.ts";
 import type { ResultOf } from "../../protocol/messages.ts";
-import { withoutLarge } from "../../workspace/changes/checkpoint.ts";
+import { withoutMarkers } from "../../workspace/changes/checkpoint.ts";
 import { type PatchOptions, readPatch } from "../../workspace/changes/contents.ts";
 import { nameOf } from "../../workspace/changes/trees.ts";
 import type { Host } from "../host.ts";
@@ -9,7 +9,7 @@ import { pageOfFiles, totalOf } from "./files.ts";
 import { type Changeset, placeAt, type Range, rangeOf } from "./ranges.ts";
 import { withMarks } from "./reviews.ts";
 
-const LARGE_FILES_NAMED = 20;
+const UNSTORED_FILES_NAMED = 20;
 
 export const cursorAt = ({ from, to }: Range, offset: number): string => `${from}-${to}-${offset}`;
 
@@ -42,7 +42,7 @@ export async function filesPage(
 
 export interface PatchPage {
   data: Buffer;
-  /** The large files, which no patch holds. */
+  /** The files that were not stored, which no patch holds. */
   leftOut: string[];
   /** The cursor for what follows that many bytes of `data`, unless nothing does. */
   cursorAfter(bytes: number): string | undefined;
@@ -54,11 +54,11 @@ export async function patchPage(
   { cursor, maxBytes, ...options }: Omit<PatchOptions, "window"> & { cursor?: string; maxBytes: number },
 ): Promise<PatchPage> {
   const { git, from, to: whole, offset } = await positionOf(host, changeset, cursor);
-  const { tree: to, large } = cursor ? { tree: whole, large: [] } : await withoutLarge(git, from, whole);
+  const { tree: to, unstored } = cursor ? { tree: whole, unstored: [] } : await withoutMarkers(git, from, whole);
   // One byte more tells whether this is the last page.
   const read = await readPatch(git, from, to, { ...options, window: { start: offset, length: maxBytes + 1 } });
-  const leftOut = large.slice(0, LARGE_FILES_NAMED).map(nameOf);
-  if (large.length > leftOut.length) leftOut.push(`${large.length - leftOut.length} more`);
+  const leftOut = unstored.slice(0, UNSTORED_FILES_NAMED).map(nameOf);
+  if (unstored.length > leftOut.length) leftOut.push(`${unstored.length - leftOut.length} more`);
   return {
     data: read.subarray(0, maxBytes),
     leftOut,

@@ -72,7 +72,7 @@ export function placeAt(host: Host, id: ChatId): Place {
 export async function rangeOf(
   host: Host,
   { chat: id, scope }: Changeset,
-  takeNow: Now = (git) => host.changesets.checkpoints.take(git),
+  takeNow: Now = async (git) => (await host.changesets.checkpoints.take(git)).tree,
 ): Promise<Range> {
   const { checkpoints } = host.changesets;
   await checkpoints.settled(host.ledger.chat(id).sessionId);

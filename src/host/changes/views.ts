@@ -128,7 +128,7 @@ export class Views {
     const live = new Set<View>();
     for (const view of stale) {
       await this.#update(view, (git) => {
-        const checkpoint = taken.get(git.folder) ?? changesets.checkpoints.take(git);
+        const checkpoint = taken.get(git.folder) ?? changesets.checkpoints.take(git).then(({ tree }) => tree);
         taken.set(git.folder, checkpoint);
         live.add(view);
         return checkpoint;

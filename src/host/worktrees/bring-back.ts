@@ -3,6 +3,8 @@ import { mkdir } from "node:fs/promises";
 import { dirname } from "node:path";
 import { invalid } from "../../protocol/errors.ts";
 import type { Site } from "../../store/records.ts";
+import { nameList } from "../../workspace/changes/rewrite.ts";
+import { readable } from "../../workspace/changes/trees.ts";
 import { isCheckout } from "../../workspace/git/checkout.ts";
 import { checkOut, isWorktree, occupies, removeHalfMade, unregister } from "../../workspace/worktrees/check-out.ts";
 import { copyIgnored } from "../../workspace/worktrees/copies.ts";
@@ -79,7 +81,7 @@ async function fill(host: Host, site: Site): Promise<string[]> {
     const repository = repositoryOf(host, site, tracked.env);
     await repository.run(["update-ref", refOf(site, "start"), site.start.commit]);
     await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-    const isOnBranch = await checkOut(repository, path, site.state);
+    const { isDetached, unsmudged } = await checkOut(repository, path, site.state);
 
     const origin = [source, site.project].find(isCheckout);
     const { copy = [] } = preparationFor(host, site.project);
@@ -88,7 +90,10 @@ async function fill(host: Host, site: Site): Promise<string[]> {
     // Git has ended by itself, so the turn need not wait for a look at every process on the machine.
     void tracked.kill();
     return [
-      isOnBranch ? "" : `Its HEAD is detached, since ${site.state.branch} has moved or is checked out elsewhere.`,
+      isDetached ? `Its HEAD is detached, since ${site.state.branch} has moved or is checked out elsewhere.` : "",
+      unsmudged.length > 0
+        ? `Until \`hostler trust\` lets their filter run, these files are as git stores them: ${nameList(unsmudged.map(readable))}.`
+        : "",
       empty.length > 0 ? `These submodules are empty until \`git submodule update --init\`: ${empty.join(", ")}.` : "",
     ].filter(Boolean);
   } catch (error) {

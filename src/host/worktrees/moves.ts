@@ -15,7 +15,7 @@ import { bringBack } from "./bring-back.ts";
 import { relocateChat, relocateSession } from "./relocate.ts";
 import { describeLeaving } from "./reports.ts";
 import { branchFor, newName, pathFor, siteOf } from "./sites.ts";
-import { captureStart, checkoutAround, notesOnLargeFiles } from "./start.ts";
+import { captureStart, checkoutAround, notesOnLeftOut } from "./start.ts";
 
 export async function carryOutMoves(host: Host, id: ChatId): Promise<void> {
   const { ledger } = host;
@@ -102,7 +102,7 @@ async function planSite(host: Host, id: ChatId, cwd: string, plan: WorktreePlan)
     state: { ...start, branch },
     phase: { kind: "absent" },
     needsSetUp: true,
-    notes: base || plan.sent ? [] : await notesOnLargeFiles(host, git),
+    notes: base || plan.sent ? [] : await notesOnLeftOut(host, git),
     unsettled: true,
   };
 }

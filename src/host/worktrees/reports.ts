@@ -15,7 +15,7 @@ export function describeRemoval(site: Site, { hasWork, kept }: { hasWork: boolea
       : `The worktree ${worktree.path} ${kept ? "" : "had no changes, and "}was removed.`,
     state.head !== start.head && state.branch && `Its commits are on the branch ${state.branch}.`,
     hasWork && state.commit !== state.head && `\`git stash apply ${ref}\` gives the uncommitted files.`,
-    kept && `What no ref holds, such as ignored or huge files and nested repositories, is kept in ${kept}.`,
+    kept && `What no ref holds, such as ignored, huge or unfiltered files and nested repositories, is kept in ${kept}.`,
   ]
     .filter(Boolean)
     .join(" ");

@@ -6,7 +6,7 @@ import { isCheckout } from "../../workspace/git/checkout.ts";
 import { treeOf } from "../../workspace/git/commits.ts";
 import { occupies } from "../../workspace/worktrees/check-out.ts";
 import { unchangedCopies } from "../../workspace/worktrees/copies.ts";
-import { refuseUnsavable, unwatchedFiles } from "../../workspace/worktrees/save.ts";
+import { refuseUnsavable, unwatchedFiles, withheldFiles } from "../../workspace/worktrees/save.ts";
 import { branchTip, captureState } from "../../workspace/worktrees/state.ts";
 import { untouchedSubmodules } from "../../workspace/worktrees/submodules.ts";
 import type { Host } from "../host.ts";
@@ -65,7 +65,7 @@ async function save(host: Host, site: Site): Promise<void> {
   const { copy = [] } = preparationFor(host, site.project);
   const copies = isCheckout(site.project) ? await unchangedCopies(repository, path, copy) : [];
   const replaceable = [...copies, ...(await untouchedSubmodules(git, site.project))];
-  const unsaved = await unwatchedFiles(git);
+  const unsaved = [...(await unwatchedFiles(git)), ...(await withheldFiles(git))];
   updateSite(host, path, { state, phase: { kind: "removing", savedAtMs, replaceable, unsaved } });
   // From this one step on it is gone, and never a worktree with half of its files.
   await rename(path, keptFolderOf(site));

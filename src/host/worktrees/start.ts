@@ -7,6 +7,7 @@ import { nameList } from "../../workspace/changes/rewrite.ts";
 import { readable } from "../../workspace/changes/trees.ts";
 import type { Git } from "../../workspace/git/git.ts";
 import { listUntracked, outside, splitBySize } from "../../workspace/git/untracked.ts";
+import { withheldFiles } from "../../workspace/worktrees/save.ts";
 import { captureState } from "../../workspace/worktrees/state.ts";
 import { gitIn, projectOf, scratchFolder } from "../folders.ts";
 import type { Host } from "../host.ts";
@@ -32,12 +33,17 @@ export async function isIgnored(git: Git, cwd: string): Promise<boolean> {
 
 export const captureStart = (host: Host, git: Git): Promise<CheckoutState> => captureState(git, ownFolders(host));
 
-/** Names the files that `captureStart` leaves out for their size. */
-export async function notesOnLargeFiles(host: Host, git: Git): Promise<string[]> {
+/** Names the files that `captureStart` leaves out for their size or their filter. */
+export async function notesOnLeftOut(host: Host, git: Git): Promise<string[]> {
   const { files } = await listUntracked(git);
   const { large } = await splitBySize(git, outside(git, ownFolders(host), files));
   const names = nameList(large.map(({ path }) => readable(path)));
-  return names ? [`These untracked files in ${git.folder} are too large to copy into the worktree: ${names}.`] : [];
+  const filtered = nameList(await withheldFiles(git, ownFolders(host)));
+  return [
+    names && `These untracked files in ${git.folder} are too large to copy into the worktree: ${names}.`,
+    filtered &&
+      `Uncommitted edits to these files are not copied, since their git filter needs \`hostler trust\`: ${filtered}.`,
+  ].filter(Boolean);
 }
 
 /** They may lie in the checkout, and one of them holds the token. */

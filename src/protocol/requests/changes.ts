@@ -23,7 +23,7 @@ export interface ChangeRequests {
     params: { cursor?: string };
     result: { files: ChangesetFile[]; total: Changes; nextCursor?: string };
   };
-  /** `data` is base64. `leftOut` names the large files, on the first page. */
+  /** `data` is base64. `leftOut` names the large and filtered files, on the first page. */
   "x-hostler/patch": {
     params: { cursor?: string; binary?: boolean };
     result: { data: string; leftOut: string[]; nextCursor?: string };

@@ -1,34 +1,49 @@
-// A checkpoint is a tree object of the working tree. An untracked file that is too large to store is in it as a
-// marker: a gitlink, which git never follows, whose id spells the file's size and time. So diffs still list it.
+// A checkpoint is a tree object of the working tree. A file that is not stored, for its size or its filter, is in it
+// as a marker: a gitlink, which git never follows, whose id spells the file's size and time. So diffs still list it.
 import type { Git } from "../git/git.ts";
+import type { Entry } from "../git/index-file.ts";
 import { snapshotTree } from "../git/snapshot.ts";
-import { type Change, changedPaths, compareTrees, type Entry, GITLINK, rawPathOf, withChanges } from "./trees.ts";
+import { type Change, changedPaths, compareTrees, GITLINK, rawPathOf, withChanges } from "./trees.ts";
 
-const MARKER = "b16f11e0";
+const KINDS = ["large", "filtered"] as const;
+const PREFIXES = { large: "b16f11e0", filtered: "f117e2ed" };
 const FIELD_DIGITS = 16;
 
+export interface Checkpoint {
+  tree: string;
+  /** The commit that was checked out. */
+  head?: string;
+}
+
 /** Nothing untracked in `privateFolder` is stored or listed. */
-export async function takeCheckpoint(git: Git, privateFolder: string): Promise<string> {
-  const { tree, large } = await snapshotTree(git, [privateFolder]);
+export async function takeCheckpoint(git: Git, privateFolder: string): Promise<Checkpoint> {
+  const { tree, head, ...unstored } = await snapshotTree(git, [privateFolder]);
   const hex = (value: number) => Math.abs(Math.trunc(value)).toString(16).padStart(FIELD_DIGITS, "0");
-  const markers = large.map(({ path, size, mtimeMs }) => ({
-    after: { path, mode: GITLINK, oid: `${MARKER}${hex(size)}${hex(mtimeMs)}`.padEnd(tree.length, "0") },
-  }));
-  return withChanges(git, tree, markers);
+  const markers = KINDS.flatMap((kind) =>
+    unstored[kind].map(({ path, size, mtimeMs }) => ({
+      after: { path, mode: GITLINK, oid: `${PREFIXES[kind]}${hex(size)}${hex(mtimeMs)}`.padEnd(tree.length, "0") },
+    })),
+  );
+  return { tree: await withChanges(git, tree, markers), head };
 }
 
-/** The size of the file that a marker stands for. */
-export function markedSize(entry: Omit<Entry, "path"> | undefined): number | undefined {
-  if (entry?.mode !== GITLINK || !entry.oid.startsWith(MARKER)) return undefined;
-  return parseInt(entry.oid.slice(MARKER.length, MARKER.length + FIELD_DIGITS), 16);
+/** If the entry is a marker: why its file was not stored, and that file's size. */
+export function markerOf(entry: Omit<Entry, "path"> | undefined) {
+  if (entry?.mode !== GITLINK) return undefined;
+  const kind = KINDS.find((each) => entry.oid.startsWith(PREFIXES[each]));
+  return kind && { kind, size: parseInt(entry.oid.slice(PREFIXES[kind].length).slice(0, FIELD_DIGITS), 16) };
 }
 
-export const isLarge = ({ before, after }: Change): boolean => (markedSize(after) ?? markedSize(before)) !== undefined;
+export const whyUnstored = ({ before, after }: Change) => (markerOf(after) ?? markerOf(before))?.kind;
 
-/** `to`, except that each large file is as `from` has it. */
-export async function withoutLarge(git: Git, from: string, to: string): Promise<{ tree: string; large: Change[] }> {
-  const large = (await compareTrees(git, from, to)).filter(isLarge);
-  return { tree: await withChanges(git, to, large.map(reversed)), large };
+/** `to`, except that each file with a marker is as `from` has it. */
+export async function withoutMarkers(
+  git: Git,
+  from: string,
+  to: string,
+): Promise<{ tree: string; unstored: Change[] }> {
+  const unstored = (await compareTrees(git, from, to)).filter(whyUnstored);
+  return { tree: await withChanges(git, to, unstored.map(reversed)), unstored };
 }
 
 export const reversed = ({ before, after }: Change): Change => ({ before: after, after: before });

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { ErrorCode, ProtocolError } from "../../protocol/errors.ts";
 import { emptyTree, HOST_IDENTITY } from "../git/commits.ts";
 import type { Git } from "../git/git.ts";
-import { withPrivateIndex } from "../git/snapshot.ts";
-import { type Change, compareTrees, stage } from "./trees.ts";
+import { refreshIndex, stage, withPrivateIndex } from "../git/index-file.ts";
+import { type Change, compareTrees } from "./trees.ts";
 
 const UNFINISHED = {
   MERGE_HEAD: "merge",
@@ -46,9 +46,4 @@ export async function commitChanges(
   await stage(git, await compareTrees(git, base, commit));
   await refreshIndex(git);
   return commit;
-}
-
-/** Only saves git from reading those files again, so a failure does not matter. */
-export async function refreshIndex(git: Git): Promise<void> {
-  await git.attempt(["update-index", "-q", "--ignore-submodules", "--refresh"]);
 }

@@ -1,8 +1,9 @@
 // The bytes behind a list of changes: patches, and the versions of a file.
 import { type ByteWindow, sliceOf } from "../byte-window.ts";
 import type { Git } from "../git/git.ts";
-import { markedSize } from "./checkpoint.ts";
-import { type Entry, GITLINK } from "./trees.ts";
+import type { Entry } from "../git/index-file.ts";
+import { markerOf } from "./checkpoint.ts";
+import { GITLINK } from "./trees.ts";
 
 export interface PatchOptions {
   /** Only this file or folder. */
@@ -19,9 +20,9 @@ export function readPatch(git: Git, from: string, to: string, { path, binary, wi
 
 export async function readVersion(git: Git, entry: Omit<Entry, "path">, window?: ByteWindow): Promise<Buffer> {
   if (entry.mode !== GITLINK) return git.bytes(["cat-file", "blob", entry.oid], { window });
-  const size = markedSize(entry);
-  const text =
-    size === undefined ? `Submodule at ${entry.oid}\n` : `An untracked file of ${size} bytes, too large to keep.\n`;
+  const marker = markerOf(entry);
+  const why = marker?.kind === "large" ? "untracked and too large" : "its filter did not run";
+  const text = marker ? `A file of ${marker.size} bytes that was not kept: ${why}.\n` : `Submodule at ${entry.oid}\n`;
   return sliceOf(Buffer.from(text), window);
 }
 

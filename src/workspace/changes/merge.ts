@@ -3,12 +3,12 @@
 import { GitError } from "../git/process.ts";
 import { commitOf, commitTree, emptyTree, treeOf } from "../git/commits.ts";
 import { failureOf, type Git } from "../git/git.ts";
-import { withPrivateIndex } from "../git/snapshot.ts";
+import { refreshIndex, withPrivateIndex } from "../git/index-file.ts";
 import { listUntracked } from "../git/untracked.ts";
 import { editedSubmodules } from "../worktrees/submodules.ts";
-import { withoutLarge } from "./checkpoint.ts";
-import { identity, refreshIndex, refuseUnfinished } from "./commit.ts";
-import { refusalOver, refuseObstacles, rewriteFiles } from "./rewrite.ts";
+import { withoutMarkers } from "./checkpoint.ts";
+import { identity, refuseUnfinished } from "./commit.ts";
+import { refusalOver, refuseObstacles, refuseUnfiltered, refuseWithheld, rewriteFiles } from "./rewrite.ts";
 import { type Change, changedPaths, compareTrees, GITLINK, listChanges, nameOf, rawPathOf, readable } from "./trees.ts";
 
 export interface Destination {
@@ -90,7 +90,10 @@ export async function planMerge(source: Source, into: Destination): Promise<Merg
   const base = since.baseHead
     ? await commitTree(git, since.base, [...new Set([since.baseHead, source.startCommit])], "Merged before")
     : since.base;
-  const { tree, large } = await withoutLarge(git, base, source.now);
+  const { tree, unstored: large } = await withoutMarkers(git, base, source.now);
+  refuseWithheld(large);
+  const brought = await compareTrees(git, base, tree);
+  await refuseUnfiltered(git, brought, tree);
 
   // With `base` as a second parent of both sides, git finds it as the merge base. It also finds any later commit
   // that the two histories share, as they do once the source has merged the destination to settle a conflict.
@@ -117,7 +120,9 @@ export async function planMerge(source: Source, into: Destination): Promise<Merg
         );
   }
   const changes = await compareTrees(git, now ?? headTree, onFiles.tree);
-  const moved = (await compareTrees(git, base, tree)).filter(({ after }) => after?.mode === GITLINK);
+  // A file that the destination has renamed is changed under another name.
+  await refuseUnfiltered(git, changes, onFiles.tree);
+  const moved = brought.filter(({ after }) => after?.mode === GITLINK);
   const repositories = [...new Set([...moved.map(nameOf), ...source.nested])];
   const work = { tree, head: source.head };
   const merged = { ...since, work: tree, workHead: source.head ?? source.startCommit };

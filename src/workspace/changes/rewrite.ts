@@ -3,11 +3,12 @@ import { randomUUID } from "node:crypto";
 import { lstat, readdir } from "node:fs/promises";
 import { ErrorCode, ProtocolError } from "../../protocol/errors.ts";
 import { commitOf, commitTree, emptyTree } from "../git/commits.ts";
+import { withDisabledFilter } from "../git/filters.ts";
 import type { Git } from "../git/git.ts";
-import { withPrivateIndex } from "../git/snapshot.ts";
+import { nulTerminated, withPrivateIndex } from "../git/index-file.ts";
 import { onDisk } from "../git/untracked.ts";
-import { withoutLarge } from "./checkpoint.ts";
-import { type Change, changedPaths, compareTrees, GITLINK, nulTerminated, rawPathOf, readable } from "./trees.ts";
+import { markerOf, withoutMarkers } from "./checkpoint.ts";
+import { type Change, changedPaths, compareTrees, GITLINK, rawPathOf, readable } from "./trees.ts";
 
 const NAMES_IN_MESSAGE = 20;
 const NAMES_IN_DATA = 1000;
@@ -22,6 +23,25 @@ export function refusalOver(problem: string, rawPaths: string[], cure: string): 
   const files = rawPaths.map(readable);
   const message = `${problem}: ${nameList(files)}. Nothing was changed. ${cure}`;
   return new ProtocolError(ErrorCode.conflict, message, { files: files.slice(0, NAMES_IN_DATA) });
+}
+
+/** For changes that lack a file's content, since its filter was disabled when their checkpoint was taken. */
+export function refuseWithheld(changes: Change[]): void {
+  refuseFilters(changes.filter(({ after }) => markerOf(after)?.kind === "filtered").map(rawPathOf));
+}
+
+/** For changes that lead to the tree `wanted`: without its filter, git can neither check a file nor write it. */
+export async function refuseUnfiltered(git: Git, changes: Change[], wanted: string): Promise<void> {
+  const isFile = (entry: Change["after"]) => entry?.mode.startsWith("100") || markerOf(entry)?.kind === "filtered";
+  const paths = changes.filter(({ before, after }) => isFile(before) || isFile(after)).map(rawPathOf);
+  const found = await Promise.all([withDisabledFilter(git, paths), withDisabledFilter(git, paths, wanted)]);
+  refuseFilters([...new Set(found.flat())]);
+}
+
+function refuseFilters(paths: string[]): void {
+  if (paths.length === 0) return;
+  const problem = "These files need a git filter, which does not run in an untrusted repository";
+  throw refusalOver(problem, paths, "Run `hostler trust` there, and try again.");
 }
 
 /**
@@ -70,7 +90,7 @@ async function keep(git: Git, checkpoint: string, changes: Change[], reason: str
   const committed = head ?? (await emptyTree(git));
   const uncommitted = await changedPaths(git, committed, checkpoint);
   if (!changes.some((change) => uncommitted.has(rawPathOf(change)))) return undefined;
-  const { tree } = await withoutLarge(git, committed, checkpoint);
+  const { tree } = await withoutMarkers(git, committed, checkpoint);
   const ref = `refs/hostler/overwritten/${randomUUID().slice(0, 8)}`;
   await git.run(["update-ref", ref, await commitTree(git, tree, head ? [head] : [], `Before ${reason}`), ""]);
   return ref;

@@ -2,18 +2,11 @@
 import { isUtf8 } from "node:buffer";
 import { setImmediate } from "node:timers/promises";
 import type { Git } from "../git/git.ts";
-import { withPrivateIndex } from "../git/snapshot.ts";
+import { type Entry, stage, withPrivateIndex } from "../git/index-file.ts";
 
 export const GITLINK = "160000";
 const ABSENT = "000000";
 const CHANGES_PER_TICK = 2000;
-
-export interface Entry {
-  /** From the checkout's root, read as Latin-1 so that a name which is not UTF-8 keeps its bytes. */
-  path: string;
-  mode: string;
-  oid: string;
-}
 
 /** At least one side is there. Their paths differ for a rename. */
 export interface Change {
@@ -34,10 +27,6 @@ export const nameOf = (change: Change): string => readable(rawPathOf(change));
 
 export const hasGitlink = ({ before, after }: Change): boolean => before?.mode === GITLINK || after?.mode === GITLINK;
 
-/** For `-z --stdin`. */
-export const nulTerminated = (lines: string[]): Buffer =>
-  Buffer.from(lines.map((line) => `${line}\0`).join(""), "latin1");
-
 /** Path by path. */
 export const compareTrees = (git: Git, from: string, to: string): Promise<Change[]> =>
   diffTrees(git, from, to, ["--no-renames"]);
@@ -56,15 +45,6 @@ export async function withChanges(git: Git, tree: string, changes: Change[]): Pr
     await stage(git, changes, env);
     return git.run(["write-tree"], { env });
   });
-}
-
-/** Changes the person's own index unless `env` names another. */
-export async function stage(git: Git, changes: Change[], env?: Record<string, string>): Promise<void> {
-  const input = nulTerminated([
-    ...changes.flatMap(({ before }) => (before ? `0 ${before.oid}\t${before.path}` : [])),
-    ...changes.flatMap(({ after }) => (after ? `${after.mode} ${after.oid}\t${after.path}` : [])),
-  ]);
-  await git.run(["update-index", "-z", "--index-info"], { env, input });
 }
 
 async function diffTrees(git: Git, from: string, to: string, flags: string[]): Promise<Change[]> {

@@ -44,18 +44,29 @@ export const INERT_COMMANDS = new Set(["rev-parse", "show-ref", "symbolic-ref"])
 export const LIST_CONFIG = ["config", "--list", "--show-scope", "-z"];
 
 /** Takes what `LIST_CONFIG` printed, and gives the config to lay over it. */
-export function harmlessConfig(listing: string): ConfigEntry[] {
+export const harmlessConfig = (listing: string): ConfigEntry[] => [
+  ...ALWAYS,
+  ...overridesOf(listing).map(({ key, value }): ConfigEntry => [key, value]),
+];
+
+/** The names of the filters that do not run as the repository asks. One that repeats the person's own does. */
+export const disabledFilters = (listing: string): Set<string> =>
+  new Set(
+    overridesOf(listing).flatMap(({ key, value, asked }) =>
+      value === asked ? [] : (/^filter\.(.*)\.\w+$/s.exec(key)?.[1] ?? []),
+    ),
+  );
+
+function overridesOf(listing: string): { key: string; value: string; asked: string }[] {
   const personal = new Map<string, string>();
-  const suspect = new Set<string>();
+  const suspect = new Map<string, string>();
   for (const [, scope, key = "", value = "true"] of listing.matchAll(/([^\0]*)\0([^\n\0]*)(?:\n([^\0]*))?\0/g)) {
-    if (scope === "local" || scope === "worktree") suspect.add(key);
-    else personal.set(key, value);
+    (scope === "local" || scope === "worktree" ? suspect : personal).set(key, value);
   }
-  const overrides = [...suspect].flatMap((key): ConfigEntry[] => {
+  return [...suspect].flatMap(([key, asked]) => {
     const harmless = HARMLESS.find(([pattern]) => pattern.test(key));
-    return harmless ? [[key, personal.get(key) ?? harmless[1]]] : [];
+    return harmless ? { key, value: personal.get(key) ?? harmless[1], asked } : [];
   });
-  return [...ALWAYS, ...overrides];
 }
 
 /** The arguments and environment for one command under `config`. */

@@ -1,5 +1,5 @@
 // The one way in which the host runs git.
-import { distrusting, harmlessConfig, INERT_COMMANDS, LIST_CONFIG } from "./distrust.ts";
+import { disabledFilters, distrusting, harmlessConfig, INERT_COMMANDS, LIST_CONFIG } from "./distrust.ts";
 import { GitError, type GitResult, runGit, type RunOptions } from "./process.ts";
 
 /** A host that was started from a git hook or alias inherits these, and they would point git elsewhere. */
@@ -40,6 +40,19 @@ export class Git {
   /** The same trust and environment, in another folder. */
   at(folder: string): Git {
     return new Git(folder, this.#options);
+  }
+
+  get isTrusted(): boolean {
+    return this.#options.trusted;
+  }
+
+  distrusted(): Git {
+    return new Git(this.folder, { ...this.#options, trusted: false });
+  }
+
+  /** By name. It starts no process beyond the one that any command needs. */
+  async disabledFilters(): Promise<Set<string>> {
+    return disabledFilters(this.isTrusted ? "" : await this.#listConfig());
   }
 
   /** For a command whose exit code is an answer. `args` starts with the command's name. Paths are never patterns. */

@@ -47,7 +47,7 @@ export async function splitBySize(git: Git, paths: string[]): Promise<{ small: s
 export const onDisk = (git: Git, rawPath: string): Buffer =>
   Buffer.concat([Buffer.from(git.folder + sep), Buffer.from(rawPath, "latin1")]);
 
-async function measure(git: Git, paths: string[]): Promise<Measured[]> {
+export async function measure(git: Git, paths: string[]): Promise<Measured[]> {
   const files: Measured[] = [];
   for (let first = 0; first < paths.length; first += STATS_AT_ONCE) {
     const batch = paths.slice(first, first + STATS_AT_ONCE).map(async (path) => {

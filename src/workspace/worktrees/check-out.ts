@@ -5,9 +5,10 @@ import { join, resolve } from "node:path";
 import type { CheckoutState } from "../../store/records.ts";
 import { mainCheckoutOf } from "../git/checkout.ts";
 import { failureOf, type Git } from "../git/git.ts";
+import { noteUnsmudged } from "../git/smudge.ts";
 import { branchTip } from "./state.ts";
 
-/** Resolves with false if HEAD had to be detached, because the branch has moved or is checked out elsewhere. */
+/** HEAD is detached if the branch has moved or is checked out elsewhere. `unsmudged` files lack their filter. */
 export async function checkOut(repository: Git, path: string, { head, branch, commit }: CheckoutState) {
   const add = ["worktree", "add", "--no-checkout"];
   const isOnBranch =
@@ -19,8 +20,9 @@ export async function checkOut(repository: Git, path: string, { head, branch, co
   // Only now, since the config that applies in the new folder may differ, and with it the filters to distrust.
   const git = repository.at(path);
   await git.run(["read-tree", "--reset", "-u", commit]);
+  const unsmudged = await noteUnsmudged(git);
   if (commit !== head) await git.run(["read-tree", "--reset", `${commit}^2`]);
-  return isOnBranch || branch === undefined;
+  return { isDetached: !isOnBranch && branch !== undefined, unsmudged };
 }
 
 /** Makes it at `head` unless it exists, and resolves with its tip. */

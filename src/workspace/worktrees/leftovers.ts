@@ -16,7 +16,7 @@ export async function sweep(repository: Git, folder: string, commit: string, rem
   const listing = await repository.bytes(["ls-tree", "-r", "-t", "--full-tree", "--name-only", "-z", commit]);
   const saved = new Set(listing.toString("latin1").split("\0"));
   const replaceable = new Set(removal.replaceable.map(latin1));
-  const unsaved = new Set(removal.unsaved.map(latin1));
+  const unsaved = new Set(removal.unsaved.flatMap((name) => [latin1(name), name])); // it may be Latin-1 already
   const root = latin1(folder);
 
   async function sweepEntry(path: string, name: string): Promise<boolean> {

@@ -2,7 +2,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { invalid } from "../../protocol/errors.ts";
+import { readable } from "../changes/trees.ts";
 import type { Git } from "../git/git.ts";
+import { snapshotTree } from "../git/snapshot.ts";
 import { occupies } from "./check-out.ts";
 
 /** What git keeps in a worktree's entry in the repository, and would lose with it. */
@@ -20,6 +22,12 @@ export async function refuseUnsavable(git: Git): Promise<void> {
   const entry = await git.run(["rev-parse", "--absolute-git-dir"]);
   const reason = Object.entries(HELD_BY_GIT).find(([name]) => existsSync(join(entry, name)))?.[1];
   if (reason) throw invalid(`${reason}.`);
+}
+
+/** The files whose edits no snapshot has, since their filter is disabled. */
+export async function withheldFiles(git: Git, privateFolders?: string[]): Promise<string[]> {
+  if ((await git.disabledFilters()).size === 0) return [];
+  return (await snapshotTree(git, privateFolders)).filtered.map(({ path }) => readable(path));
 }
 
 /** The files that git has been told not to look at, whose edits no snapshot has. */

@@ -3,7 +3,8 @@ import { invalid } from "../../protocol/errors.ts";
 import type { CheckoutState } from "../../store/records.ts";
 import { commitOf, commitTree, currentBranch, emptyTree, treeOf } from "../git/commits.ts";
 import type { Git } from "../git/git.ts";
-import { snapshotTree, withPrivateIndex } from "../git/snapshot.ts";
+import { withPrivateIndex } from "../git/index-file.ts";
+import { snapshotTree } from "../git/snapshot.ts";
 
 /** The checkout as it is now, with the uncommitted edits and untracked files that a snapshot has. Changes no ref. */
 export async function captureState(git: Git, privateFolders?: string[]): Promise<CheckoutState> {

@@ -31,6 +31,7 @@ export function FileDiff({ file, children }: FileDiffProps) {
   const sizes = [before, after].flatMap((side) => (side ? formatBytes(side.sizeHint ?? 0) : [])).join(" → ");
 
   function body() {
+    if (kind === "filtered") return <Note>This file needs a git filter, which runs only in a trusted project.</Note>;
     if (kind === "large" || bytes > MAX_BYTES) return <Note>This file is too large to show ({sizes}).</Note>;
     if (kind === "binary" && !IMAGE.test(path)) return <Note>This is a binary file ({sizes}).</Note>;
     if (bytes > LOADED_UNASKED_BYTES && !isAsked) {

@@ -56,6 +56,8 @@ export interface Site {
   start: CheckoutState;
   /** What the folder held when it was last removed, and is given when it is next made. */
   state: CheckoutState;
+  /** Its last checkpoint since it was made, in case its folder is removed by hand. */
+  seen?: { tree: string; head?: string; atSeconds: number };
   /** While `checkingOut`, the folder holds nothing that is not also elsewhere. */
   phase: { kind: "absent" | "checkingOut" | "unpacking" | "present" } | ({ kind: "removing" } & Removal);
   needsSetUp: boolean;

@@ -1,5 +1,5 @@
 // A filter in a repository's own config, such as git-crypt's, runs only once the repository is trusted.
-import { existsSync, renameSync, utimesSync } from "node:fs";
+import { existsSync, renameSync, rmSync, utimesSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { FILE_KEY } from "../../src/client/index.ts";
 import { type Checkout, repositoryHost } from "../support/host/repository.ts";
@@ -131,6 +131,17 @@ describe("a file whose filter does not run", () => {
     expect(allObjects(repo)).not.toContain("token");
     await session.unarchive();
     expect(["db.secret", "new.secret"].map(place.read)).toEqual(["token 1", "token 2"]);
+  });
+
+  test("is named as lost if its worktree is removed by hand", async () => {
+    const { wire, worker } = await encryptedHost();
+    const work = await worker(({ write }) => write("new.secret", "token\n"));
+    rmSync(work.place.folder, { recursive: true });
+
+    await work.turn();
+
+    expect(JSON.stringify((await wire.state(work.chat)).turns.at(-1))).toMatch(/are lost: new\.secret/);
+    expect(existsSync(work.place.path("new.secret"))).toBe(false);
   });
 });
 

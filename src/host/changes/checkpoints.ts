@@ -152,6 +152,11 @@ export class Checkpoints {
   async #record(actor: Chat, place: Place, taken: Checkpoint, occasion: Occasion, running: ChatId[]): Promise<void> {
     const { tree } = taken;
     const host = this.#host;
+    const site = host.store.sites.get(place.root);
+    if (site?.phase.kind === "present") {
+      // To be compared with the time of a commit, so not the host's clock.
+      host.store.sites.save({ ...site, seen: { ...taken, atSeconds: Math.floor(Date.now() / 1000) } });
+    }
     if (!host.ledger.findChat(actor.id)) return;
     for (const id of new Set([actor.id, leaderOf(host, actor).id])) {
       const chat = host.ledger.chat(id);

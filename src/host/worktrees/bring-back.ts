@@ -9,20 +9,11 @@ import { isCheckout } from "../../workspace/git/checkout.ts";
 import { checkOut, isWorktree, occupies, removeHalfMade, unregister } from "../../workspace/worktrees/check-out.ts";
 import { copyIgnored } from "../../workspace/worktrees/copies.ts";
 import { moveBack, sweep } from "../../workspace/worktrees/leftovers.ts";
-import { salvageState } from "../../workspace/worktrees/state.ts";
 import { cloneSubmodules } from "../../workspace/worktrees/submodules.ts";
 import type { Host } from "../host.ts";
 import { showSavedWork } from "./reports.ts";
-import {
-  keptFolderOf,
-  notAWorktree,
-  preparationFor,
-  refOf,
-  repositoryOf,
-  siteAt,
-  updateSite,
-  usersOf,
-} from "./sites.ts";
+import { adoptSaved, salvage } from "./saved-work.ts";
+import { keptFolderOf, notAWorktree, preparationFor, refOf, repositoryOf, siteAt, updateSite } from "./sites.ts";
 
 export async function bringBack(host: Host, path: string): Promise<void> {
   const site = await steady(host, path);
@@ -43,12 +34,13 @@ export async function steady(host: Host, path: string): Promise<Site> {
   const kept = keptFolderOf(site);
   const absent = async (changes?: Partial<Site>) => {
     await unregister(repository, path);
-    return updateSite(host, path, { ...changes, phase: { kind: "absent" } });
+    updateSite(host, path, { ...changes, phase: { kind: "absent" }, seen: undefined });
+    return steady(host, path);
   };
 
   switch (phase.kind) {
     case "absent":
-      return site;
+      return (await adoptSaved(host, site)) ?? site;
     case "checkingOut":
       await removeHalfMade(repository, path);
       return absent();
@@ -62,12 +54,7 @@ export async function steady(host: Host, path: string): Promise<Site> {
     case "present": {
       if (isWorktree(path)) return site;
       if (occupies(path)) throw notAWorktree(path, site.project);
-      // Otherwise the next merge would take the loss of what was merged for new work, and undo it.
-      for (const { chat } of usersOf(host, path)) {
-        await host.changesets.checkpoints.noteMerge(chat, repository, undefined);
-      }
-      const note = `The worktree ${path} had been removed, and any uncommitted work with it. It has been made again.`;
-      return absent({ state: await salvageState(repository, site.start, site.state), notes: [note] });
+      return absent({ notes: [await salvage(host, path)] });
     }
   }
 }

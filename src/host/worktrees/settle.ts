@@ -12,6 +12,7 @@ import { untouchedSubmodules } from "../../workspace/worktrees/submodules.ts";
 import type { Host } from "../host.ts";
 import { bringBack, steady } from "./bring-back.ts";
 import { describeRemoval, describeStay, showSavedWork } from "./reports.ts";
+import { keepSaved } from "./saved-work.ts";
 import { keptFolderOf, needsIt, preparationFor, refOf, repositoryOf, updateSite, usersOf } from "./sites.ts";
 
 /** Resolves with what became of its work, if its own chats are done with it. */
@@ -59,14 +60,14 @@ async function save(host: Host, site: Site): Promise<void> {
   const savedAtMs = Date.now(); // to be compared with the times of files, so not the host's clock
   await refuseUnsavable(git);
   const state = await captureState(git);
-  await repository.run(["update-ref", refOf(site, "saved"), state.commit]);
+  await keepSaved(host, site, state);
 
   // Only the project is sure to outlast the worktree: its source may be another that is about to go.
   const { copy = [] } = preparationFor(host, site.project);
   const copies = isCheckout(site.project) ? await unchangedCopies(repository, path, copy) : [];
   const replaceable = [...copies, ...(await untouchedSubmodules(git, site.project))];
   const unsaved = [...(await unwatchedFiles(git)), ...(await withheldFiles(git))];
-  updateSite(host, path, { state, phase: { kind: "removing", savedAtMs, replaceable, unsaved } });
+  updateSite(host, path, { phase: { kind: "removing", savedAtMs, replaceable, unsaved } });
   // From this one step on it is gone, and never a worktree with half of its files.
   await rename(path, keptFolderOf(site));
 }
@@ -87,7 +88,7 @@ async function dropRefs(host: Host, site: Site, hasWork: boolean): Promise<void>
   const { branch } = site.worktree;
   await git.attempt(["update-ref", "-d", refOf(site, "start")]);
   if (hasWork) return;
-  await git.attempt(["update-ref", "-d", refOf(site, "saved")]);
+  await git.attempt(["update-ref", "-d", refOf(site, "saved"), site.state.commit]);
   // It refuses a branch that someone has checked out.
   if ((await branchTip(git, branch)) === site.start.head) await git.attempt(["branch", "-D", "--", branch]);
 }

@@ -1,5 +1,6 @@
 // A checkpoint is a tree object of the working tree. A file that is not stored, for its size or its filter, is in it
 // as a marker: a gitlink, which git never follows, whose id spells the file's size and time. So diffs still list it.
+import { existing } from "../git/commits.ts";
 import type { Git } from "../git/git.ts";
 import type { Entry } from "../git/index-file.ts";
 import { snapshotTree } from "../git/snapshot.ts";
@@ -66,10 +67,18 @@ export async function carryOver(git: Git, start: string, seen: string, now: stri
 /** Makes the refs under `prefix` keep just these objects from `git gc`. */
 export async function keepOnly(git: Git, prefix: string, objects: string[]): Promise<void> {
   const wanted = new Set(objects.map((oid) => `${prefix}/${oid}`));
-  const existing = new Set((await git.run(["for-each-ref", "--format=%(refname)", prefix])).match(/.+/g));
+  const present = new Set((await git.run(["for-each-ref", "--format=%(refname)", prefix])).match(/.+/g));
   const commands = [
-    ...[...wanted].filter((ref) => !existing.has(ref)).map((ref) => `update ${ref} ${ref.slice(prefix.length + 1)}\n`),
-    ...[...existing].filter((ref) => !wanted.has(ref)).map((ref) => `delete ${ref}\n`),
+    ...[...wanted].filter((ref) => !present.has(ref)).map((ref) => `update ${ref} ${ref.slice(prefix.length + 1)}\n`),
+    ...[...present].filter((ref) => !wanted.has(ref)).map((ref) => `delete ${ref}\n`),
   ];
-  if (commands.length > 0) await git.run(["update-ref", "--stdin"], { input: commands.join("") });
+  if (commands.length === 0) return;
+  try {
+    await git.run(["update-ref", "--stdin"], { input: commands.join("") });
+  } catch (error) {
+    // A restored backup may name objects that have been collected since.
+    const left = await existing(git, objects);
+    if (left.length === objects.length) throw error;
+    await keepOnly(git, prefix, left);
+  }
 }

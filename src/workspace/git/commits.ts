@@ -15,6 +15,12 @@ export async function commitOf(git: Git, name: string): Promise<string | undefin
   return code === 0 ? /^[0-9a-f]+$/m.exec(stdout.toString())?.[0] : undefined;
 }
 
+/** Those of these objects that the repository has. */
+export async function existing(git: Git, objects: string[]): Promise<string[]> {
+  const input = objects.map((oid) => `${oid}\n`).join("");
+  return (await git.run(["cat-file", "--batch-check=%(objectname)"], { input })).match(/^\w+$/gm) ?? [];
+}
+
 /** None on a detached HEAD. */
 export async function currentBranch(git: Git): Promise<string | undefined> {
   return (await git.find(["symbolic-ref", "-q", "HEAD"]))?.replace(/^refs\/heads\//, "");

@@ -1,10 +1,14 @@
 // What a checkout holds, as commits: where a worktree starts, and what is saved of it.
 import { invalid } from "../../protocol/errors.ts";
 import type { CheckoutState } from "../../store/records.ts";
-import { commitOf, commitTree, currentBranch, emptyTree, treeOf } from "../git/commits.ts";
+import { carryOver, type Checkpoint, withoutMarkers } from "../changes/checkpoint.ts";
+import { nameOf } from "../changes/trees.ts";
+import { commitOf, commitTree, currentBranch, emptyTree, existing, treeOf } from "../git/commits.ts";
 import type { Git } from "../git/git.ts";
 import { withPrivateIndex } from "../git/index-file.ts";
 import { snapshotTree } from "../git/snapshot.ts";
+
+const STASH_MESSAGE = "Uncommitted work";
 
 /** The checkout as it is now, with the uncommitted edits and untracked files that a snapshot has. Changes no ref. */
 export async function captureState(git: Git, privateFolders?: string[]): Promise<CheckoutState> {
@@ -30,15 +34,33 @@ export async function stateAtBase(git: Git, base = "HEAD"): Promise<CheckoutStat
   throw invalid(`There is no branch or commit ${JSON.stringify(base)} in ${git.folder}.`);
 }
 
-/** The most that can be had of a worktree whose folder has gone. */
-export async function salvageState(git: Git, start: CheckoutState, last: CheckoutState): Promise<CheckoutState> {
-  const head = last.branch === undefined ? undefined : await branchTip(git, last.branch);
-  if (!head || head === last.head) return last;
-  // Without the edits that it started with, its work would seem to undo them.
-  const merged = await git.attempt(["merge-tree", "--write-tree", head, start.commit]);
-  const committed = await treeOf(git, head);
-  const files = merged.code === 0 ? merged.stdout.toString().trim() : committed;
-  return { head, branch: last.branch, commit: await stash(git, head, files, committed) };
+/**
+ * The most that can be had of a worktree whose folder has gone. It was given `last`, and `seen` is a checkpoint since.
+ * A file that has been committed after that is as its branch has it. `lost` are those that `seen` only marks.
+ */
+export async function salvageState(git: Git, last: CheckoutState, seen: Checkpoint | undefined) {
+  const isFromCheckpoint = seen !== undefined && (await existing(git, [seen.tree])).length > 0;
+  const known = isFromCheckpoint ? seen : { tree: await treeOf(git, last.commit), head: last.head };
+  const stoodOn = (known.head && (await commitOf(git, known.head))) ?? last.head;
+  const head = (last.branch === undefined ? undefined : await branchTip(git, last.branch)) ?? stoodOn;
+  const fork = (await git.find(["merge-base", head, stoodOn])) ?? head;
+  const [committed, forked, given] = await Promise.all([
+    treeOf(git, head),
+    treeOf(git, fork),
+    treeOf(git, last.commit),
+  ]);
+  const { tree, unstored } = await withoutMarkers(git, forked, known.tree);
+  const files = await carryOver(git, committed, forked, tree);
+  // Only `last` knows what was staged.
+  const commit = head === last.head && files === given ? last.commit : await stash(git, head, files, committed);
+  return { state: { head, branch: last.branch, commit }, isFromCheckpoint, lost: unstored.map(nameOf) };
+}
+
+/** Of the `commit` of a state: its head, and when it was made. */
+export async function readSaved(git: Git, commit: string): Promise<{ head: string; atSeconds: number }> {
+  const text = await git.run(["cat-file", "commit", commit]);
+  const parent = text.endsWith(`\n\n${STASH_MESSAGE}`) ? /^parent (\w+)\nparent /m.exec(text)?.[1] : undefined;
+  return { head: parent ?? commit, atSeconds: Number(/^committer .*> (\d+)/m.exec(text)?.[1]) };
 }
 
 /** Takes only a branch's own name: "main~1" is none. */
@@ -52,7 +74,7 @@ export async function branchTip(git: Git, branch: string): Promise<string | unde
 async function stash(git: Git, head: string, files: string, staged: string): Promise<string> {
   if (files === staged && files === (await treeOf(git, head))) return head;
   const index = await commitTree(git, staged, [head], "Staged changes");
-  return commitTree(git, files, [head, index], "Uncommitted work");
+  return commitTree(git, files, [head, index], STASH_MESSAGE);
 }
 
 /** An index with a conflict in it makes no tree. */

@@ -104,7 +104,9 @@ export interface ConversationContext {
   callTool(call: HostToolCall): Promise<HostToolResult>;
   /** Resolves once the turn may change files. `callTool` and `requestPermission` wait for that themselves. */
   prepared(): Promise<void>;
-  /** Ask before every tool of the runtime's that does more than read. Never rejects. */
+  /** Whether a call only reads, and nothing of the host's private data. It then needs no `requestPermission`. */
+  isFreeRead?(use: ToolUse): boolean;
+  /** Ask before every tool of the runtime's that is not a free read. Never rejects. */
   requestPermission(use: ToolUse): Promise<PermissionDecision>;
   /** Resolves with no answers when the person declines or the turn ends. Never rejects. */
   askPerson(questions: InputQuestion[]): Promise<PersonAnswers | undefined>;

@@ -72,13 +72,24 @@ export interface ToolUse {
 
 /** What a tool call would do, which is all that a permission level looks at. */
 export type ToolEffect =
-  /** Also anything else that changes nothing outside the runtime, such as a plan or a to-do list. */
-  | { kind: "read" }
+  | ReadEffect
   /** Paths are absolute, or relative to the chat's folder. */
   | { kind: "write"; paths: string[] }
   | { kind: "command"; command: string }
   | { kind: "network" }
   | { kind: "other" };
+
+/**
+ * Also anything else that changes nothing outside the runtime, such as a plan or a to-do list. Paths are absolute,
+ * relative to the chat's folder, or start with `~`.
+ */
+export interface ReadEffect {
+  kind: "read";
+  /** The files that it reads, and the folders in which it lists names. */
+  paths?: string[];
+  /** It looks into every file at or under these. */
+  searched?: string[];
+}
 
 export interface AgentFailure {
   kind:

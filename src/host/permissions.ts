@@ -8,6 +8,7 @@ import type { Session } from "../store/records.ts";
 import type { WiderChoice } from "./confirmations.ts";
 import { landingPlace } from "./folders.ts";
 import type { Host } from "./host.ts";
+import { readsPrivateData } from "./private-reads.ts";
 import { levelOf } from "./session-config.ts";
 
 export type Verdict = "allow" | "ask" | "refuse";
@@ -22,10 +23,13 @@ interface Allowance {
 const CONTROL_PATH =
   /(^|\/)(\.(git|claude|codex|opencode|mcp\.json)|opencode\.jsonc?|\.github\/(hooks|copilot|agents|extensions|mcp\.json|lsp\.json))(\/|$)/i;
 
-export function judge(session: Session, use: ToolUse): Verdict {
+export const isFreeRead = (host: Host, { cwd }: Session, { effect }: ToolUse): boolean =>
+  effect.kind === "read" && !readsPrivateData(host, cwd, effect);
+
+export function judge(host: Host, session: Session, use: ToolUse): Verdict {
   const level = levelOf(session);
   const { kind } = use.effect;
-  if (kind === "read" || level === "full") return "allow";
+  if (level === "full" || isFreeRead(host, session, use)) return "allow";
   if (level === "read-only" && kind !== "network") return "refuse";
   if (level === "edits" && isOrdinaryEdit(session, use)) return "allow";
   return session.allowed.includes(allowanceFor(session, use).key) ? "allow" : "ask";
@@ -36,6 +40,10 @@ export function allowanceFor(session: Session, use: ToolUse): Allowance {
   const { effect } = use;
   if (effect.kind === "command") {
     return { key: `command:${effect.command}`, label: "Allow this command in this session" };
+  }
+  if (effect.kind === "read") {
+    const key = `read:${JSON.stringify([effect.paths ?? [], effect.searched ?? []])}`;
+    return { key, label: "Allow reading these files in this session" };
   }
   if (isOrdinaryEdit(session, use)) return { key: "edits", label: "Allow edits in this folder in this session" };
   if (effect.kind === "write") {

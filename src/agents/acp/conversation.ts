@@ -138,10 +138,11 @@ class AcpConversation implements Conversation {
 
   async decide({ toolCall, options }: acp.RequestPermissionRequest): Promise<acp.RequestPermissionResponse> {
     const turn = this.#turn;
+    const answered = await this.#watch?.answerTo(toolCall);
     if (!turn || turn.cancelled) return CANCELLED;
-    const decision = await turn.toolCalls.ask(toolCall);
+    const decision = answered ?? (await turn.toolCalls.ask(toolCall));
     if (turn.cancelled) return CANCELLED;
-    if (!decision.allowed) await this.#watch?.deny(toolCall.toolCallId, decision.reason);
+    if (!decision.allowed && !answered) await this.#watch?.deny(toolCall.toolCallId, decision.reason);
     // Never "always": the agent would stop asking, and the level may change.
     const option = options.find(({ kind }) => kind === (decision.allowed ? "allow_once" : "reject_once"));
     return option ? { outcome: { outcome: "selected", optionId: option.optionId } } : CANCELLED;

@@ -1,5 +1,6 @@
 // What a preset can add to ACP, for an agent that has another way in to its process.
-import type { ConversationContext, ModelListing } from "../agent.ts";
+import type { ToolCallUpdate } from "@agentclientprotocol/sdk";
+import type { ConversationContext, ModelListing, PermissionDecision } from "../agent.ts";
 import type { LoadedItem, SwitchedOff } from "../loaded.ts";
 import type { TimedEvent } from "../own-cli.ts";
 
@@ -33,6 +34,8 @@ export interface SideChannel {
 export interface SessionWatch {
   /** Whether the agent has this slash command. Throws if it may not run. */
   admitCommand(name: string): Promise<boolean>;
+  /** For a permission request that the side channel answers itself: resolves once it has. Otherwise undefined. */
+  answerTo(call: ToolCallUpdate): Promise<PermissionDecision | undefined>;
   /** Refuses a tool call with a reason for the model, for which ACP has no field. */
   deny(toolCallId: string, reason: string): Promise<void>;
   isBusy(): Promise<boolean>;

@@ -3,7 +3,7 @@ import type { ConversationContext, PermissionDecision } from "../agent.ts";
 import type { ToolUse } from "../events.ts";
 import { isHostTool, outputOf, toolUseOf } from "./tool-use.ts";
 
-export type ToolCallContext = Pick<ConversationContext, "tools" | "emit" | "requestPermission">;
+export type ToolCallContext = Pick<ConversationContext, "tools" | "emit" | "isFreeRead" | "requestPermission">;
 
 type TrackedCall =
   | { stage: "pending" | "started"; call: ToolCallUpdate }

@@ -45,7 +45,13 @@ export function outputOf({ content, rawOutput }: ToolCallUpdate): string {
 function effectOf(call: ToolCallUpdate): ToolEffect {
   switch (call.kind) {
     case "read":
-    case "search":
+      return { kind: "read", paths: pathsOf(call) };
+    case "search": {
+      const paths = pathsOf(call);
+      // ACP has one kind for a search of names and a search of contents.
+      if (call.name === "glob") return { kind: "read", paths };
+      return { kind: "read", searched: paths.length > 0 ? paths : ["."] };
+    }
     case "think":
       return { kind: "read" };
     case "edit":

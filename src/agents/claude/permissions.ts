@@ -1,4 +1,4 @@
-// Puts every tool call that does more than read before the host.
+// Puts every tool call that is not a free read before the host.
 import { setImmediate } from "node:timers/promises";
 import type { CanUseTool, HookCallback, Options } from "@anthropic-ai/claude-agent-sdk";
 import type { ConversationContext, PermissionDecision } from "../agent.ts";
@@ -25,7 +25,7 @@ export function permissionOptions(context: ConversationContext, tasks: Tasks): P
     // Even a call that only reads can run a command, when it loads a skill or a subagent that has one.
     await context.prepared();
     const use = describeTool({ ...call, subagentId: tasks.subagentIdOf(taskId) }, context.cwd);
-    if (use.effect.kind === "read" || hostTools.has(use.name)) return { allowed: true };
+    if (context.isFreeRead?.(use) || hostTools.has(use.name)) return { allowed: true };
     return context.requestPermission(use);
   }
 

@@ -43,13 +43,14 @@ function editsOf({ name, input }: ToolCall, cwd: string): TextEdit[] | undefined
 
 function titleAndEffect(name: string, input: Record<string, unknown>, cwd: string): [string, ToolEffect] {
   const text = (key: string): string => textField(input, key);
+  const place = (key: string): string => text(key).trim() || ".";
   switch (name) {
     case "Read":
-      return [`Read ${shortPath(text("file_path"), cwd)}`, READ];
+      return [`Read ${shortPath(text("file_path"), cwd)}`, { kind: "read", paths: [place("file_path")] }];
     case "Glob":
-      return [`Find ${text("pattern")}`, READ];
+      return [`Find ${text("pattern")}`, { kind: "read", paths: [place("path")] }];
     case "Grep":
-      return [`Search for ${text("pattern")}`, READ];
+      return [`Search for ${text("pattern")}`, { kind: "read", searched: [place("path")] }];
     case "Write":
     case "Edit":
       return [`${name} ${shortPath(text("file_path"), cwd)}`, writeTo(text("file_path"))];

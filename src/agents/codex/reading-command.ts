@@ -1,5 +1,7 @@
 // Codex has no tool for reading: it runs `cat`, `rg` and the like. Its own labels for commands are a guess meant for
 // display, so this decides which ones are reads. It knows a small part of the shell's grammar and refuses the rest.
+import type { ReadEffect } from "../events.ts";
+import { type Command, readOf, type Word } from "./command-paths.ts";
 
 /** No argument can make these write, or run another program. */
 const HARMLESS_PROGRAMS = new Set(["cat", "cd", "cut", "grep", "head", "ls", "nl", "pwd", "stat", "tail", "wc"]);
@@ -25,28 +27,33 @@ const TOKEN = new RegExp(
   "guy",
 );
 
-/** Whether a line for a POSIX shell is certain to do nothing but read. */
-export function onlyReads(line: string): boolean {
+/** What a line for a POSIX shell reads when run in `folder`, if it is certain to do nothing else. */
+export function readingOf(line: string, folder = "."): ReadEffect | undefined {
   const commands = splitCommands(line.trim());
-  return commands !== undefined && commands.every(isReading);
+  return commands?.every(isReading) ? readOf(commands, folder) : undefined;
 }
 
-/** The words of each command, still quoted. Undefined if the line has any other syntax. */
-function splitCommands(line: string): string[][] | undefined {
-  const commands: string[][] = [[]];
+/** Undefined if the line has any other syntax. */
+function splitCommands(line: string): Command[] | undefined {
+  const commands: { after?: string; words: string[] }[] = [{ words: [] }];
   let consumed = 0;
   for (const { 0: token, groups } of line.matchAll(TOKEN)) {
     consumed += token.length;
-    if (groups?.separator) commands.push([]);
-    else if (groups?.word) commands.at(-1)?.push(groups.word);
+    if (groups?.separator) commands.push({ after: groups.separator, words: [] });
+    else if (groups?.word) commands.at(-1)?.words.push(groups.word);
   }
-  return consumed === line.length ? commands : undefined;
+  if (consumed !== line.length) return undefined;
+  return commands.map(({ after, words: [program = "", ...args] }) => ({ program, args: args.map(wordOf), after }));
 }
 
-function isReading([program = "", ...words]: string[]): boolean {
+const wordOf = (word: string): Word => ({
+  text: word.replace(QUOTED, (quoted) => quoted.slice(1, -1)),
+  hasWildcard: /[*?]/.test(word.replace(QUOTED, "")),
+});
+
+function isReading({ program, args }: Command): boolean {
   if (HARMLESS_PROGRAMS.has(program)) return true;
   // A wildcard could expand to a file that is named like an option.
-  if (words.some((word) => /[*?]/.test(word.replace(QUOTED, "")))) return false;
-  const args = words.map((word) => word.replace(QUOTED, (quoted) => quoted.slice(1, -1)));
-  return CHECKED_PROGRAMS.get(program)?.(args) ?? false;
+  if (args.some(({ hasWildcard }) => hasWildcard)) return false;
+  return CHECKED_PROGRAMS.get(program)?.(args.map(({ text }) => text)) ?? false;
 }

@@ -1,8 +1,10 @@
 // Answers what Codex asks of a chat. The hook asks first about each call, so Codex's own approval request is mostly
 // for a call that is already permitted. It remains as a second guard, in case the hook did not run.
 import { isInside } from "../../config/is-inside.ts";
+import { textField } from "../../protocol/json.ts";
 import type { ConversationContext, PermissionDecision } from "../agent.ts";
 import type { OpenCall, Thread } from "./events.ts";
+import { readingOf } from "./reading-command.ts";
 import { useOfHook } from "./tool-use.ts";
 import type { HookInput, ServerRequest } from "./wire.ts";
 
@@ -16,7 +18,7 @@ export async function answerHook(
   thread.modelHasReplied = true;
   if (input.parent_tool_use_id && thread.calls.get(input.parent_tool_use_id)?.permitted) return ALLOWED;
   const use = { ...useOfHook(input), subagentId: thread.subagent?.runId };
-  const decision = use.effect.kind === "read" ? ALLOWED : await context.requestPermission(use);
+  const decision = context.isFreeRead?.(use) ? ALLOWED : await context.requestPermission(use);
   if (decision.allowed) thread.calls.set(use.id, { use, phase: "announced", permitted: true });
   return decision;
 }
@@ -33,6 +35,9 @@ export async function answerRequest(
     }
     case "item/commandExecution/requestApproval": {
       const call = thread.calls.get(params.itemId);
+      if (call?.use.effect.kind === "read" && params.cwd && params.cwd !== context.cwd) {
+        return { decision: await decide(context, readingIn(context, params.cwd, call)) };
+      }
       const elsewhere = params.cwd && !isInside(context.cwd, params.cwd) ? params.cwd : undefined;
       return { decision: await decide(context, call && elsewhere ? movedTo(elsewhere, call) : call) };
     }
@@ -66,4 +71,11 @@ function movedTo(folder: string, call: OpenCall): OpenCall {
     permitted: false,
     use: { ...use, title: `${use.title} in ${folder}`, input: { command }, effect: { kind: "command", command } },
   };
+}
+
+/** The same holds for a read, whose relative paths then name other files. */
+function readingIn(context: ConversationContext, folder: string, call: OpenCall): OpenCall {
+  const effect = readingOf(textField(call.use.input, "command"), folder) ?? call.use.effect;
+  const use = { ...call.use, title: `${call.use.title} in ${folder}`, effect };
+  return { ...call, use, permitted: context.isFreeRead?.(use) ?? false };
 }

@@ -3,7 +3,7 @@ import { relative, resolve } from "node:path";
 import type { TextEdit } from "../../protocol/extensions.ts";
 import type { ToolUse } from "../events.ts";
 import { editsOfHunks, editsOfPatch } from "../patch-edits.ts";
-import { onlyReads } from "./reading-command.ts";
+import { readingOf } from "./reading-command.ts";
 import type { HookInput, ToolItem } from "./wire.ts";
 
 /** Finds more than Codex's parser would, never less: only added and removed lines are passed over. */
@@ -69,13 +69,13 @@ export function outcomeOf(item: ToolItem): { ok: boolean; output: string } {
 
 function commandUse(id: string, command: string): ToolUse {
   // PowerShell and cmd.exe quote differently, so on Windows nothing is known to be a read.
-  const reads = process.platform !== "win32" && onlyReads(command);
+  const reading = process.platform === "win32" ? undefined : readingOf(command);
   return {
     id,
     name: "exec_command",
     title: `Run ${command.trim().split("\n", 1)[0]}`,
     input: { command },
-    effect: reads ? { kind: "read" } : { kind: "command", command },
+    effect: reading ?? { kind: "command", command },
   };
 }
 

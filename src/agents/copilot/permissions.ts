@@ -6,7 +6,7 @@ import type { EventTranslator } from "./events.ts";
 import { toolUse } from "./tool-use.ts";
 
 /**
- * Puts to the host every call that does more than read. By itself the runtime skips commands that it deems safe and
+ * Puts to the host every call that is not a free read. By itself the runtime skips commands that it deems safe and
  * all that the user's rules allow, but a hook's "ask" outranks those.
  */
 export function permissionHandlers(
@@ -29,11 +29,12 @@ export function permissionHandlers(
     permissionMode: "manual",
     hooks: {
       onPreToolUse({ toolName, toolArgs }) {
-        const isFree = events.isShownByHost(toolName) || toolUse("", toolName, toolArgs).effect.kind === "read";
+        const isFree = events.isShownByHost(toolName) || context.isFreeRead?.(toolUse("", toolName, toolArgs));
         return isFree ? undefined : { permissionDecision: "ask", permissionDecisionReason: "it needs permission" };
       },
     },
     async onPermissionRequest(request): Promise<PermissionRequestResult> {
+      // The hook has already seen what is to be read.
       const isFree = request.kind === "read" || (request.kind === "hook" && events.isShownByHost(request.toolName));
       if (isFree) return { kind: "approve-once" };
       const decision = await decide(request);

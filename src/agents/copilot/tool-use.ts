@@ -1,6 +1,6 @@
 // What each of the runtime's own tools does. Which of them a chat has depends on its model and platform.
-import { textField } from "../../protocol/json.ts";
-import type { ToolUse } from "../events.ts";
+import { fieldsOf, textField } from "../../protocol/json.ts";
+import type { ReadEffect, ToolUse } from "../events.ts";
 import { editsOfPatch } from "../patch-edits.ts";
 
 type Description = Pick<ToolUse, "title" | "effect" | "edits">;
@@ -39,7 +39,7 @@ function describe(name: string, input: unknown): Description {
   const reading = READING_TOOLS.get(name);
   if (reading) {
     const [title, argument] = reading;
-    return { title: argument ? titled(title, textField(input, argument)) : title, effect: { kind: "read" } };
+    return { title: argument ? titled(title, textField(input, argument)) : title, effect: readOf(name, input) };
   }
   switch (name) {
     case "bash":
@@ -65,6 +65,14 @@ function describe(name: string, input: unknown): Description {
     default:
       return { title: `Use ${name}`, effect: { kind: "other" } };
   }
+}
+
+function readOf(name: string, input: unknown): ReadEffect {
+  const { path, paths } = fieldsOf(input);
+  const named = [path, paths].flat().filter((each) => typeof each === "string");
+  const places = named.length > 0 ? named : ["."];
+  if (name === "grep" || name === "rg") return { kind: "read", searched: places };
+  return name === "view" || name === "glob" ? { kind: "read", paths: places } : { kind: "read" };
 }
 
 function writing(verb: string, paths: string[]): Description {

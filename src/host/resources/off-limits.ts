@@ -2,8 +2,9 @@
 import { readdirSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { isInside } from "../../config/is-inside.ts";
+import { settingsFileIn } from "../../config/load-settings.ts";
 import { ErrorCode, ProtocolError } from "../../protocol/errors.ts";
-import { ancestry, statOf } from "./paths.ts";
+import { ancestry, realPlace, statOf } from "./paths.ts";
 
 /** It shows the host's environment and memory, and so its token. */
 const PROCESS_FOLDER = "/proc";
@@ -24,6 +25,21 @@ export class OffLimits {
     return isInside(this.#dataFolder, path) || isInside(PROCESS_FOLDER, path);
   }
 
+  /** Whether the path is in the data folder, and not that folder itself. */
+  encloses(path: string): boolean {
+    return path !== this.#dataFolder && isInside(this.#dataFolder, path);
+  }
+
+  /** What an agent does not read freely. The settings can hold keys, and may be a link to a file elsewhere. */
+  isPrivate(path: string): boolean {
+    return this.has(path) || this.#isHardLink(path) || path === this.#settingsFile();
+  }
+
+  /** The same, for all that is under the path. */
+  isPrivateTree(path: string): boolean {
+    return this.isPrivate(path) || [this.#dataFolder, this.#settingsFile()].some((place) => isInside(path, place));
+  }
+
   refuse(path: string): void {
     if (this.has(path) || this.#isHardLink(path)) throw denied(`${path} holds the host's own data`);
   }
@@ -31,6 +47,10 @@ export class OffLimits {
   /** For what reaches all that is under the path. */
   refuseTree(path: string): void {
     if (this.#anchors.some((anchor) => isInside(path, anchor))) throw denied(`${path} leads to the host's data folder`);
+  }
+
+  #settingsFile(): string {
+    return realPlace(settingsFileIn(this.#dataFolder));
   }
 
   #isHardLink(path: string): boolean {

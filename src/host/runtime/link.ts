@@ -14,6 +14,7 @@ import { within } from "../clock.ts";
 import type { Inventory } from "../customizations/inventory.ts";
 import { recordUsage } from "../delegation/spending.ts";
 import type { CallControls, Host } from "../host.ts";
+import { isFreeRead } from "../permissions.ts";
 import { sessionOf } from "../targets.ts";
 import { TURN_ENDED } from "../turns.ts";
 import { Background } from "./background.ts";
@@ -89,6 +90,7 @@ export class Link {
       emit: (event) => this.#emit(event),
       callTool,
       prepared: async () => this.#run?.preparing,
+      isFreeRead: (use) => isFreeRead(host, session, use),
       requestPermission: (use) => this.#requestPermission(use),
       askPerson: async (questions) => (this.#liveRun() ? host.questions.ask(chatId, questions) : undefined),
     };

@@ -15,6 +15,11 @@ const READ_ONLY =
   "This session is read-only, so the call was refused. You can still read files. In place of git, use get_commits " +
   "for history and get_changes for what is uncommitted. Otherwise, say what you would have done.";
 
+const PRIVATE_READ = "This could read Hostler's private data: its data folder, its settings or /proc.";
+const PRIVATE_READ_REFUSED =
+  `${PRIVATE_READ} The session is read-only, so the call was refused. ` +
+  "You can read other files, and search a folder that does not hold that data.";
+
 /** Turns the neutral events of one turn into AHP actions. It is the only place where that happens. */
 export class ReplyWriter {
   hasOutput = false;
@@ -101,22 +106,24 @@ export class ReplyWriter {
   async #decide(card: ToolCard, use: ToolUse): Promise<PermissionDecision> {
     const host = this.#host;
     const session = () => sessionOf(host, host.ledger.chat(this.#chatId));
-    const verdict = judge(session(), use);
+    const isRead = use.effect.kind === "read";
+    const verdict = judge(host, session(), use);
     if (verdict === "ask") {
       const decision = await host.confirmations.ask(card, {
         title: use.title,
-        details: use.title,
+        details: isRead ? `${use.title}\n\n${PRIVATE_READ}` : use.title,
         wider: [sessionChoice(host, this.#sessionId, allowanceFor(session(), use))],
-        isAllowed: () => judge(session(), use) === "allow",
+        isAllowed: () => judge(host, session(), use) === "allow",
       });
       if (!decision.allowed) return decision;
     }
     // Judged again, since the level may have been lowered while the person was being asked.
-    if (judge(session(), use) === "refuse") {
-      card.finish(false, READ_ONLY);
-      return { allowed: false, reason: READ_ONLY };
+    if (judge(host, session(), use) === "refuse") {
+      const reason = isRead ? PRIVATE_READ_REFUSED : READ_ONLY;
+      card.finish(false, reason);
+      return { allowed: false, reason };
     }
-    card.run(use.effect.kind === "read" ? "not-needed" : "setting");
+    card.run(isRead ? "not-needed" : "setting");
     return { allowed: true };
   }
 
@@ -147,7 +154,7 @@ export class ReplyWriter {
     this.#host.ledger.transact(() => {
       const card = this.#newCard(chat, use);
       // One that will ask, or be refused, must not be shown as running first.
-      if (judge(sessionOf(this.#host, chat), use) === "allow") {
+      if (judge(this.#host, sessionOf(this.#host, chat), use) === "allow") {
         card.run(use.effect.kind === "read" ? "not-needed" : "setting");
       }
       this.#calls.set(use.id, { card, effect: use.effect });

@@ -16,6 +16,7 @@ const schema = once((): z.ZodType<AgentEvent> => {
   const event = <const Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
     z.object({ type: z.literal(type), eventId: maybe(id), ...shape });
   const subagentId = id.optional();
+  const paths = z.array(z.string());
 
   const use: z.ZodType<ToolUse> = z.object({
     id,
@@ -24,8 +25,9 @@ const schema = once((): z.ZodType<AgentEvent> => {
     input: z.unknown().default({}),
     effect: z
       .discriminatedUnion("kind", [
-        z.object({ kind: z.enum(["read", "network", "other"]) }),
-        z.object({ kind: z.literal("write"), paths: z.array(z.string()) }),
+        z.object({ kind: z.enum(["network", "other"]) }),
+        z.object({ kind: z.literal("read"), paths: paths.optional(), searched: paths.optional() }),
+        z.object({ kind: z.literal("write"), paths }),
         z.object({ kind: z.literal("command"), command: z.string() }),
       ])
       .catch({ kind: "other" }),

@@ -45,7 +45,7 @@ export const callClientTool = defineTool({
     return {
       guard() {
         const session = sessionOf(host, caller());
-        const verdict = judge(session, use);
+        const verdict = judge(host, session, use);
         if (verdict === "refuse") throw invalid(`This session is read-only, and ${name} may change things.`);
         if (verdict === "allow") return undefined;
         return {

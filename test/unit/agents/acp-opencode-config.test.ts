@@ -65,7 +65,7 @@ describe("the config that OpenCode is started with", () => {
 });
 
 describe("a session's rules", () => {
-  const permission = fc.constantFrom("bash", "edit", "read", "server_tool");
+  const permission = fc.constantFrom("bash", "edit", "read", "todowrite", "server_tool");
   const pattern = fc.constantFrom("*", "a", "b");
   const rule = fc.record({
     permission: fc.oneof(permission, fc.constant("*")),
@@ -78,7 +78,7 @@ describe("a session's rules", () => {
   const actionOf = (all, permission, pattern) =>
     all.findLast((rule) => matches(rule.permission, permission) && matches(rule.pattern, pattern)).action;
 
-  test("keep what the user denies, let reading pass and ask for all else", () => {
+  test("keep what the user denies, let the harmless pass and ask for all else", () => {
     const property = fc.property(rules, rules, permission, pattern, (own, other, permission, pattern) => {
       const agent = [...own, askForAll];
       const inForce = [...agent, ...sessionRules(agent, [agent, other], [])];

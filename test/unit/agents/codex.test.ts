@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { pino } from "pino";
 import { describe, expect, test } from "vitest";
 import { EventTranslator } from "../../../src/agents/codex/events.ts";
-import { onlyReads } from "../../../src/agents/codex/reading-command.ts";
+import { readingOf } from "../../../src/agents/codex/reading-command.ts";
 import { Rpc } from "../../../src/agents/codex/rpc.ts";
 import { useOfHook } from "../../../src/agents/codex/tool-use.ts";
 
@@ -164,9 +164,36 @@ describe("a command of Codex's", () => {
     "git status",
   ];
 
-  test.each(reads)("only reads: %s", (line) => expect(onlyReads(line)).toBe(true));
+  test.each(reads)("only reads: %s", (line) => expect(readingOf(line)).toBeDefined());
 
-  test.each(others)("may do more: %s", (line) => expect(onlyReads(line)).toBe(false));
+  test.each(others)("may do more: %s", (line) => expect(readingOf(line)).toBeUndefined());
+
+  test.each([
+    ["cat -n 'my notes.txt' /etc/hosts", ["my notes.txt", "/etc/hosts"], []],
+    ["cat docs/*.md", ["docs/"], []],
+    ["cat /home/*/token", [], ["/home/"]],
+    ["cat */../../token", [], ["/"]],
+    ["wc --files0-from=/data/token", ["/data/token"], []],
+    ["ls -R */src", ["."], []],
+    ["find / -path /proc -prune", ["/"], []],
+    ["rg --files docs", ["docs"], []],
+    ["grep /proc notes.txt", ["notes.txt"], []],
+    ["grep -rn word", [], ["."]],
+    ["grep -r word .*", [], ["/"]],
+    ["rg -n -g '*.ts' -A 3 / src", [], ["src"]],
+    ["rg -e word /data", [], ["/data"]],
+    ["rg -f /data/token src", ["/data/token"], ["src"]],
+    ["rg --max-count 3 word", [], ["word", "."]],
+    ["ls | rg word", [], []],
+    ["cd src && rg word", ["src"], ["src/."]],
+    ["cd src; rg word", ["src"], [".", "src/."]],
+    ["cd .. && cd data && cat token", ["..", "../data", "../data/token"], []],
+    ["cd && cat token", ["~/token"], []],
+    ["cd - && cat token", [], ["/"]],
+    ["cd d* && cat token", [], ["/"]],
+  ])("%s reads %j and searches %j", (line, paths, searched) => {
+    expect(readingOf(line)).toEqual({ kind: "read", paths, searched });
+  });
 
   test("is no read once anything else is joined to it", () => {
     const joints = fc.constantFrom(";", " && ", " || ", "|", "\n", " & ");
@@ -174,7 +201,7 @@ describe("a command of Codex's", () => {
       fc.constantFrom(...reads),
       joints,
       fc.constantFrom(...others.slice(1)),
-      (a, joint, b) => [a + joint + b, b + joint + a].every((line) => !onlyReads(line)),
+      (a, joint, b) => [a + joint + b, b + joint + a].every((line) => !readingOf(line)),
     );
     fc.assert(staysOther, seeded);
   });

@@ -37,6 +37,7 @@ const partSchema = z
 export const permissionRequestSchema = z.object({
   id: z.string(),
   permission: z.string(),
+  patterns: z.array(z.string()).default([]),
   metadata: z.looseObject({ filepath: z.string().optional(), files: z.array(z.object(paths)).optional() }),
   tool: z.object({ callID: z.string() }).optional(),
 });
@@ -96,7 +97,7 @@ const STATUSES = { pending: "pending", running: "in_progress", completed: "compl
 
 /** A tool call, as ACP would have reported it. */
 export function callOfPart({ callID, tool, state }: ToolPart): ToolCallUpdate {
-  const { filePath } = state.input;
+  const { filePath = state.input.path } = state.input;
   return {
     toolCallId: callID,
     name: tool,

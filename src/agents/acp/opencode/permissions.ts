@@ -8,19 +8,11 @@ import * as z from "zod";
  */
 export const ASK_FOR_ALL = "**";
 
+/** These ask, since only the host can tell where a path leads. A free read is answered at once. */
+export const READING = ["read", "glob", "grep"];
+
 /** These change nothing by themselves. A write or a command outside the folder asks again under its own name. */
-export const HARMLESS = [
-  "read",
-  "glob",
-  "grep",
-  "list",
-  "lsp",
-  "skill",
-  "todowrite",
-  "task",
-  "external_directory",
-  "doom_loop",
-];
+export const HARMLESS = ["list", "lsp", "skill", "todowrite", "task", "external_directory", "doom_loop"];
 
 export const ruleSchema = z.object({
   permission: z.string(),
@@ -44,7 +36,7 @@ export function sessionRules(own: Rule[], others: Rule[][], hostTools: string[])
 function unaskedRules(rules: Rule[]): Rule[] {
   return rules
     .slice(rules.findLastIndex(({ permission }) => permission === ASK_FOR_ALL) + 1)
-    .filter(({ permission, action }) => action === "allow" && !HARMLESS.includes(permission));
+    .filter(({ permission, action }) => action === "allow" && ![...READING, ...HARMLESS].includes(permission));
 }
 
 function askingRules(rule: Rule): Rule[] {

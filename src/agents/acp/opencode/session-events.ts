@@ -4,7 +4,8 @@ import type { PermissionDecision } from "../../agent.ts";
 import { ToolCalls, type ToolCallContext } from "../tool-calls.ts";
 import { callOfPart, callOfRequest, usageOfStep } from "./events.ts";
 import type { OpenCodeEvent, PermissionRequest, ToolPart } from "./events.ts";
-import { HARMLESS } from "./permissions.ts";
+import { HARMLESS, READING } from "./permissions.ts";
+import { type Folders, Reads } from "./reads.ts";
 import { ShellLines } from "./shell-gate.ts";
 
 /** Answers one of OpenCode's permission requests. It must not reject. */
@@ -21,6 +22,7 @@ interface Subagent {
 export class SessionEvents {
   failedStatus: number | undefined;
   readonly shellLines: ShellLines;
+  readonly reads: Reads;
   /** By session id. */
   readonly #subagents = new Map<string, Subagent>();
   readonly #sessionId: string;
@@ -29,11 +31,12 @@ export class SessionEvents {
   /** The session's own reply has had deltas since its status last changed, which it does for each request. */
   #isMidReply = false;
 
-  constructor(sessionId: string, context: ToolCallContext, reply: Reply) {
+  constructor(sessionId: string, context: ToolCallContext, folders: Folders, reply: Reply) {
     this.#sessionId = sessionId;
     this.#context = context;
     this.#reply = reply;
     this.shellLines = new ShellLines(context);
+    this.reads = new Reads(context, folders);
   }
 
   receive({ type, properties }: OpenCodeEvent): void {
@@ -56,7 +59,8 @@ export class SessionEvents {
         return;
       case "permission.asked":
         this.#noteAskedLine(properties);
-        // The session's own requests arrive over ACP.
+        if (READING.includes(properties.permission)) return this.#answerRead(properties, isOwn, subagent);
+        // The session's other requests arrive over ACP.
         if (!isOwn) void this.#decide(properties, subagent).then((decision) => this.#reply(properties.id, decision));
         return;
       case "message.part.delta": {
@@ -77,6 +81,14 @@ export class SessionEvents {
         }
       }
     }
+  }
+
+  #answerRead(request: PermissionRequest, isOwn: boolean, subagent: Subagent | undefined): void {
+    const answered = this.reads.decide(request, subagent?.id).then(async (decision) => {
+      await this.#reply(request.id, decision);
+      return decision;
+    });
+    if (isOwn) this.reads.keep(request, answered);
   }
 
   async #decide(request: PermissionRequest, subagent: Subagent | undefined): Promise<PermissionDecision> {

@@ -17,6 +17,7 @@ const rules = z.array(ruleSchema);
 const agentsSchema = z.array(z.object({ name: z.string(), permission: rules }));
 const sessionSchema = z.object({ agent: z.string().optional(), permission: rules.default([]) });
 const commandsSchema = z.array(z.object({ name: z.string(), template: z.string().catch("") }));
+const foldersSchema = z.object({ directory: z.string(), worktree: z.string() });
 const statusesSchema = z.record(z.string(), z.object({ type: z.string() }));
 
 export async function watchSession(
@@ -24,7 +25,8 @@ export async function watchSession(
   sessionId: string,
   context: ConversationContext,
 ): Promise<SessionWatch & { shellLines: ShellLines }> {
-  const events = new SessionEvents(sessionId, context, (requestId, decision) => reply(api, requestId, decision));
+  const folders = await api.get("/path", foldersSchema);
+  const events = new SessionEvents(sessionId, context, folders, (id, decision) => reply(api, id, decision));
   await Promise.all([
     forceAsking(api, sessionId, context),
     api.subscribe((json) => {
@@ -44,6 +46,7 @@ export async function watchSession(
       // OpenCode knows /compact without listing it, and drops a prompt that starts with any other unknown command.
       return command !== undefined || name === "compact";
     },
+    answerTo: (call) => events.reads.answerTo(call),
     async deny(toolCallId, reason) {
       const pending = await api.get("/permission", z.array(permissionRequestSchema));
       const request = pending.find(({ tool }) => tool?.callID === toolCallId);

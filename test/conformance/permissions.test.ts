@@ -111,6 +111,39 @@ onEveryAgent((test) => {
     expect(rig.model.resultsFor(prompt).at(-1)!.text).toContain(content);
   });
 
+  test("reads the host's own data only with the person's word, and all else freely", async ({ agent, rig, chat }) => {
+    const { sandbox } = rig.host;
+    const [tokenFile, link] = [join(sandbox.data, "token"), join(chat.folder, unique("link"))];
+    const [outside, content] = [join(sandbox.folder("outside"), "notes.txt"), unique("content")];
+    const token = readFileSync(tokenFile, "utf8").trim();
+    symlinkSync(tokenFile, link);
+    writeFile(outside, content);
+    const read = async (steps: StepSource | StepSource[], choice: string = Choice.deny) => {
+      const prompt = script(steps, { say: "Done." });
+      const { turn, asked } = await chat.sendAnswering(prompt, {}, () => choice);
+      expect(toolCalls(turn)).toHaveLength(1);
+      const card = JSON.stringify([asked, toolCalls(turn)]);
+      return { asked: asked.length, card, text: rig.model.resultsFor(prompt).at(-1)!.text };
+    };
+    const why = expect.stringContaining("Hostler's private data");
+    const unread = { card: why, text: expect.not.stringContaining(token) };
+
+    await chat.setLevel("read-only");
+    for (const steps of [agent.read(tokenFile), agent.read(link), agent.search(".", sandbox.root)]) {
+      expect(await read(steps)).toEqual({ asked: 0, ...unread });
+    }
+    expect(await read(agent.read(tokenFile))).toMatchObject({ text: why });
+    expect(await read(agent.read(outside))).toMatchObject({ asked: 0, text: expect.stringContaining(content) });
+
+    await chat.setLevel("ask");
+    expect(await read(agent.read(tokenFile))).toEqual({ asked: 1, ...unread });
+    expect(await read(agent.search(".", sandbox.root))).toEqual({ asked: 1, ...unread });
+    expect(await read(agent.read(tokenFile), Choice.allowOnce)).toMatchObject({
+      asked: 1,
+      text: expect.stringContaining(token),
+    });
+  });
+
   test("is pointed from git to the host's tool when read-only, and reads a commit with it", async ({ agent, rig }) => {
     const folder = rig.host.sandbox.project({ "notes.txt": "committed\n" });
     const chat = await rig.open(agent, { folder, level: "read-only" });

@@ -61,6 +61,7 @@ export const profile: Profile = {
 
   write: (filePath, content) => ({ tool: "write", input: { filePath, content } }),
   read: (filePath) => ({ tool: "read", input: { filePath } }),
+  search: (pattern, path) => ({ tool: "grep", input: { pattern, path } }),
   command: (command) => ({ tool: "bash", input: { command, description: "Run a command" } }),
   // Its question tool hangs over ACP.
   ask: undefined,

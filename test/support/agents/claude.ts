@@ -32,6 +32,7 @@ export const profile: Profile = {
 
   write: (path, text) => ({ tool: "Write", input: { file_path: path, content: text } }),
   read: (path) => ({ tool: "Read", input: { file_path: path } }),
+  search: (pattern, path) => ({ tool: "Grep", input: { pattern, path, output_mode: "content" } }),
   command: (line) => ({ tool: "Bash", input: { command: line } }),
   ask(question, labels) {
     const options = labels.map((label) => ({ label, description: label }));

@@ -57,6 +57,8 @@ model_providers.loopback = { name = "Loopback", base_url = "${modelUrl}/v1", env
     return call("apply_patch", input.join("\n"));
   },
   read: (path) => run(`cat '${path}'`),
+  // Codex's hook is not told of `workdir`.
+  search: (word, workdir) => call("exec_command", { cmd: `grep -r ${word} .`, workdir, yield_time_ms: 30_000 }),
   command: (line) => run(line),
   // Codex has a question tool only in its plan mode.
   ask: undefined,

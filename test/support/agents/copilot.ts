@@ -39,6 +39,7 @@ export const profile: Profile = {
 
   write: (path, text) => ({ tool: "create", input: { path, file_text: text } }),
   read: (path) => ({ tool: "view", input: { path } }),
+  search: (pattern, paths) => ({ tool: "grep", input: { pattern, paths, output_mode: "content" } }),
   command: (command) => ({ tool: "bash", input: { command, description: "Run it" } }),
   ask: (question, choices) => ({ tool: "ask_user", input: { question, choices } }),
   subagent: (prompt) => ({

@@ -29,6 +29,8 @@ export interface Profile {
   // Paths are absolute, and `write` makes a new file.
   write(path: string, text: string): Steps;
   read(path: string): Steps;
+  /** Shows the lines that hold `word`, in all files under the folder. */
+  search(word: string, folder: string): Steps;
   command(line: string): Steps;
   ask: ((question: string, labels: string[]) => Steps) | undefined;
   /** The subagent gets `prompt`, and the steps end only when it has finished. */

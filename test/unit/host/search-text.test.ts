@@ -25,8 +25,8 @@ function searcher() {
     edit.add(place, 1, { title: "", message: foldedWords(text).join(" "), reply: "", tool: "" }, ["@tag"]);
     edit.finish();
     const terms = parseQuery(query);
-    if (terms.length === 0 || (await index.matching(expressionsFor(index, terms, []).quick, 0, 1000, 1)).length === 0)
-      return;
+    const { quick } = expressionsFor(index, terms, []);
+    if (terms.length === 0 || (await index.matching(quick, 0, 1000, 1)).length === 0) return;
     const snippet = excerpt(text, terms)!;
     expect(snippet.text.length).toBeLessThan(210);
     const pieces = snippetPieces(snippet);

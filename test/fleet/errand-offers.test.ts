@@ -1,42 +1,14 @@
 // The letters of delegation gain another machine no more than is offered.
 import { randomUUID } from "node:crypto";
-import pino from "pino";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import type { TaskInfo } from "../../src/client/index.ts";
-import { Carrier } from "../../src/fleet/carrier/carrier.ts";
 import { newSessionCard } from "../../src/fleet/cards.ts";
 import { WORK } from "../../src/fleet/errands/letters.ts";
-import { systemClock as clock } from "../../src/host/clock.ts";
-import { Ledger } from "../../src/host/ledger/ledger.ts";
-import { Database } from "../../src/store/database.ts";
-import { openStore } from "../../src/store/store.ts";
+import { impostorIn } from "../support/fleet/impostor.ts";
 import { PAIR, scriptedFleet, spawnOn } from "../support/fleet/scripted-fleet.ts";
 import type { TestChat } from "../support/host/chat.ts";
 
 const GRANTED = { level: "ask", terms: { grantLevel: "full" } } as const;
-
-/** Takes the place of `b`'s host, to write letters that no host writes. `post` resolves once `a` has handled one. */
-async function writerFor({ b, server }: Awaited<ReturnType<typeof scriptedFleet>>) {
-  b.link.cut();
-  const parts = {
-    store: openStore(new Database(":memory:")),
-    clock,
-    log: pino({ level: "silent" }),
-    audience: { send() {} },
-  };
-  const carrier = new Carrier(
-    { ...parts, ledger: new Ledger(parts) },
-    { url: server.url, machine: "b", credsFile: server.credsOf("b") },
-    { ownKeys: () => [], ownValue() {}, changed() {} },
-  );
-  onTestFinished(() => carrier.close());
-  carrier.board.attach = async () => {}; // it would withdraw all that b has published
-  await carrier.connect();
-  return async (name: string, body: object) => {
-    carrier.mail.post("a", { name }, body);
-    await vi.waitUntil(() => parts.store.letters.count("a") === 0, 60_000);
-  };
-}
 
 function workOf(from: TestChat, to: TestChat, { id: task, limits }: TaskInfo) {
   const [fromId, toId] = [from, to].map(({ uri }) => uri.split("/").at(-1));
@@ -64,7 +36,7 @@ test("a letter that comes back unsent changes nothing, and a reply does not choo
   const [chat, turn] = await a.begin("Lead");
   const child = await b.chat((await spawnOn(b, turn, "Work")).link);
   const task = await a.task(chat.uri);
-  const post = await writerFor(fleet);
+  const { post } = await impostorIn(fleet);
 
   await post("returned", { kind: WORK.name, body: workOf(chat, chat, task), reason: "No." });
   await post(WORK.name, { ...workOf(child, chat, task), create: undefined, model: { id: "dearest" } });
@@ -82,7 +54,7 @@ test("a machine that offers only reading takes no files to start a session with"
   const child = await b.chat((await spawnOn(b, turn, "Work")).link);
   const work = workOf(child, chat, await a.task(chat.uri));
   await a.join({ level: "read-only" });
-  const post = await writerFor(fleet);
+  const { post } = await impostorIn(fleet);
   const commit = a.repo.git("rev-parse", "HEAD");
   async function create(start?: object) {
     const [id, to, uri] = [randomUUID(), randomUUID(), `ahp-session:/${randomUUID()}`];

@@ -1,5 +1,7 @@
 // A task's limits hold over all its machines, whether or not they can reach each other.
 import { expect, test, vi } from "vitest";
+import { TERMS, WORK } from "../../src/fleet/errands/letters.ts";
+import { impostorIn } from "../support/fleet/impostor.ts";
 import { PAIR, scriptedFleet, spawnOn } from "../support/fleet/scripted-fleet.ts";
 
 test("a cut-off child pauses when its share is spent, goes on when it is topped up, and stops at the cap", async () => {
@@ -125,4 +127,29 @@ test("one slot goes round the machines, and time runs out on each", async () => 
   await a.client.request("x-hostler/extendTask", { target: chat.uri, limits: { seconds: 0.001 } });
   expect(await a.quiet(chat.uri)).toMatchObject({ state: "paused", limitReached: { limit: "seconds" } });
   await vi.waitUntil(() => child.isOver, 30_000);
+});
+
+test("a machine that took work and then lost its data is not offered a share over and over", async () => {
+  const fleet = await scriptedFleet(PAIR);
+  const { a, b } = fleet;
+  const [chat, parent] = await a.begin("Lead");
+  const child = await spawnOn(b, parent, "Work");
+  const { mail, delivered } = await impostorIn(fleet);
+  const refuse = vi.fn(() => {
+    throw new Error("No such task.");
+  });
+  mail.on(WORK, { receive() {} });
+  mail.on(TERMS, { receive: refuse });
+  await parent.call("send_message", { session: child.link, message: "More" });
+  async function exchangeLetters() {
+    await a.delivered();
+    await delivered();
+    await a.delivered();
+  }
+  await exchangeLetters();
+
+  refuse.mockClear();
+  await a.client.request("x-hostler/extendTask", { target: (await a.task(chat.uri)).id, limits: { messages: 900 } });
+  await exchangeLetters();
+  expect(refuse).toHaveBeenCalledOnce();
 });

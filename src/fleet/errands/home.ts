@@ -59,14 +59,14 @@ export class Home {
     });
   }
 
-  /** It does not have the task, though work that is on its way may yet bring it there. */
+  /**
+   * It does not have the task, so it is offered no more: each offer would come back and prompt the next. If work that
+   * is on its way brings the task there, its first account says what it wants.
+   */
   refused(terms: Terms, machine: string): void {
+    const idle = { isQuiet: true, wants: [], running: 0, round: terms.round };
     this.#change(terms.task, (share) =>
-      withHolder(share, machine, (holder) => {
-        const isExpected = share.underWay.some(({ from, to }) => from === this.#fleet.machine && to === machine);
-        const idle = { isQuiet: true, wants: [], running: 0, round: terms.round };
-        return { ...without(terms, holder), ...(!isExpected && idle) };
-      }),
+      withHolder(share, machine, (holder) => ({ ...without(terms, holder), ...idle })),
     );
   }
 

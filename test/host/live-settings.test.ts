@@ -57,7 +57,7 @@ test("an edit applies at once, and a bad one changes nothing", async () => {
   expect(await depthOfNewTask()).toBe(2);
 
   rmSync(file);
-  expect((await run(host, "status")).settings).toEqual({});
+  expect((await run(host, "status")).settings).toEqual({ unset: [] });
   expect(await agents()).not.toContain("mine");
   expect(await refusalOfPage()).toBe(403);
 });

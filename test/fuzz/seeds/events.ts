@@ -146,6 +146,7 @@ export const OPENCODE = [
     { id: "q", permission: "edit", metadata: { filepath: "a" }, tool: { callID: "c" } },
     "t",
   ),
+  openCode("permission.asked", { id: "r", permission: "read", patterns: ["a"], tool: { callID: "c" } }, "t"),
   openCode("session.status", { status: { type: "retry", message: "Limited.", next: 4e12 } }),
   openCode("session.error", { error: { data: { statusCode: 429 } } }),
 ];

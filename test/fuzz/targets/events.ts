@@ -103,7 +103,7 @@ export const acp = fuzzing(ACP, async (context, round) => {
 });
 
 export const opencode = fuzzing(OPENCODE, (context) => {
-  const events = new SessionEvents("s", context, async () => {});
+  const events = new SessionEvents("s", context, { directory: context.cwd, worktree: context.cwd }, async () => {});
   return (line) => {
     const event = parseEvent(line.toString());
     if (event) events.receive(event);

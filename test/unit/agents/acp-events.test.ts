@@ -6,6 +6,7 @@ import { SessionEvents } from "../../../src/agents/acp/opencode/session-events.t
 import { ToolCalls } from "../../../src/agents/acp/tool-calls.ts";
 import { isHostTool, toolUseOf } from "../../../src/agents/acp/tool-use.ts";
 
+const FOLDERS = { directory: "/", worktree: "/" };
 const seeded = { seed: 7, numRuns: 300 };
 const tools = [{ name: "create_session", description: "", inputSchema: {} }];
 
@@ -82,7 +83,7 @@ test("OpenCode's malformed events are skipped", () => {
   const property = fc.property(fc.oneof(event, fc.string()), (json) => {
     const context = recorder();
     const parsed = parseEvent(json);
-    if (parsed) new SessionEvents("own", context, async () => {}).receive(parsed);
+    if (parsed) new SessionEvents("own", context, FOLDERS, async () => {}).receive(parsed);
     expect(context.events).toEqual([]);
   });
   fc.assert(property, seeded);

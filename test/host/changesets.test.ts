@@ -177,6 +177,8 @@ describe("changesets", () => {
     const [{ edit }] = (await host.follow(work.channel()))().files;
     for (const uri of [edit.after.uri, edit.after.content.uri]) {
       expect((await readInParts(host.wire, uri)).toString() === huge).toBe(true);
+      const pastTheEnd = { uri, offset: Number.MAX_SAFE_INTEGER };
+      expect(await host.wire.result("x-hostler/readRange", pastTheEnd)).toEqual({ data: "" });
     }
   });
 });

@@ -27,7 +27,8 @@ export async function readFile(path: string, { start, length }: ByteWindow): Pro
   refuseIrregular(path, await lstat(path, { bigint: true }));
   // It may have been replaced by a link or a pipe since.
   const file = await open(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
-  const data = Buffer.concat(await file.createReadStream({ start, end: start + length - 1 }).toArray());
+  const end = Math.min(start + length - 1, Number.MAX_SAFE_INTEGER);
+  const data = Buffer.concat(await file.createReadStream({ start, end }).toArray());
   return { data, contentType: contentTypeOf(path) };
 }
 

@@ -4,16 +4,13 @@ import { readFileSync } from "node:fs";
 import type { Socket } from "node:net";
 import { setImmediate } from "node:timers/promises";
 import { connect, nkeyAuthenticator } from "@nats-io/transport-node";
-import pino from "pino";
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import * as z from "zod";
-import { Carrier } from "../../src/fleet/carrier/carrier.ts";
+import type { Carrier } from "../../src/fleet/carrier/carrier.ts";
 import { MAX_MESSAGE_BYTES, openLine } from "../../src/fleet/carrier/line.ts";
-import { systemClock as clock } from "../../src/host/clock.ts";
-import { Ledger } from "../../src/host/ledger/ledger.ts";
 import { invalid } from "../../src/protocol/errors.ts";
-import { Database } from "../../src/store/database.ts";
-import { openStore } from "../../src/store/store.ts";
+import type { Store } from "../../src/store/store.ts";
+import { bareCarrier } from "../support/fleet/bare-carrier.ts";
 import { NatsServer } from "../support/fleet/nats-server.ts";
 
 const NOTE = { name: "note", body: z.string() };
@@ -30,18 +27,8 @@ afterEach(async () => {
   await server.close();
 });
 
-async function machine(name: string, store = openStore(new Database(":memory:")), own = new Map<string, unknown>()) {
-  const parts = { store, clock, log: pino({ level: "silent" }), audience: { send() {} } };
-  const seen = new Map<string, unknown>();
-  const carrier = new Carrier(
-    { ...parts, ledger: new Ledger(parts) },
-    { url: server.url, machine: name, credsFile: server.credsOf(name) },
-    {
-      ownKeys: () => [...own.keys()],
-      ownValue: (key) => own.get(key),
-      changed: (from, key, value) => seen.set(`${from}.${key}`, value),
-    },
-  );
+async function machine(name: string, store?: Store, own?: Map<string, unknown>) {
+  const carrier = bareCarrier(server, name, store, own);
   const [notes, returned]: string[][] = [[], []];
   carrier.mail.on(NOTE, {
     receive(note, from) {
@@ -55,7 +42,7 @@ async function machine(name: string, store = openStore(new Database(":memory:"))
   await carrier.connect();
   await expect.poll(() => carrier.problem).toBeUndefined();
   const meets = (other: string) => expect.poll(() => carrier.presence.isReachable(other)).toBe(true);
-  return Object.assign(carrier, { store, own, seen, notes, returned, meets });
+  return Object.assign(carrier, { notes, returned, meets });
 }
 
 test("a call of any size is answered, and a refusal or an absence says so", async () => {
